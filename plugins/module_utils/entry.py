@@ -1,0 +1,64 @@
+"""What the modules' `main()` functions share. No other file of the library imports Ansible."""
+
+from __future__ import annotations
+
+import importlib.util
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.common.respawn import has_respawned, respawn_module
+
+from .errors import RoostError
+from .home import Home, Workspace
+from .shipping import Shipment
+from .spec.project import Project, parse_project
+
+Options = dict[str, dict[str, Any]]
+Work = Callable[[AnsibleModule, Home], dict[str, Any]]
+
+PROJECT_OPTIONS: Options = {"project": {"type": "dict", "required": True}, "shipment": {"type": "dict"}}
+POOL_OPTIONS: Options = {"personal_pool": {"type": "bool", "default": False}}
+CONDA_OPTIONS: Options = {"conda_channel": {"type": "str", "default": "conda-forge"}}
+
+
+def run_module(work: Work, options: Options) -> None:
+    module = AnsibleModule({"home": {"type": "path", "default": "~/roost"}, **options}, supports_check_mode=True)
+    try:
+        result = work(module, Home(Path(module.params["home"])))
+    except RoostError as error:
+        module.fail_json(msg=str(error))
+    except OSError as error:
+        module.fail_json(
+            msg=f"{error}. The account that owns the jobs (roost_run_as) needs access and free space there, "
+            f"and in roost_home ({module.params['home']})."
+        )
+    module.exit_json(**result)
+
+
+def acted(actions: list[str]) -> dict[str, Any]:
+    """The result of a module that describes its changes in sentences."""
+    return {"changed": bool(actions), "actions": actions}
+
+
+def received(module: AnsibleModule, home: Home) -> tuple[Project, Workspace, Shipment]:
+    """The project that the action plugin has sent. If files are lacking, the module ends here and asks for them."""
+    project = parse_project(module.params["project"])
+    workspace = home.project(project.name)
+    shipment = Shipment.receive(workspace.store, module.params["shipment"])
+    if not module.check_mode and (missing := shipment.missing()):
+        module.exit_json(missing=missing)
+    return project, workspace, shipment
+
+
+def use_roost_python(home: Home, needs: Iterable[str]) -> None:
+    """Start this module again in Roost's own environment, if there is one."""
+    python = home.python_env / "bin" / "python"
+    if python.exists() and not has_respawned():
+        respawn_module(str(python))
+    if missing := [name for name in needs if importlib.util.find_spec(name) is None]:
+        raise RoostError(
+            f"Expected Roost's Python environment in {home.python_env}, found no {', '.join(missing)}. "
+            "Run the provision stage, or the role python_env, with the same roost_home."
+        )

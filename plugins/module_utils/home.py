@@ -1,0 +1,109 @@
+"""Every path that Roost uses on the submit host."""
+
+from __future__ import annotations
+
+import os
+import re
+import secrets
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from .disk import digest
+from .errors import RoostError
+
+# What HTCondor's configuration and submit languages, and a script's first line, all take literally.
+_PLAIN_PATH = re.compile(r"/[\w/.+@-]*")
+
+
+def new_tag() -> str:
+    """A folder name that is unique, and sorts by time."""
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}"
+
+
+@dataclass(frozen=True)
+class Home:
+    """`roost_home`: one folder a project, and Roost's own tools in `.roost`."""
+
+    root: Path
+
+    def __post_init__(self) -> None:
+        if not _PLAIN_PATH.fullmatch(str(self.root)):
+            raise RoostError(
+                f"roost_home: expected an absolute path of letters, digits and . _ + @ -, found {str(self.root)!r}."
+            )
+
+    @property
+    def tools(self) -> Path:
+        return self.root / ".roost"
+
+    @property
+    def python_env(self) -> Path:
+        return self.tools / "python"
+
+    @property
+    def octave(self) -> Path:
+        return self.tools / "octave"
+
+    @property
+    def htcondor(self) -> Path:
+        return self.tools / "htcondor"
+
+    @property
+    def pool(self) -> Path:
+        return self.tools / "pool"
+
+    def use_personal_pool(self) -> None:
+        """Point this process's HTCondor commands and bindings at the personal pool."""
+        os.environ["CONDOR_CONFIG"] = str(self.pool / "condor_config")
+        os.environ["PATH"] = f"{self.pool / 'bin'}:{os.environ.get('PATH', os.defpath)}"
+
+    def project(self, name: str) -> Workspace:
+        """A name that a scheduler could misread gives way to a plain one."""
+        plain = re.sub(r"^\.|[^A-Za-z0-9_.+-]+", "_", name)[:100]
+        return Workspace(self.root / (name if plain == name else f"{plain}-{digest(name)[:8]}"))
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """One project's builds, records and results."""
+
+    root: Path
+
+    @property
+    def lock(self) -> Path:
+        return self.root / "lock"
+
+    @property
+    def wanted(self) -> Path:
+        """For each campaign, a digest of what the last run to start asked for."""
+        return self.root / "wanted"
+
+    @property
+    def store(self) -> Path:
+        """Shipped files, each named by its SHA-256."""
+        return self.root / "store"
+
+    def build(self, identity: str) -> Path:
+        return self.root / "builds" / f"{identity}.tar"
+
+    def ledger(self, campaign: str) -> Path:
+        return self.root / "ledger" / campaign
+
+    def results(self, campaign: str) -> Path:
+        return self.root / "results" / campaign
+
+    def aside(self, campaign: str, job: str, label: str) -> Path:
+        """Where a job's outputs lie for as long as they are not a verified result."""
+        return self.root / "aside" / campaign / job.partition("/")[0] / label
+
+    def batch(self, tag: str) -> Path:
+        """The files of the jobs that were submitted together."""
+        return self.root / "jobs" / tag
+
+    def attempt(self, job: str) -> Path:
+        """What the job `<batch>/<number>` printed and recorded."""
+        return self.batch(job)
+
+    def delivery(self, job: str) -> Path:
+        return self.attempt(job).with_suffix(".tar")

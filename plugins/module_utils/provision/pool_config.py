@@ -1,0 +1,111 @@
+"""The personal pool's HTCondor configuration."""
+
+from __future__ import annotations
+
+import os
+import pwd
+from pathlib import Path
+
+MARK = "ROOST_POOL"  # in the environment of every daemon and job of a pool, and of nothing else
+
+_POOL = """\
+# Managed by Roost's role personal_pool, which overwrites any change.
+RELEASE_DIR = {release}
+LIBEXEC = {libexec}
+LOCAL_DIR = {folder}
+LOG = $(LOCAL_DIR)/log
+SPOOL = $(LOCAL_DIR)/spool
+LOCK = $(LOCAL_DIR)/lock
+RUN = $(LOCK)
+LOCAL_DISK_LOCK_DIR = $(LOCK)/files
+ETC = $(LOCAL_DIR)/etc
+SEC_PASSWORD_DIRECTORY = $(ETC)
+SEC_TOKEN_POOL_SIGNING_KEY_FILE = $(ETC)/POOL
+USER_CONFIG_FILE =
+CONDOR_IDS = {uid}.{gid}
+DAEMON_LIST = MASTER COLLECTOR NEGOTIATOR SCHEDD
+STARTER_JOB_ENVIRONMENT = "{mark}={folder}"
+
+# Loopback only. The kernel picks the port, and clients find it in the address files.
+NETWORK_INTERFACE = 127.0.0.1
+NETWORK_HOSTNAME = localhost
+BIND_ALL_INTERFACES = false
+ENABLE_IPV6 = false
+CONDOR_HOST = 127.0.0.1
+COLLECTOR_HOST = 127.0.0.1:0
+SHARED_PORT_PORT = 0
+COLLECTOR_ADDRESS_FILE = $(LOG)/.collector_address
+SCHEDD_ADDRESS_FILE = $(LOG)/.schedd_address
+
+# For the owner alone, reading included.
+SEC_DEFAULT_AUTHENTICATION = REQUIRED
+SEC_DEFAULT_AUTHENTICATION_METHODS = FS
+SEC_CLIENT_AUTHENTICATION_METHODS = FS
+ALLOW_READ = {owner}@*
+ALLOW_WRITE = {owner}@*
+ALLOW_ADMINISTRATOR = {owner}@*
+ALLOW_DAEMON = {owner}@*
+ALLOW_NEGOTIATOR = {owner}@*
+
+# Nothing that needs root, mail or the network.
+MAIL = /bin/true
+SENDMAIL =
+DOCKER =
+SINGULARITY =
+JAVA =
+STARTD_DETECT_GPUS =
+ENABLE_URL_TRANSFERS = false
+FILETRANSFER_PLUGINS =
+BASE_CGROUP =
+MOUNT_UNDER_SCRATCH =
+RUNBENCHMARKS = false
+
+# After a restart the queue waits this long (stock: 40 minutes) for jobs that ended with their workers.
+# It cannot be 0, with which workers evict every job at once.
+JOB_DEFAULT_LEASE_DURATION = 30
+
+# With the stock intervals a job waits up to a minute for its match.
+NEGOTIATOR_INTERVAL = 1
+NEGOTIATOR_CYCLE_DELAY = 1
+NEGOTIATOR_MIN_INTERVAL = 1
+SCHEDD_MIN_INTERVAL = 0
+UPDATE_INTERVAL = 2
+
+# Each worker offers these CPUs, and all of the machine's memory, as one divisible slot.
+NUM_CPUS = {cpus}
+NUM_SLOTS_TYPE_1 = 1
+SLOT_TYPE_1 = 100%
+SLOT_TYPE_1_PARTITIONABLE = true
+STARTD_ATTRS = Machine
+"""
+
+_WORKER = """
+{daemon} = $(STARTD)
+{daemon}_ARGS = -f -local-name {daemon}
+{daemon}.Machine = "{name}"
+{daemon}.STARTD_NAME = {name}@localhost
+{daemon}.EXECUTE = $(LOCAL_DIR)/execute/{name}
+{daemon}.STARTD_LOG = $(LOG)/StartLog.{name}
+{daemon}.STARTD_ADDRESS_FILE = $(LOG)/.{name}_address
+{daemon}.STARTD_HISTORY = $(LOG)/history.{name}
+DAEMON_LIST = $(DAEMON_LIST) {daemon}
+"""
+
+
+def worker_names(workers: int) -> list[str]:
+    return [f"worker{number}" for number in range(1, workers + 1)]
+
+
+def render(folder: Path, release: Path, workers: int, cpus: int) -> str:
+    libexec = release / "libexec/condor"
+    pool = _POOL.format(
+        folder=folder,
+        release=release,
+        libexec=libexec if libexec.is_dir() else libexec.parent,
+        owner=pwd.getpwuid(os.getuid()).pw_name,
+        uid=os.getuid(),
+        gid=os.getgid(),
+        mark=MARK,
+        cpus=cpus,
+    )
+    return pool + "".join(_WORKER.format(daemon=name.upper(), name=name) for name in worker_names(workers))

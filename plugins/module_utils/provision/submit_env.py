@@ -1,0 +1,51 @@
+"""Roost's own Python environment on the submit host."""
+
+from __future__ import annotations
+
+import re
+import shutil
+
+from ..commands import run
+from ..errors import RoostError
+from ..home import Home
+from .installs import install, is_installed
+from .pythons import make_environment
+
+_LIBRARIES = ["numpy>=2,<3", "scipy>=1.13,<2"]
+
+Version = tuple[int, int, int]
+
+
+def htcondor_requirement(pool: Version) -> str:
+    """The newest wheel of the pool's series that is not newer than the pool: newer ones can fail to authenticate."""
+    major, minor, patch = pool
+    if major < 23:
+        raise RoostError(f"Expected HTCondor 23 or later, found {major}.{minor}.{patch}.")
+    if major == 23:
+        return "htcondor==23.10.*"  # the only line of 23 whose htcondor2 bindings are complete
+    return f"htcondor>={major}.{min(minor, 1)},<={major}.{minor}.{patch}"
+
+
+def ensure_submit_env(home: Home, wheel: str | None, channel: str, *, dry_run: bool) -> list[str]:
+    """Make the environment, or remake it if the pool or Roost's needs have changed. Return what was done."""
+    program = shutil.which("condor_version")
+    if program is None and dry_run:
+        return [f"Make Roost's Python environment in {home.python_env}, once HTCondor is there"]
+    if program is None:
+        raise RoostError(
+            "Expected HTCondor on the submit host, found no condor_version on PATH. "
+            "List an access point in the group roost_submit, or set roost_personal_pool: true."
+        )
+    banner = run(program, purpose="ask HTCondor for its version")
+    found = re.search(r"\$CondorVersion: (\d+)\.(\d+)\.(\d+)", banner)
+    if not found:
+        raise RoostError(f"Expected a version from {program}, found {banner!r}.")
+    requirements = [wheel or htcondor_requirement((int(found[1]), int(found[2]), int(found[3]))), *_LIBRARIES]
+
+    if is_installed(home.python_env, requirements) and (home.python_env / "bin/python").exists():
+        return []
+    if not dry_run:
+        if not (home.python_env / "bin/python").exists():
+            home.python_env.unlink(missing_ok=True)  # an upgrade of the system can take its Python away
+        install(home.python_env, requirements, lambda folder: make_environment(folder, requirements, channel))
+    return [f"Make Roost's Python environment in {home.python_env}, with {' '.join(requirements)}"]

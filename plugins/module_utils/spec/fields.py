@@ -1,0 +1,122 @@
+"""Parsers for single settings. Each takes the value and where it stands, and returns it checked or raises."""
+
+from __future__ import annotations
+
+import math
+import re
+import reprlib
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, TypeVar
+
+from ..errors import RoostError, suggestion
+
+T = TypeVar("T")
+Parser = Callable[[Any, str], T]
+
+IDENTIFIER = r"[A-Za-z][A-Za-z0-9_]{0,62}"
+_MEGABYTES = {"k": 1 / 1024, "m": 1, "g": 1024, "t": 1024**2}
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_AMOUNT = r"([0-9]{1,9}(?:\.[0-9]+)?) ?"
+
+
+def wrong(where: str, expected: str, found: object) -> RoostError:
+    return RoostError(f"{where}: expected {expected}, found {'nothing' if found is None else reprlib.repr(found)}.")
+
+
+def section(
+    value: Any, where: str, fields: Mapping[str, Parser[Any]], required: Collection[str] = ()
+) -> dict[str, Any]:
+    """Parse a mapping with fixed keys. An optional key with no value counts as absent."""
+    if not isinstance(value, Mapping):
+        raise wrong(where, f"a mapping with keys among {', '.join(fields)}", value)
+    for key in value:
+        if key not in fields:
+            raise RoostError(f"{where}: unknown key {str(key)!r}. {suggestion(str(key), fields)}")
+    for key in required:
+        if value.get(key) is None:
+            raise RoostError(f"{where}: the key {key!r} is missing.")
+    return {key: fields[key](item, f"{where}.{key}") for key, item in value.items() if item is not None}
+
+
+def mapping_of(parse_key: Parser[str], parse_item: Parser[T]) -> Parser[dict[str, T]]:
+    def parse(value: Any, where: str) -> dict[str, T]:
+        if not isinstance(value, Mapping):
+            raise wrong(where, "a mapping", value)
+        return {parse_key(key, where): parse_item(item, f"{where}.{key}") for key, item in value.items()}
+
+    return parse
+
+
+def list_of(parse_item: Parser[T]) -> Parser[list[T]]:
+    def parse(value: Any, where: str) -> list[T]:
+        if not isinstance(value, list):
+            raise wrong(where, "a list, such as [a, b]", value)
+        return [parse_item(item, f"{where}[{index}]") for index, item in enumerate(value)]
+
+    return parse
+
+
+def one_of(*choices: str) -> Parser[str]:
+    def parse(value: Any, where: str) -> str:
+        if value not in choices:
+            raise wrong(where, " or ".join(choices), value)
+        return str(value)
+
+    return parse
+
+
+def matching(pattern: str, expected: str) -> Parser[str]:
+    def parse(value: Any, where: str) -> str:
+        if not isinstance(value, str) or not re.fullmatch(pattern, value):
+            raise wrong(where, expected, value)
+        return str(value)
+
+    return parse
+
+
+text = matching(r"[^\0]+", "text")
+name = matching(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}", "a name of letters, digits, '_', '.' and '-'")
+identifier = matching(IDENTIFIER, "a MATLAB name (a letter, then letters, digits or '_')")
+absolute_path = matching(r"/[^\0]*", "an absolute path")
+
+
+def boolean(value: Any, where: str) -> bool:
+    if str(value).lower() not in ("true", "false", "yes", "no"):
+        raise wrong(where, "true or false", value)
+    return str(value).lower() in ("true", "yes")
+
+
+def count(value: Any, where: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", str(value)):
+        raise wrong(where, "a whole number from 1", value)
+    return int(value)
+
+
+def tolerance(value: Any, where: str) -> float:
+    try:
+        number = float(str(value))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise wrong(where, "a number from 0, such as 1e-9", value)
+    return number
+
+
+def megabytes(value: Any, where: str) -> int:
+    """Units are powers of 1,024, as in both schedulers."""
+    match = re.fullmatch(_AMOUNT + r"([kmgt])(?:i?b)?", str(value).strip().lower())
+    if not match or not float(match[1]):
+        raise wrong(where, "a size with a unit, such as 500MB or 8GB", value)
+    return math.ceil(float(match[1]) * _MEGABYTES[match[2]])
+
+
+def seconds(value: Any, where: str) -> int:
+    typed = str(value).strip().lower()
+    total = 0.0
+    if clock := re.fullmatch(r"([0-9]{1,4})-([0-9]{1,2}):([0-5][0-9])(?::([0-5][0-9]))?", typed):
+        total = sum(int(part or 0) * _SECONDS[unit] for part, unit in zip(clock.groups(), "dhms"))
+    elif re.fullmatch(rf"(?:{_AMOUNT}(?:s|min|m|h|d) ?)+", typed):
+        total = sum(float(amount) * _SECONDS[unit] for amount, unit in re.findall(_AMOUNT + "([smhd])", typed))
+    if not total:
+        raise wrong(where, "a time with a unit, such as 90s, 10m, 1h30m or 1-05:30 (days-hours:minutes)", value)
+    return math.ceil(total)
