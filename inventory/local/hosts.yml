@@ -1,0 +1,5 @@
+---
+roost_submit:
+  hosts:
+    localhost:
+      ansible_connection: local

@@ -1,0 +1,52 @@
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+"""Documentation that the modules share."""
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options:
+  home:
+    description: Roost's folder on the host, which holds its tools and a folder for each project.
+    type: path
+    default: ~/roost
+attributes:
+  check_mode:
+    description: Says what it would do, and changes nothing.
+    support: full
+"""
+
+    PROJECT = r"""
+options:
+  project:
+    description:
+      - The project's variables, without their prefix C(roost_).
+      - The keys are C(folder) (on the controller), C(name), C(apps), C(campaigns), C(runtimes), C(default_runtime),
+        C(default_resources) and C(report_dir).
+    type: dict
+    required: true
+"""
+
+    SHIPMENT = r"""
+options:
+  shipment:
+    description: The digests of the project's files. The action plugin sets this, and ships what the host lacks.
+    type: dict
+"""
+
+    PERSONAL_POOL = r"""
+options:
+  personal_pool:
+    description: Use the pool that M(roost.matlab.personal_pool) keeps in O(home), and not the host's own HTCondor.
+    type: bool
+    default: false
+"""
+
+    CONDA = r"""
+options:
+  conda_channel:
+    description: The name of the conda-forge channel, or the address of a mirror of it.
+    type: str
+    default: conda-forge
+"""

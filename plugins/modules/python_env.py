@@ -1,0 +1,58 @@
+#!/usr/bin/python
+# Copyright: Contributors to Roost
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: python_env
+short_description: Make Roost's own Python environment on a submit host
+version_added: 0.1.0
+description:
+  - Makes an environment with scipy and the C(htcondor) wheel of the pool's series, and remakes it when the pool is
+    upgraded. It needs no root.
+  - It builds on the Python that runs the module if that is 3.11 to 3.13, and otherwise takes Python from conda-forge.
+author: Contributors to Roost (!UNKNOWN)
+extends_documentation_fragment: [roost.matlab.common, roost.matlab.common.personal_pool, roost.matlab.common.conda]
+options:
+  htcondor:
+    description: A pip requirement to use in place of the one that Roost derives from C(condor_version).
+    type: str
+"""
+
+EXAMPLES = r"""
+- name: Prepare an access point
+  roost.matlab.python_env:
+    home: /scratch/roost
+"""
+
+RETURN = r"""
+actions:
+  description: What was done or, in check mode, would be done.
+  returned: success
+  type: list
+  elements: str
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.entry import CONDA_OPTIONS, POOL_OPTIONS, acted, run_module
+from ..module_utils.home import Home
+from ..module_utils.provision.submit_env import ensure_submit_env
+
+
+def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
+    given = module.params
+    if given["personal_pool"]:
+        home.use_personal_pool()
+    return acted(ensure_submit_env(home, given["htcondor"], given["conda_channel"], dry_run=module.check_mode))
+
+
+def main() -> None:
+    run_module(converge, {**POOL_OPTIONS, **CONDA_OPTIONS, "htcondor": {"type": "str"}})
+
+
+if __name__ == "__main__":
+    main()

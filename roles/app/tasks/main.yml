@@ -1,0 +1,14 @@
+---
+- name: Build the apps
+  roost.matlab.app:
+    home: "{{ __roost_home }}"
+    project: "{{ __roost_project }}"
+  become: "{{ __roost_become }}"
+  become_user: "{{ roost_run_as }}"
+  when: roost_apps | default({}, true) | length > 0
+  register: __app_outcome
+
+- name: Say what changes
+  ansible.builtin.debug:
+    msg: "{{ __app_outcome['actions'] }}"
+  when: __app_outcome['actions'] | default([]) | length > 0

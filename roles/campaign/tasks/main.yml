@@ -1,0 +1,11 @@
+---
+- name: Run the campaigns
+  roost.matlab.campaign:
+    home: "{{ __roost_home }}"
+    project: "{{ __roost_project }}"
+    personal_pool: "{{ roost_personal_pool }}"
+    wait: "{{ roost_wait }}"
+    retry_failed: "{{ roost_retry_failed }}"
+  become: "{{ __roost_become }}"
+  become_user: "{{ roost_run_as }}"
+  when: roost_campaigns | default({}, true) | length > 0

@@ -1,0 +1,23 @@
+---
+- name: Provide the account that owns the pool
+  ansible.builtin.import_tasks: account.yml
+  when: roost_run_as | length > 0
+
+- name: Have the personal pool {{ personal_pool_state }}
+  roost.matlab.personal_pool:
+    home: "{{ __roost_home }}"
+    state: "{{ personal_pool_state }}"
+    workers: "{{ personal_pool_workers }}"
+    cpus: "{{ personal_pool_cpus }}"
+    source: "{{ personal_pool_source }}"
+    debian_suite: "{{ personal_pool_debian_suite }}"
+    tarball_url: "{{ personal_pool_tarball_url }}"
+    tarball_checksum: "{{ personal_pool_tarball_checksum }}"
+  become: "{{ __roost_become }}"
+  become_user: "{{ roost_run_as }}"
+  register: __personal_pool_outcome
+
+- name: Say what changes
+  ansible.builtin.debug:
+    msg: "{{ __personal_pool_outcome['actions'] }}"
+  when: __personal_pool_outcome['actions'] | length > 0

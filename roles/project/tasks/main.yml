@@ -1,0 +1,17 @@
+---
+- name: Take in the project's folder
+  when: roost_project | length > 0
+  block:
+    - name: Check the text of roost.yml
+      roost.matlab.project_file_info:
+        folder: "{{ roost_project }}"
+      register: __project_file
+
+    - name: Read roost.yml
+      ansible.builtin.include_vars:
+        file: "{{ __project_file['path'] }}"
+
+- name: Validate the project
+  roost.matlab.project_info:
+    project: "{{ __roost_project }}"
+  register: __project_checked

@@ -1,0 +1,2 @@
+---
+python_env_htcondor: ""

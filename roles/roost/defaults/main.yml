@@ -1,0 +1,19 @@
+---
+roost_scheduler: htcondor
+roost_submit_host: "{{ groups['roost_submit'] | default([inventory_hostname], true) | first }}"
+roost_home: ~/roost
+roost_run_as: ""
+roost_personal_pool: false
+roost_conda_channel: conda-forge
+roost_runtimes: {}
+roost_default_runtime: ""
+
+roost_project: ""
+roost_project_name: ""
+roost_apps: {}
+roost_campaigns: {}
+roost_default_resources: {}
+
+roost_wait: true
+roost_retry_failed: false
+roost_report_dir: roost-reports

@@ -1,0 +1,62 @@
+---
+argument_specs:
+  main:
+    short_description: The variables that all of Roost's roles share
+    description: The other roles depend on this one, so a playbook need not name it.
+    options:
+      roost_scheduler:
+        description: The scheduler that runs the jobs.
+        type: str
+        choices: [htcondor]
+        default: htcondor
+      roost_submit_host:
+        description: The host that runs the project. The default is the first of the group C(roost_submit).
+        type: str
+      roost_home:
+        description: The folder for Roost's tools, builds, records and results on the submit host.
+        type: str
+        default: ~/roost
+      roost_run_as:
+        description: The account that owns the jobs. The default is the one that logged in.
+        type: str
+      roost_personal_pool:
+        description: Whether the submit host gets a private pool on loopback, and uses it.
+        type: bool
+        default: false
+      roost_conda_channel:
+        description: The name of the conda-forge channel, or the address of a mirror of it.
+        type: str
+        default: conda-forge
+      roost_runtimes:
+        description: The runtimes by name, each with its C(engine), and a C(root) if it is already installed.
+        type: raw
+      roost_default_runtime:
+        description: The runtime of apps that name none.
+        type: str
+      roost_project:
+        description: The project's folder on the controller. Its C(roost.yml) is read as variables.
+        type: str
+      roost_project_name:
+        description: Names the project's folder in C(roost_home). The default is the name of C(roost_project).
+        type: str
+      roost_apps:
+        description: The apps by name.
+        type: raw
+      roost_campaigns:
+        description: The campaigns by name.
+        type: raw
+      roost_default_resources:
+        description: What a task gets unless its campaign says otherwise. Built in are 1 CPU, 2GB memory and 1GB disk.
+        type: raw
+      roost_wait:
+        description: Whether to wait for the jobs. If not, a later run collects and verifies them.
+        type: bool
+        default: true
+      roost_retry_failed:
+        description: Run failed tasks again, though nothing about them has changed.
+        type: bool
+        default: false
+      roost_report_dir:
+        description: The folder for reports on the controller, relative to the current one.
+        type: str
+        default: roost-reports

@@ -1,0 +1,7 @@
+---
+- name: Check the choice of submit host
+  ansible.builtin.fail:
+    msg: >-
+      roost_submit_host: expected a host of the group roost_submit ({{ groups['roost_submit'] | join(', ') }}),
+      found {{ roost_submit_host }}.
+  when: groups['roost_submit'] | default([]) | length > 0 and roost_submit_host not in groups['roost_submit']

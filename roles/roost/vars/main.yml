@@ -1,0 +1,16 @@
+---
+__roost_project:
+  folder: "{{ roost_project }}"
+  name: "{{ roost_project_name | string }}"
+  apps: "{{ roost_apps }}"
+  campaigns: "{{ roost_campaigns }}"
+  runtimes: "{{ roost_runtimes }}"
+  default_runtime: "{{ roost_default_runtime }}"
+  default_resources: "{{ roost_default_resources }}"
+  report_dir: "{{ roost_report_dir }}"
+
+# In check mode, the account that the personal pool needs may not exist yet. Its home is then only a forecast.
+__roost_become: "{{ roost_run_as | length > 0 and not __personal_pool_account_missing | default(false) }}"
+__roost_home: >-
+  {{ roost_home | regex_replace('^~(?=/|$)', '/var/lib/' ~ roost_run_as)
+     if __personal_pool_account_missing | default(false) else roost_home }}
