@@ -1,0 +1,81 @@
+"""A researcher's laptop, and over ssh somebody else's access point whose Python is 3.9."""
+
+import pwd
+import socket
+from contextlib import contextmanager
+from pathlib import Path
+
+import yaml
+
+from tests.support import BIN, DEMO, START, Project, background, clean_environment, new_site, run, wait_for
+
+
+@contextmanager
+def sshd(folder, environment):
+    """Yield the connection variables of an sshd on loopback, whose sessions get `environment`."""
+    for key in ("host", "client"):
+        run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key).succeeded()
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    (folder / "known_hosts").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
+    (folder / "sshd_config").write_text(
+        f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\nStrictModes no\nLogLevel ERROR\n"
+        f"AuthorizedKeysFile {folder}/client.pub\nPasswordAuthentication no\nSubsystem sftp internal-sftp\n"
+        f"SetEnv {' '.join(f'{name}={value}' for name, value in environment.items())}\n"
+    )
+    Path("/run/sshd").mkdir(exist_ok=True)
+
+    def listening():
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    with background("/usr/sbin/sshd", "-D", "-e", "-f", folder / "sshd_config"):
+        wait_for(listening)
+        yield {
+            "ansible_host": "127.0.0.1",
+            "ansible_port": port,
+            "ansible_ssh_private_key_file": str(folder / "client"),
+            "ansible_ssh_args": f"-F none -o UserKnownHostsFile={folder}/known_hosts",
+        }
+
+
+def test_roost_makes_its_own_python_and_remakes_it_for_an_upgraded_pool(new_user, bare_python_3_9, tmp_path):
+    python = Path(pwd.getpwnam(new_user).pw_dir, "roost/.roost/python/bin/python")
+
+    def versions():
+        program = "import sys, htcondor2; print(sys.version_info >= (3, 11), sys.base_prefix, htcondor2.version())"
+        return run(python, "-c", program, env=clean_environment(CONDOR_CONFIG="ONLY_ENV")).succeeded().output
+
+    with new_site(owner=new_user, variables={"personal_pool_source": "debian"}) as campus:
+        campus.play("--tags", "provision").succeeded()
+        pool = campus.home / ".roost/pool"
+        network = {name: value for name, value in clean_environment().items() if name.lower().endswith("_proxy")}
+        session = {"CONDOR_CONFIG": pool / "condor_config", "PATH": f"{pool}/bin:/usr/bin:/bin", **network}
+        with sshd(campus.folder, session) as connection:
+            host = {
+                **connection,
+                "ansible_user": new_user,
+                "ansible_python_interpreter": str(bare_python_3_9),
+                "roost_runtimes": {"octave": {"engine": "octave", "root": "/usr"}},
+                "roost_default_runtime": "octave",
+            }
+            (tmp_path / "hosts.yml").write_text(yaml.safe_dump({"roost_submit": {"hosts": {"ap": host}}}))
+            project = Project(campus, DEMO, tmp_path / "study")
+
+            def play(*arguments):
+                settings = [f"--extra-vars={name}={value}" for name, value in project.arguments().items()]
+                return run(BIN / "ansible-playbook", "site.yml", "-i", tmp_path / "hosts.yml", *settings, *arguments)
+
+            assert "Would submit 1 task" in play("--check").succeeded().output
+            assert not python.parents[3].exists()
+            assert "4,096 entries" in play().succeeded().output
+            assert versions().startswith(f"True {python.parents[1].resolve()} $CondorVersion: 23.10.")
+            assert play().succeeded().changed == 0
+
+            campus.play("--tags", "provision", personal_pool_debian_suite="forky").succeeded()
+            series = campus.condor("condor_version").split()[1].split(".")[0]
+            assert int(series) >= 25
+            project.campaign["sweep"]["n"].append(8)
+            play().succeeded()
+            assert f"$CondorVersion: {series}." in versions()
+            assert (project.summary["verified"], project.events(START)) == (2, 2)

@@ -1,0 +1,49 @@
+import os
+import signal
+
+from tests.support import BIN, FAULTS, Project, clean_environment, new_site, pool_processes, run
+
+
+def test_three_named_workers_listen_on_loopback_and_not_as_root(site):
+    assert sorted(set(site.condor("condor_status", "-af", "Machine").split())) == ["worker1", "worker2", "worker3"]
+    processes = pool_processes(site.home)
+    assert len(processes) >= 7
+    assert all(os.stat(f"/proc/{pid}").st_uid != 0 for pid in processes)
+
+    sockets = {os.readlink(entry) for pid in processes for entry in os.scandir(f"/proc/{pid}/fd") if entry.is_symlink()}
+    addresses = set()
+    for table in ("tcp", "tcp6", "udp", "udp6"):
+        with open(f"/proc/net/{table}") as stream:
+            rows = [line.split() for line in stream][1:]
+        addresses |= {row[1].split(":")[0] for row in rows if f"socket:[{row[9]}]" in sockets}
+    assert addresses == {"0100007F"}
+
+
+def test_teardown_leaves_no_process_even_if_the_master_has_died(site, tmp_path):
+    with new_site(path=site.path_with_tools()) as other:
+        other.play("--tags", "provision").succeeded()
+        assert not (other.home / ".roost/htcondor").exists(), "an installed HTCondor must be used"
+        faults = Project(other, FAULTS, tmp_path / "faults")
+        faults.campaign["sweep"]["how"] = ["slow"]
+        faults.run(roost_wait=False).succeeded()
+        faults.running_job()
+
+        assert other.play("--check", playbook="playbooks/teardown.yml").succeeded().changed == 1
+        faults.running_job()
+        os.kill(int((other.home / ".roost/pool/master.pid").read_text()), signal.SIGKILL)
+        assert other.teardown().changed == 1
+        assert pool_processes(other.home) == []
+        assert other.teardown().changed == 0
+        assert len(pool_processes(site.home)) >= 7, "another pool must be left alone"
+
+        assert "Could not read the queue on HTCondor" in faults.run().failed().output
+        faults.edit("src/misbehave.m", "pause(600)", "pause(0)")
+        other.play(**faults.arguments()).succeeded()
+        assert faults.summary["verified"] == 1
+
+
+def test_molecule_scenario_default(site):
+    env = clean_environment(PATH=f"{BIN}:{site.path_with_tools()}")
+    output = run(BIN / "molecule", "test", env=env).succeeded().output
+    assert "1 of 1 task verified, 0 failed, 0 pending; 0 submitted" in output, "the idempotence step must have run"
+    assert "All assertions passed" in output, "the verify step must have run"

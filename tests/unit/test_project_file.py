@@ -1,0 +1,41 @@
+import re
+
+import pytest
+
+from plugins.module_utils.errors import RoostError
+from plugins.plugin_utils.project_file import check_project_file
+from plugins.plugin_utils.variables import check_play_variables
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        (b"roost_colour: red", "unknown key 'roost_colour'"),
+        (b"rooost_apps: {}", "Did you mean 'roost_apps'?"),
+        (b"campaigns: {}", "Did you mean 'roost_campaigns'?"),
+        (b"roost_home: /x", "belongs in the inventory"),
+        (b"roost_apps:\n  a: 1\n  a: 2", "line 3: the key 'a' is given twice"),
+        (b"subjects: ['007', 0, 0.5,\n  010]", "line 2: YAML reads 010 as the number 8"),
+        (b"limit: 5:30", "line 1: YAML reads 5:30 as the number 330"),
+        (b"roost_apps:\n\ta: 1", 'roost.yml", line 2, column 1'),
+        ("name: é".encode("utf-16"), "Save it as UTF-8"),
+        (b"", "expected a mapping"),
+    ],
+)
+def test_mistakes_in_the_text_are_named(tmp_path, contents, message):
+    (tmp_path / "roost.yml").write_bytes(b"\xef\xbb\xbfroost_apps: !unsafe {}\r\nmy_sizes: &sizes [1, *sizes]\r\n")
+    check_project_file(tmp_path / "roost.yml")
+    (tmp_path / "roost.yml").write_bytes(contents)
+    with pytest.raises(RoostError, match=re.escape(message)):
+        check_project_file(tmp_path / "roost.yml")
+
+
+def test_a_file_of_nearly_the_right_name_is_pointed_out(tmp_path):
+    (tmp_path / "roost.yaml").touch()
+    with pytest.raises(RoostError, match=re.escape("Did you mean 'roost.yaml'?")):
+        check_project_file(tmp_path / "roost.yml")
+
+
+def test_a_play_may_have_variables_of_its_own():
+    with pytest.raises(RoostError, match="Unknown variable 'roost_wiat'"):
+        check_play_variables(["roost_result", "roost_summary", "ansible_host", "roost_wiat"])
