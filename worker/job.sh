@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # job.sh N: run one task on a worker, and pack what became of it into N.tar.
 # It always exits 0 with that archive, since a missing file would hide the task's own error behind a hold.
 

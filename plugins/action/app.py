@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils.project_action import ProjectAction, Result
+from ..plugin_utils.roost_action import Result, RoostAction
 
 
-class ActionModule(ProjectAction):
+class ActionModule(RoostAction):
     def act(self, task_vars: dict[str, Any]) -> Result:
-        return self.call_module(self.load(), task_vars)
+        return self.call_with_project(self.load(), task_vars)

@@ -9,8 +9,8 @@ from ansible.utils.display import Display
 
 from ..plugin_utils import console
 from ..plugin_utils.local_project import LocalProject
-from ..plugin_utils.project_action import ProjectAction, Result
 from ..plugin_utils.report import write_report
+from ..plugin_utils.roost_action import Result, RoostAction
 
 _SHORTEST_PAUSE = 0.5  # seconds
 _LONGEST_PAUSE = 30.0
@@ -20,7 +20,7 @@ _RETURNED = ("tasks", "verified", "failed", "pending", "submitted", "results_dir
 display = Display()
 
 
-class ActionModule(ProjectAction):
+class ActionModule(RoostAction):
     def act(self, task_vars: dict[str, Any]) -> Result:
         local = self.load()
         result = self._poll(local, task_vars)
@@ -44,7 +44,7 @@ class ActionModule(ProjectAction):
     def _poll(self, local: LocalProject, task_vars: dict[str, Any]) -> Result:
         """Return the module's last result, with the changes and submissions of the earlier ones added in."""
         began = last_said = time.monotonic()
-        result = self.call_module(local, task_vars)
+        result = self.call_with_project(local, task_vars)
         for action in result.get("actions", []):
             self._say(console.printable(f"Would {action[0].lower()}{action[1:]}" if self._task.check_mode else action))
 
@@ -55,7 +55,7 @@ class ActionModule(ProjectAction):
                     self._say(console.progress_line(summary, result["running"][name]))
             time.sleep(min(max((time.monotonic() - began) / 20, _SHORTEST_PAUSE), _LONGEST_PAUSE))
 
-            earlier, result = result, self.call_module(local, task_vars, polling=True, retry_failed=False)
+            earlier, result = result, self.call_with_project(local, task_vars, polling=True, retry_failed=False)
             result["changed"] = result.get("changed") or earlier["changed"]
             result["actions"] = earlier["actions"]
             for name, summary in result.get("campaigns", {}).items():

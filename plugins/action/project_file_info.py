@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ..plugin_utils.local_project import project_folder
-from ..plugin_utils.project_action import ProjectAction, Result
 from ..plugin_utils.project_file import check_project_file
+from ..plugin_utils.roost_action import Result, RoostAction
 
 
-class ActionModule(ProjectAction):
+class ActionModule(RoostAction):
     _requires_connection = False
     _VALID_ARGS = frozenset(("folder",))
 

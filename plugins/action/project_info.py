@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ..module_utils.spec.tasks import expand
-from ..plugin_utils.project_action import ProjectAction, Result
+from ..plugin_utils.roost_action import Result, RoostAction
 from ..plugin_utils.variables import check_play_variables
 
 
-class ActionModule(ProjectAction):
+class ActionModule(RoostAction):
     _requires_connection = False
     _VALID_ARGS = frozenset(("project",))
 

@@ -1,14 +1,14 @@
-"""What the modules' `main()` functions share. No other file of the library imports Ansible."""
+"""What the modules' `main()` functions share. The rest of the library knows nothing of modules."""
 
 from __future__ import annotations
 
 import importlib.util
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.common.respawn import has_respawned, respawn_module
 
 from .errors import RoostError
 from .home import Home, Workspace
@@ -52,11 +52,14 @@ def received(module: AnsibleModule, home: Home) -> tuple[Project, Workspace, Shi
     return project, workspace, shipment
 
 
-def use_roost_python(home: Home, needs: Iterable[str]) -> None:
-    """Start this module again in Roost's own environment, if there is one."""
+def use_roost_python(module: AnsibleModule, home: Home, needs: Iterable[str]) -> None:
+    """If Roost has an environment and this is not it, the module ends here and asks to be called in it.
+
+    Ansible's own respawn_module will not do: it hangs on arguments that are larger than a pipe's buffer.
+    """
     python = home.python_env / "bin" / "python"
-    if python.exists() and not has_respawned():
-        respawn_module(str(python))
+    if python.exists() and Path(sys.prefix).resolve() != home.python_env.resolve():
+        module.exit_json(roost_python=str(python))
     if missing := [name for name in needs if importlib.util.find_spec(name) is None]:
         raise RoostError(
             f"Expected Roost's Python environment in {home.python_env}, found no {', '.join(missing)}. "

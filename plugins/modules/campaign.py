@@ -82,7 +82,7 @@ from ..module_utils.schedulers.htcondor import HTCondor
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     given = module.params
     mode = Mode(dry_run=module.check_mode, polling=given["polling"], retry_failed=given["retry_failed"])
-    use_roost_python(home, needs=[] if mode.dry_run else ["htcondor2", "scipy"])
+    use_roost_python(module, home, needs=[] if mode.dry_run else ["htcondor2", "scipy"])
     if given["personal_pool"]:
         home.use_personal_pool()
     project, workspace, shipment = received(module, home)

@@ -72,7 +72,7 @@ from ..module_utils.spec.rules import parse_rules
 
 
 def check(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    use_roost_python(home, needs=["scipy"])
+    use_roost_python(module, home, needs=["scipy"])
     given = module.params
     rules = parse_rules({key: given[key] for key in ("variables", "reference", "rtol", "atol")}, "mat_verify")
     rules = rules.filled(given["params"], "mat_verify")

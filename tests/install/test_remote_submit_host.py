@@ -43,7 +43,7 @@ def test_roost_makes_its_own_python_and_remakes_it_for_an_upgraded_pool(new_user
     python = Path(pwd.getpwnam(new_user).pw_dir, "roost/.roost/python/bin/python")
 
     def versions():
-        program = "import sys, htcondor2; print(sys.version_info >= (3, 11), sys.base_prefix, htcondor2.version())"
+        program = "import os, sys, htcondor2; print(os.path.realpath(sys.executable), htcondor2.version())"
         return run(python, "-c", program, env=clean_environment(CONDOR_CONFIG="ONLY_ENV")).succeeded().output
 
     with new_site(owner=new_user, variables={"personal_pool_source": "debian"}) as campus:
@@ -69,7 +69,7 @@ def test_roost_makes_its_own_python_and_remakes_it_for_an_upgraded_pool(new_user
             assert "Would submit 1 task" in play("--check").succeeded().output
             assert not python.parents[3].exists()
             assert "4,096 entries" in play().succeeded().output
-            assert versions().startswith(f"True {python.parents[1].resolve()} $CondorVersion: 23.10.")
+            assert versions().startswith(f"{python.parents[1].resolve()}/bin/python3.12 $CondorVersion: 23.10.")
             assert play().succeeded().changed == 0
 
             campus.play("--tags", "provision", personal_pool_debian_suite="forky").succeeded()

@@ -26,6 +26,7 @@ def test_values_names_and_paths_arrive_unchanged(copy_of):
         ([1, "a"], f"cell 1x2 (double 1x1 (1); {char('a')})"),
         ({"b": 1, "a": {"c": "é"}}, f"struct 1x1 (b=double 1x1 (1); a=struct 1x1 (c={char('é')}))"),
         ({}, "struct 1x1 ()"),
+        ("long " * 30_000, char("long " * 30_000)),
     ]
     echo.campaign |= {
         "params": {"name": AWKWARD, "text": f"{AWKWARD}\n{{name}}"},

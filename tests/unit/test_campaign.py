@@ -111,8 +111,7 @@ def deliver(workspace, files, ending="ran"):
 def test_a_delivery_can_be_collected_twice_and_stays_in_its_folder(tmp_path):
     workspace = Workspace(tmp_path / "p")
     deliver(workspace, {"files/a.txt": "a", "../../../../outside": "x", str(tmp_path / "absolute"): "x"})
-    for _ in range(2):
-        record = collect(QUEUED, "c", workspace)
+    for record in [collect(QUEUED, "c", workspace), collect(QUEUED, "c", workspace)]:
         assert (record.state, record.worker, list(record.files)) == (State.DELIVERED, "w1", ["a.txt"])
     assert list(tmp_path.iterdir()) == [workspace.root]
 

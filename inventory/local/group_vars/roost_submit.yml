@@ -10,6 +10,7 @@ roost_project: "{{ inventory_dir }}/../../scenarios/window_overlap"
 roost_run_as: "{{ 'roost' if lookup('ansible.builtin.pipe', 'id -u') == '0' else '' }}"
 ansible_become_method: ansible.builtin.su
 ansible_become_flags: --shell /bin/sh
+ansible_remote_tmp: /var/tmp
 
 # The system's Python comes first: that account cannot read one in root's home, and nothing here may lean on .venv.
 ansible_python_interpreter: auto_silent

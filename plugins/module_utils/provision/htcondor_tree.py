@@ -6,11 +6,12 @@ import os
 import platform
 import shutil
 import tempfile
-import urllib.request
 from collections.abc import Mapping
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
+
+from ansible.module_utils.urls import open_url
 
 from ..commands import run
 from ..disk import file_digest
@@ -98,7 +99,7 @@ def _is_compiled(path: Path) -> bool:
 def _unpack_tarball(url: str, checksum: str | None, tree: Path) -> None:
     with tempfile.NamedTemporaryFile(dir=tree.parent, prefix=".download-") as archive:
         try:
-            with urllib.request.urlopen(url, timeout=60) as response:
+            with open_url(url, timeout=60) as response:
                 shutil.copyfileobj(response, archive)
         except (OSError, HTTPException, ValueError) as error:
             raise RoostError(f"Could not download {url}: {error}. Set personal_pool_tarball_url to a copy.") from error

@@ -1,4 +1,4 @@
-"""HTCondor, through its `htcondor2` bindings."""
+"""HTCondor, through its `htcondor2` _bindings()."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class HTCondor:
         self._project = digest(str(workspace.root.resolve()))
 
     def observe(self) -> dict[str, Job]:
-        with _schedd("read the queue") as (_, schedd):
+        with _schedd("read the queue") as schedd:
             ads = schedd.query(f'RoostProject == "{self._project}" && JobStatus != {_COMPLETED}', _ATTRIBUTES)
         return {
             job_name(ad["RoostBatch"], ad["ProcId"]): Job(
@@ -33,17 +33,17 @@ class HTCondor:
         }
 
     def submit(self, batch: Batch) -> list[str]:
-        with _schedd("submit jobs") as (bindings, schedd):
-            cluster = schedd.submit(bindings.Submit(self.describe(batch)), count=batch.jobs).cluster()
-        with suppress(RoostError), _schedd("ask for a match") as (_, schedd):
+        with _schedd("submit jobs") as schedd:
+            cluster = schedd.submit(_bindings().Submit(self.describe(batch)), count=batch.jobs).cluster()
+        with suppress(RoostError), _schedd("ask for a match") as schedd:
             schedd.reschedule()  # only saves time
         return [f"{cluster}.{number}" for number in range(batch.jobs)]
 
     def remove(self, ids: Sequence[str]) -> None:
         listed = f'stringListMember(strcat(ClusterId, ".", ProcId), "{",".join(ids)}")'
         ours = f'RoostProject == "{self._project}" && {listed}'
-        with _schedd("remove jobs") as (bindings, schedd):
-            schedd.act(bindings.JobAction.Remove, ours, reason="withdrawn by Roost")
+        with _schedd("remove jobs") as schedd:
+            schedd.act(_bindings().JobAction.Remove, ours, reason="withdrawn by Roost")
 
     def describe(self, batch: Batch) -> dict[str, str]:
         """The submit description. It holds only generated names and checked ones, so nothing needs quoting."""
@@ -67,12 +67,16 @@ class HTCondor:
         }
 
 
-@contextmanager
-def _schedd(purpose: str) -> Iterator[tuple[Any, Any]]:
-    try:
-        import htcondor2  # reads CONDOR_CONFIG when imported, and is not needed while nothing is queued
+def _bindings() -> Any:
+    import htcondor2  # reads CONDOR_CONFIG when imported, and is not needed while nothing is queued
 
-        yield htcondor2, htcondor2.Schedd()
+    return htcondor2
+
+
+@contextmanager
+def _schedd(purpose: str) -> Iterator[Any]:
+    try:
+        yield _bindings().Schedd()
     except Exception as error:  # the bindings raise many kinds, and other ones in each series
         raise RoostError(
             f"Could not {purpose} on HTCondor: {error} Nothing is lost: run again once condor_q answers on the "

@@ -1,4 +1,4 @@
-"""What the action plugins share: loading the project, and calling a module with its files at hand."""
+"""What the action plugins share: plain errors, and giving a module what it asks for."""
 
 from __future__ import annotations
 
@@ -15,7 +15,9 @@ from .local_project import LocalProject, load_project
 Result = dict[str, Any]
 
 
-class ProjectAction(ActionBase):
+class RoostAction(ActionBase):
+    _roost_python: str | None = None
+
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> Result:
         super().run(tmp, task_vars)
         try:
@@ -32,18 +34,33 @@ class ProjectAction(ActionBase):
     def load(self) -> LocalProject:
         return load_project(self._task.args.get("project", {}))
 
-    def call_module(self, local: LocalProject, task_vars: dict[str, Any], **options: Any) -> Result:
-        """Call the module of this plugin's name. If it lacks some of the files, send those and call it again."""
-        args = {**self._task.args, **options, "project": local.variables, "shipment": local.listing}
-        unlogged = {**task_vars, "ansible_no_target_syslog": True}  # parameters may be private
-        result: Result = self._execute_module(module_args=args, task_vars=unlogged)
-        if missing := result.get("missing"):
-            args["shipment"] = {**local.listing, "archive": self._send(local, missing)}
-            result = self._execute_module(module_args=args, task_vars=unlogged)
-        if result.get("missing"):
-            raise RoostError("A file of the project changed while it was being shipped. Run again.")
+    def call_module(self, args: dict[str, Any], task_vars: dict[str, Any]) -> Result:
+        """Call the module of this plugin's name, under Roost's Python from the moment that it asks for that."""
+        result: Result = self._execute_module(module_args=args, task_vars=self._variables(task_vars))
+        if "roost_python" in result:
+            if self._roost_python:
+                raise RoostError(f"{self._roost_python} was replaced during this run. Run again.")
+            self._roost_python = result["roost_python"]
+            return self.call_module(args, task_vars)
         result.pop("invocation", None)
         return result
+
+    def call_with_project(self, local: LocalProject, task_vars: dict[str, Any], **options: Any) -> Result:
+        """If the module lacks some of the project's files, send those and call it again."""
+        args = {**self._task.args, **options, "project": local.variables, "shipment": local.listing}
+        result = self.call_module(args, task_vars)
+        if missing := result.get("missing"):
+            args["shipment"] = {**local.listing, "archive": self._send(local, missing)}
+            result = self.call_module(args, task_vars)
+        if result.get("missing"):
+            raise RoostError("A file of the project changed while it was being shipped. Run again.")
+        return result
+
+    def _variables(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+        python = {"ansible_python_interpreter": self._roost_python} if self._roost_python else {}
+        delegated = {host: {**own, **python} for host, own in task_vars.get("ansible_delegated_vars", {}).items()}
+        unlogged = {"ansible_no_target_syslog": True}  # parameters may be private
+        return {**task_vars, **python, **unlogged, "ansible_delegated_vars": delegated}
 
     def _send(self, local: LocalProject, missing: list[str]) -> str:
         shell = self._connection._shell
