@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -75,10 +76,14 @@ def wait_for(condition):
 @contextmanager
 def background(*argv):
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(argv, cwd=ROOT, env=clean_environment(), text=True, **streams) as process:
+    env = clean_environment(PYTHONUNBUFFERED="1")
+    with subprocess.Popen(argv, cwd=ROOT, env=env, text=True, **streams) as process:
+        watchdog = threading.Timer(600, process.terminate)  # so that a test which reads its output cannot hang
+        watchdog.start()
         try:
             yield process
         finally:
+            watchdog.cancel()
             process.terminate()
 
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from ansible.utils.display import Display
-
 from ..plugin_utils import console
 from ..plugin_utils.local_project import LocalProject
 from ..plugin_utils.report import write_report
@@ -16,8 +14,6 @@ _SHORTEST_PAUSE = 0.5  # seconds
 _LONGEST_PAUSE = 30.0
 _PROGRESS_EVERY = 30.0
 _RETURNED = ("tasks", "verified", "failed", "pending", "submitted", "results_dir")
-
-display = Display()
 
 
 class ActionModule(RoostAction):
@@ -32,13 +28,13 @@ class ActionModule(RoostAction):
             report = None
             if not self._task.check_mode:
                 report = write_report(local.report_dir / name, summary, result["rows"][name])
-            self._say("\n".join(["", *console.closing_lines(summary, report)]))
+            self.say("\n".join(["", *console.closing_lines(summary, report)]))
 
         counts = {name: {key: summary[key] for key in _RETURNED} for name, summary in summaries.items()}
         outcome = {"changed": result["changed"], "campaigns": counts}
         failures = [console.failure_line(summary) for summary in summaries.values() if summary["failed"]]
         if failures and not self._task.check_mode:
-            return {**outcome, "failed": True, "msg": " ".join(failures)}
+            return {**outcome, "failed": True, "msg": "\n".join(failures)}
         return {**outcome, "actions": result["actions"]}
 
     def _poll(self, local: LocalProject, task_vars: dict[str, Any]) -> Result:
@@ -46,13 +42,13 @@ class ActionModule(RoostAction):
         began = last_said = time.monotonic()
         result = self.call_with_project(local, task_vars)
         for action in result.get("actions", []):
-            self._say(console.printable(f"Would {action[0].lower()}{action[1:]}" if self._task.check_mode else action))
+            self.say(console.printable(f"Would {action[0].lower()}{action[1:]}" if self._task.check_mode else action))
 
         while not result.get("failed") and not result["finished"]:
             if time.monotonic() - last_said > _PROGRESS_EVERY:
                 last_said = time.monotonic()
                 for name, summary in result["campaigns"].items():
-                    self._say(console.progress_line(summary, result["running"][name]))
+                    self.say(console.progress_line(summary, result["running"][name]))
             time.sleep(min(max((time.monotonic() - began) / 20, _SHORTEST_PAUSE), _LONGEST_PAUSE))
 
             earlier, result = result, self.call_with_project(local, task_vars, polling=True, retry_failed=False)
@@ -62,7 +58,3 @@ class ActionModule(RoostAction):
                 summary["submitted"] += earlier["campaigns"][name]["submitted"]
                 summary["jobs"] += earlier["campaigns"][name]["jobs"]
         return result
-
-    def _say(self, text: str) -> None:
-        if not self._task.no_log:
-            display.display(text)

@@ -5,12 +5,18 @@ from __future__ import annotations
 import fcntl
 import hashlib
 import json
+import math
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+
+class BusyError(Exception):
+    """Another process holds the lock that this names."""
 
 
 def digest(value: object) -> str:
@@ -53,12 +59,20 @@ def make_empty(folder: Path) -> None:
 
 
 @contextmanager
-def locked(path: Path, *, read_only: bool = False) -> Iterator[None]:
+def locked(path: Path, *, read_only: bool = False, patience: float = math.inf) -> Iterator[None]:
     """Hold a POSIX lock, which works on NFS and ends with its process. A reader creates nothing."""
     if read_only and not path.exists():
         yield
         return
     path.parent.mkdir(parents=True, exist_ok=True)
+    deadline = time.monotonic() + patience
     with path.open("r" if read_only else "a") as stream:
-        fcntl.lockf(stream, fcntl.LOCK_SH if read_only else fcntl.LOCK_EX)
+        while True:
+            try:
+                fcntl.lockf(stream, fcntl.LOCK_NB | (fcntl.LOCK_SH if read_only else fcntl.LOCK_EX))
+                break
+            except BlockingIOError as error:
+                if time.monotonic() > deadline:
+                    raise BusyError(str(path)) from error
+                time.sleep(0.1)
         yield

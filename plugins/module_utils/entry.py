@@ -10,6 +10,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from .disk import BusyError
 from .errors import RoostError
 from .home import Home, Workspace
 from .shipping import Shipment
@@ -27,6 +28,8 @@ def run_module(work: Work, options: Options) -> None:
     module = AnsibleModule({"home": {"type": "path", "default": "~/roost"}, **options}, supports_check_mode=True)
     try:
         result = work(module, Home(Path(module.params["home"])))
+    except BusyError as lock:
+        module.exit_json(busy=str(lock))
     except RoostError as error:
         module.fail_json(msg=str(error))
     except OSError as error:

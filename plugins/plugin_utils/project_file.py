@@ -10,8 +10,9 @@ import yaml
 from ..module_utils.errors import RoostError, suggestion
 from .variables import check_project_variables
 
-_OCTAL_OR_BASE_60 = re.compile(r"[+-]?0[0-9_]+|.*:.*")
-_NUMBERS = ("tag:yaml.org,2002:int", "tag:yaml.org,2002:float")
+_NUMBER = r"[+-]?[0-9.]+(e[+-]?[0-9]+)?"
+# Octal to YAML, such as 010; or a range, a vector or a time as MATLAB's users write them, which become text or base 60.
+_MISREAD = re.compile(rf"[+-]?0[0-7]+|{_NUMBER}([:; ]+{_NUMBER})+")
 
 
 def check_project_file(path: Path) -> None:
@@ -45,10 +46,10 @@ def _check_node(node: yaml.Node, seen: set[int]) -> None:
     elif isinstance(node, yaml.SequenceNode):
         for item in node.value:
             _check_node(item, seen)
-    elif node.tag in _NUMBERS and _OCTAL_OR_BASE_60.fullmatch(node.value):
+    elif isinstance(node, yaml.ScalarNode) and node.style is None and _MISREAD.fullmatch(node.value):
         raise RoostError(
-            f"{_line(node)}: YAML reads {node.value} as the number {yaml.safe_load(node.value)}. "
-            "Quote it if it is text. Otherwise write a plain number, or a time with a unit, such as 90m."
+            f"{_line(node)}: YAML reads {node.value} as {yaml.safe_load(node.value)!r}. Quote it if it is text. "
+            "Otherwise write a number without leading zeros, a list such as [1, 2, 3], or a time such as 90m."
         )
 
 

@@ -31,6 +31,10 @@ class RoostAction(ActionBase):
     def act(self, task_vars: dict[str, Any]) -> Result:
         """The plugin's own work."""
 
+    def say(self, text: str) -> None:
+        if not self._task.no_log:
+            self._display.display(text)
+
     def load(self) -> LocalProject:
         return load_project(self._task.args.get("project", {}))
 
@@ -42,6 +46,13 @@ class RoostAction(ActionBase):
                 raise RoostError(f"{self._roost_python} was replaced during this run. Run again.")
             self._roost_python = result["roost_python"]
             return self.call_module(args, task_vars)
+        if "busy" in result:
+            self.say(
+                "Waiting for another run of this project. If that one was interrupted in a reference that hangs, "
+                f"end the process that `fuser {result['busy']}` names on the submit host."
+            )
+        while "busy" in result:
+            result = self._execute_module(module_args=args, task_vars=self._variables(task_vars))
         result.pop("invocation", None)
         return result
 

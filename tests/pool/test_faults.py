@@ -2,6 +2,7 @@
 
 import pytest
 
+from plugins.module_utils.disk import locked
 from tests.support import FAULTS, HOLD, START, wait_for
 
 
@@ -18,6 +19,7 @@ def test_a_tasks_own_faults(faults):
         "text": ("unreadable_output", "result.mat: cannot be read as a MAT-file"),
         "misnamed": ("missing_output", "Expected the output result.mat, found only results.mat"),
         "clears": ("error", "zażółć {{ 6 * 7 }} 100%s <b>\x1b[2J (misbehave:late, misbehave.m line 23)"),
+        "keyboard": ("error", "keyboard was called, but nobody can type into a job. (roost:keyboard, misbehave.m"),
         "undefined": ("error", "'no_such_function' undefined"),
     }
     faults.campaign["sweep"]["how"] = ["well", "exit0", *expected]
@@ -28,7 +30,26 @@ def test_a_tasks_own_faults(faults):
         assert faults.problems[label]["cause"] == cause
         assert faults.problems[label]["detail"].startswith(detail)
     assert {folder.name for folder in faults.results.iterdir()} == {"well", "exit0"}
-    assert (faults.events(START), faults.events(HOLD)) == (9, 0)
+    assert (faults.events(START), faults.events(HOLD)) == (10, 0)
+
+
+def test_a_scripts_error_and_a_bad_file_in_an_output_folder(faults):
+    (faults.folder / "src/record.m").write_text("clear all;\nerror('script:own', 'its own words');\n")
+    faults.settings["roost_apps"]["script"] = {"source": "src", "entry": "record"}
+    faults.settings["roost_campaigns"]["script"] = {"app": "script"}
+    faults.campaign |= {"sweep": {"how": ["folder"]}, "outputs": ["more"]}
+    assert "main: its own words (script:own, record.m line 2)" in faults.run().failed().output
+    assert faults.problems["folder"]["detail"].startswith("more/empty.mat: cannot be read")
+
+
+def test_a_run_says_when_it_waits_for_another(faults):
+    faults.run("--tags", "build").succeeded()
+    (faults.workspace / "lock").touch()
+    (faults.workspace / "lock").chmod(0o666)
+    with faults.in_background() as waiting:
+        with locked(faults.workspace / "lock"):
+            assert any(line.startswith("Waiting for another run") for line in waiting.stdout)
+        assert "1 of 1 task verified" in waiting.stdout.read()
 
 
 def test_a_removed_job_runs_again_and_a_held_one_fails(faults):

@@ -37,6 +37,7 @@ def test_teardown_leaves_no_process_even_if_the_master_has_died(site, tmp_path):
         assert len(pool_processes(site.home)) >= 7, "another pool must be left alone"
 
         assert "Could not read the queue on HTCondor" in faults.run().failed().output
+        assert "Would look for 1 job in the queue" in faults.run("--check").succeeded().output
         faults.edit("src/misbehave.m", "pause(600)", "pause(0)")
         other.play(**faults.arguments()).succeeded()
         assert faults.summary["verified"] == 1

@@ -54,6 +54,7 @@ def test_resources_lie_over_the_defaults(campaign):
         ({"params": {"day": datetime.date(2020, 1, 1)}}, "quote a date"),
         ({"params": {"p": "a/b"}, "label": "{p}"}, "text that can name a folder"),
         ({"label": ".."}, "text that can name a folder"),
+        ({"sweep": {"n": []}}, "c.sweep.n: expected a list, such as [a, b], found []"),
         ({"sweep": {"n": [1, 1]}}, "two tasks have the label 'n=1'"),
         ({"tasks": [{"n": 1}], "sweep": {"n": [2]}}, "'n' is set in both tasks and sweep"),
         ({"sweep": {name: list(range(1000)) for name in "abc"}}, "at most 20,000 tasks, found 1,000,000,000"),
@@ -69,3 +70,9 @@ def test_an_entry_must_be_callable_from_outside(campaign, file):
     check_entry(campaign().app, [file, "deep/er/f.m"])
     with pytest.raises(RoostError, match="found no function 'f'"):
         check_entry(campaign().app, [file])
+
+
+def test_an_entry_in_two_subfolders_is_refused(campaign):
+    check_entry(campaign().app, ["backup/f.m", "f.m"])
+    with pytest.raises(RoostError, match=re.escape("could be any of backup/f.m, lib/f.m")):
+        check_entry(campaign().app, ["backup/f.m", "lib/f.m"])

@@ -38,6 +38,7 @@ def verdict(tmp_path):
     [
         (MATRIX, {"equals": MATRIX.tolist(), "class": "double", "shape": [2, 3, 1], "finite": True}),
         (scipy.sparse.csc_matrix(MATRIX), {"equals": MATRIX.tolist(), "class": "double"}),
+        (scipy.sparse.identity(300_000, format="csc"), {"shape": [300_000, 300_000], "finite": True}),
         (np.array([1, np.nan, np.inf]), {"equals": [1, float("nan"), float("inf")], "finite": False}),
         (np.array([True, False]), {"equals": [True, False], "class": "logical"}),
         (np.int16(7), {"equals": 7, "class": "int16"}),
@@ -61,6 +62,7 @@ def test_right_results_pass(verdict, saved, rules):
         (np.nan, {"equals": 1}, "x: expected 1, found nan"),
         (1 + 2j, {"equals": 1}, "x: expected 1, found (1+2j)"),
         (np.inf, {"finite": True}, "x: expected a finite number, found inf"),
+        (scipy.sparse.csc_matrix([[0, np.inf]]), {"finite": True}, "nonzeros(x): expected a finite number, found inf"),
         (np.float32(1), {"class": "double"}, "class of x: expected double, found single"),
         ("64", {"equals": 64}, "x: expected numbers, found a char"),
         (64.0, {"equals": "64"}, "class of x: expected char, found double"),

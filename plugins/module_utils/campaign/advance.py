@@ -11,7 +11,7 @@ from ..disk import digest, locked, write_text
 from ..errors import RoostError, counted, listing
 from ..home import Workspace
 from ..results.problems import Problem
-from ..schedulers.base import Job, Scheduler
+from ..schedulers.base import Job, JobState, Scheduler
 from . import outputs, summary
 from .collect import collect, undelivered
 from .judge import judge
@@ -20,6 +20,7 @@ from .plan import plan
 from .submit import submit
 from .wanted import Wanted
 
+_LOCK_SECONDS = 10  # then the caller tells the user, and tries again
 # The cause of these may lie outside the project and pass by itself, so each run looks at such results once more.
 _NO_VERDICT = ("broken_check", "unreadable_output")
 
@@ -44,11 +45,11 @@ class Progress:
 def advance(campaigns: Sequence[Wanted], workspace: Workspace, scheduler: Scheduler, mode: Mode) -> Progress:
     """Do all that can be done now, without waiting. It is safe to kill at any point, and to call twice at once."""
     progress = Progress()
-    with locked(workspace.lock, read_only=mode.dry_run):
+    with locked(workspace.lock, read_only=mode.dry_run, patience=_LOCK_SECONDS):
         _take_charge(campaigns, workspace, mode)
         ledgers = [Ledger(workspace.ledger(wanted.campaign.name), dry_run=mode.dry_run) for wanted in campaigns]
         # The queue is read before the disk: a job that is not in the queue has delivered all that it ever will.
-        jobs = scheduler.observe() if any(map(_queued, ledgers)) else {}
+        jobs = _observe(scheduler, [record for ledger in ledgers for record in _queued(ledger)], mode, progress)
 
         for wanted, ledger in zip(campaigns, ledgers):
             step = _Step(wanted, ledger, workspace, scheduler, jobs, mode)
@@ -79,6 +80,16 @@ def _take_charge(campaigns: Sequence[Wanted], workspace: Workspace, mode: Mode) 
         if mode.polling:
             raise RoostError(f"Another run has since changed the campaign {name!r}, and carries it on. This one stops.")
         write_text(path, identity)
+
+
+def _observe(scheduler: Scheduler, queued: list[Record], mode: Mode, progress: Progress) -> dict[str, Job]:
+    try:
+        return scheduler.observe() if queued else {}
+    except RoostError:
+        if not mode.dry_run:  # in which a stopped personal pool has not been started
+            raise
+        progress.actions.append(f"Look for {counted(len(queued), 'job')} in the queue, which does not answer now")
+        return {record.job: Job(record.job_id or "", JobState.IDLE) for record in queued}
 
 
 def _queued(ledger: Ledger) -> list[Record]:

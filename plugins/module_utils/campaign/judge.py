@@ -33,8 +33,8 @@ def _check(goal: Goal, wanted: Wanted, folder: Path, attempt: Path) -> list[dict
             raise RejectedError("missing_output", f"Expected the output {pattern}, found {_left(attempt)}")
 
     checks = [(path, rules) for pattern, rules in task.verify.items() for path in found[pattern]]
-    declared = {path for pattern in task.outputs for path in found[pattern] if path.suffix == ".mat" and path.is_file()}
-    checks += [(path, Rules()) for path in sorted(declared - {path for path, rules in checks})]
+    delivered = {path for path in folder.rglob("*.mat") if path.is_file()}
+    checks += [(path, Rules()) for path in sorted(delivered - {path for path, rules in checks})]
 
     checked = []
     for path, rules in checks:

@@ -12,7 +12,7 @@ from ..home import Workspace
 from ..shipping import File, Shipment
 from ..spec.project import App, check_entry
 
-_DISPATCHER = "roost_dispatch.m"
+_ADDED = ("roost_dispatch.m", "keyboard.m")
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ def describe_build(app: App, shipment: Shipment, workspace: Workspace) -> Build:
     sources = shipment.source(app.source)
     check_entry(app, sources)
     contents = digest({name: file.sha256 for name, file in sources.items()})
-    dispatcher = shipment.kit_file(_DISPATCHER)
-    archive = workspace.build(digest([contents, dispatcher.sha256]))
-    return Build(contents, {**sources, _DISPATCHER: dispatcher}, archive)
+    added = {name: shipment.kit_file(name) for name in _ADDED}
+    archive = workspace.build(digest([contents, *(file.sha256 for file in added.values())]))
+    return Build(contents, {**sources, **added}, archive)
 
 
 def ensure_builds(apps: Iterable[App], shipment: Shipment, workspace: Workspace, *, dry_run: bool) -> list[str]:

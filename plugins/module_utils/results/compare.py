@@ -12,6 +12,7 @@ from .problems import RejectedError
 
 with suppress(ImportError):  # the modules say what is missing
     import numpy as np
+    import scipy.sparse
 
 _NUMERIC = "biufc"
 
@@ -27,7 +28,10 @@ def check_shape(name: str, found: Variable, expected: Sequence[int]) -> None:
 
 
 def check_finite(name: str, found: Variable) -> None:
-    _reject_entries(name, ~np.isfinite(_numbers(name, found)), found.value, None)
+    actual = _numbers(name, found)
+    if scipy.sparse.issparse(actual):
+        name, actual = f"nonzeros({name})", actual.data.reshape(-1, 1)
+    _reject_entries(name, ~np.isfinite(actual), actual, None)
 
 
 def check_equal(name: str, found: Variable, expected: Any, rtol: float, atol: float) -> None:
@@ -41,9 +45,11 @@ def check_equal(name: str, found: Variable, expected: Any, rtol: float, atol: fl
 
     wanted = _expected_numbers(name, expected)
     actual = _numbers(name, found)
-    if wanted.shape == (1, 0) and actual.size == 0:  # an empty list does not say which empty shape it means
+    if wanted.shape == (1, 0) and 0 in actual.shape:  # an empty list does not say which empty shape it means
         return
     check_shape(name, found, wanted.shape)
+    if scipy.sparse.issparse(actual):
+        actual = actual.toarray()  # only now is it known to be no larger than what is expected
     wanted = wanted.reshape(actual.shape)
     if rtol or atol:
         alike = np.isclose(actual, wanted, rtol=rtol, atol=atol, equal_nan=True)

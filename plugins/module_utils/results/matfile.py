@@ -14,7 +14,6 @@ from .problems import RejectedError
 with suppress(ImportError):  # the modules say what is missing
     import numpy as np
     import scipy.io
-    import scipy.sparse
 
 _HDF5_VERSION = 2
 
@@ -22,7 +21,7 @@ _HDF5_VERSION = 2
 @dataclass(frozen=True)
 class Variable:
     matlab_class: str
-    value: Any  # an array of MATLAB's shape
+    value: Any  # an array of MATLAB's shape, which is sparse if the variable is
 
 
 def read_variables(path: Path, names: Collection[str]) -> dict[str, Variable]:
@@ -50,8 +49,6 @@ def _load(path: Path, names: Collection[str]) -> tuple[dict[str, str], dict[str,
 
 def _variable(kind: str, stored: Any) -> Variable:
     """scipy returns the type that a value was stored in. Its own cure, mat_dtype, drops imaginary parts."""
-    if scipy.sparse.issparse(stored):
-        stored = stored.toarray()
     matlab_class = "double" if kind == "sparse" else kind
     if stored.dtype.kind in "iuf":
         stored = stored.astype(np.bool_ if matlab_class == "logical" else matlab_class, copy=False)

@@ -17,8 +17,6 @@ _REMEDIES = {
     "held": "If it needed more, raise {campaign}.resources. " + _RETRY,
     "runtime_missing": "Set roost_runtimes.{runtime}.root to a folder that every worker has. " + _RETRY,
     "lost": "Look in the events.log of its batch for who removed it. " + _RETRY,
-    "damaged": "None is needed: the task runs again.",
-    "withdrawn": "None is needed: the task runs again if it is still wanted.",
 }
 
 

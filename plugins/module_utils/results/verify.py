@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from ..spec.rules import Rules
 from ..spec.values import Params
 from . import compare
 from .matfile import read_variables
+from .problems import RejectedError
 from .reference import expected_variables
 
 
@@ -17,6 +19,15 @@ def verify_file(path: Path, rules: Rules, params: Params, reference: Path | None
 
     `rules` are already filled for this task, and `reference` is where their reference lies on this host.
     """
+    try:
+        return _apply(path, rules, params, reference)
+    except RejectedError:
+        raise
+    except Exception as error:  # such as too little memory: it must cost this file alone, not the whole run
+        raise RejectedError("broken_check", f"could not be checked: {type(error).__name__}: {error}") from error
+
+
+def _apply(path: Path, rules: Rules, params: Params, reference: Path | None) -> list[dict[str, Any]]:
     expected = expected_variables(str(rules.reference), reference, params) if reference else {}
     checked = []
     for name, found in read_variables(path, dict.fromkeys([*rules.variables, *expected])).items():
@@ -37,5 +48,5 @@ def verify_file(path: Path, rules: Rules, params: Params, reference: Path | None
         if name in expected:
             compare.check_equal(name, found, expected[name], rules.rtol, rules.atol)
             passed.append("reference")
-        checked.append({"variable": name, "entries": int(found.value.size), "rules": passed or ["loads"]})
+        checked.append({"variable": name, "entries": math.prod(found.value.shape), "rules": passed or ["loads"]})
     return checked

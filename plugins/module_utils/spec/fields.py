@@ -47,9 +47,9 @@ def mapping_of(parse_key: Parser[str], parse_item: Parser[T]) -> Parser[dict[str
     return parse
 
 
-def list_of(parse_item: Parser[T]) -> Parser[list[T]]:
+def list_of(parse_item: Parser[T], *, may_be_empty: bool = True) -> Parser[list[T]]:
     def parse(value: Any, where: str) -> list[T]:
-        if not isinstance(value, list):
+        if not isinstance(value, list) or not (value or may_be_empty):
             raise wrong(where, "a list, such as [a, b]", value)
         return [parse_item(item, f"{where}[{index}]") for index, item in enumerate(value)]
 

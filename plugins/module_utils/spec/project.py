@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from ..errors import RoostError, suggestion
+from ..errors import RoostError, listing, suggestion
 from . import fields, values
 from .rules import Rules, parse_rules
 
@@ -91,8 +92,8 @@ _APP_FIELDS: _Fields = {
 }
 _CAMPAIGN_FIELDS: _Fields = {
     "app": fields.name,
-    "tasks": fields.list_of(_parameters),
-    "sweep": fields.mapping_of(fields.identifier, fields.list_of(values.value)),
+    "tasks": fields.list_of(_parameters, may_be_empty=False),
+    "sweep": fields.mapping_of(fields.identifier, fields.list_of(values.value, may_be_empty=False)),
     "params": _parameters,
     "label": _name_pattern,
     "args": fields.list_of(values.template),
@@ -130,16 +131,20 @@ def parse_project(raw: Mapping[str, Any]) -> Project:
 
 def check_entry(app: App, source_files: Iterable[str]) -> None:
     """The entry must be a function that can be called from outside the source folder."""
-    functions = set()
+    functions = defaultdict(list)
     for path in map(PurePosixPath, source_files):
         folders = path.parts[:-1]
         if path.suffix == ".m" and not any(folder == "private" or folder.startswith("@") for folder in folders):
-            functions.add(".".join([*(folder[1:] for folder in folders if folder.startswith("+")), path.stem]))
+            packages = [folder[1:] for folder in folders if folder.startswith("+")]
+            functions[".".join([*packages, path.stem])].append(str(path))
     if app.entry not in functions:
         raise RoostError(
             f"roost_apps.{app.name}.entry: found no function {app.entry!r} among the .m files of {app.source}. "
             + suggestion(app.entry, functions)
         )
+    files = functions[app.entry]
+    if len(files) > 1 and f"{app.entry}.m" not in files:  # one at the top comes first on the path
+        raise RoostError(f"roost_apps.{app.name}.entry: {app.entry!r} could be any of {listing(files)}. Keep one.")
 
 
 def _sections(raw: Any, where: str, known: _Fields, required: list[str]) -> dict[str, dict[str, Any]]:

@@ -9,3 +9,8 @@
   become: "{{ __roost_become }}"
   become_user: "{{ roost_run_as }}"
   when: roost_campaigns | default({}, true) | length > 0
+
+- name: Say that there is nothing to run
+  ansible.builtin.debug:
+    msg: There are no campaigns. Set roost_campaigns, or roost_project to a folder whose roost.yml does.
+  when: roost_campaigns | default({}, true) | length == 0

@@ -21,6 +21,11 @@ function misbehave(how)
             fclose('all');
             cd('..');
             error('misbehave:late', '%s', ['zażółć {{ 6 * 7 }} 100%s <b>' char(27) '[2J']);
+        case 'keyboard'
+            keyboard;
+        case 'folder'
+            mkdir('more');
+            fclose(fopen('more/empty.mat', 'w'));
         case 'undefined'
             no_such_function(1);
     end
