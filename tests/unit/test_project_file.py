@@ -20,6 +20,13 @@ from plugins.plugin_utils.variables import check_play_variables
         (b"time: 1-05:30\nn: [1:100]", "line 2: YAML reads 1:100 as '1:100'"),
         (b"text: '1 2'\nn: [0.5 1 2]", "line 2: YAML reads 0.5 1 2 as '0.5 1 2'"),
         (b"roost_apps:\n\ta: 1", 'roost.yml", line 2, column 1'),
+        (b"a: 1\nargs: [{{ n }}]", "line 2: YAML reads these brackets as a key. A value that begins with a brace"),
+        (b"a: 1\nlabel: {subject}-n{n}", "Line 2: A value that begins with a brace needs quotes"),
+        (b"outputs: [a, {n}.mat]", "Line 1: A value that begins with a brace needs quotes"),
+        ("a:\n  source:\xa0src\n  entry: f".encode(), "Line 2: found a no-break space"),
+        ("a:\n\xa0\xa0source: src".encode(), "line 2: found a no-break space"),
+        ("args: [\u201c{n}\u201d]".encode(), "Line 1: found a left double quotation mark"),
+        ("a: 1\nlabel: \u2018n{n}\u2019".encode(), "line 2: found a left single quotation mark"),
         ("name: é".encode("utf-16"), "Save it as UTF-8"),
         (b"", "expected a mapping"),
     ],
@@ -30,6 +37,12 @@ def test_mistakes_in_the_text_are_named(tmp_path, contents, message):
     (tmp_path / "roost.yml").write_bytes(contents)
     with pytest.raises(RoostError, match=re.escape(message)):
         check_project_file(tmp_path / "roost.yml")
+
+
+def test_typographic_characters_are_text_in_quotes_comments_and_words(tmp_path):
+    text = 'a: "\u201cx\xa0y\u201d"  # \u201cz\xa0\nb: l\u2019eau\nc: Hawai\u2018i\n'
+    (tmp_path / "roost.yml").write_text(text, "utf-8")
+    assert check_project_file(tmp_path / "roost.yml") is None
 
 
 def test_a_file_of_nearly_the_right_name_is_pointed_out(tmp_path):

@@ -1,4 +1,4 @@
-"""HTCondor, through its `htcondor2` _bindings()."""
+"""HTCondor, through its `htcondor2` bindings."""
 
 from __future__ import annotations
 
