@@ -177,8 +177,9 @@ def new_site(**settings):
 class Project:
     """A copy of a project, which a test may edit and run on a site."""
 
-    def __init__(self, site, original, folder):
+    def __init__(self, site, original, folder, home=None):
         self.site = site
+        self.workspace = (home or site.home) / folder.name
         self.folder = shutil.copytree(original, folder)
         self.settings = yaml.safe_load((folder / "roost.yml").read_bytes())
         ((self.campaign_name, self.campaign),) = self.settings["roost_campaigns"].items()
@@ -218,10 +219,6 @@ class Project:
     @property
     def results(self):
         return Path(self.summary["results_dir"])
-
-    @property
-    def workspace(self):
-        return self.site.home / self.folder.name
 
     def events(self, code):
         """How often HTCondor itself has logged an event of this project."""

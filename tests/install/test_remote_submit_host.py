@@ -40,7 +40,8 @@ def sshd(folder, environment):
 
 
 def test_roost_makes_its_own_python_and_remakes_it_for_an_upgraded_pool(new_user, bare_python_3_9, tmp_path):
-    python = Path(pwd.getpwnam(new_user).pw_dir, "roost/.roost/python/bin/python")
+    home = Path(pwd.getpwnam(new_user).pw_dir, "roost")
+    python = home / ".roost/python/bin/python"
 
     def versions():
         program = "import os, sys, htcondor2; print(os.path.realpath(sys.executable), htcondor2.version())"
@@ -60,14 +61,14 @@ def test_roost_makes_its_own_python_and_remakes_it_for_an_upgraded_pool(new_user
                 "roost_default_runtime": "octave",
             }
             (tmp_path / "hosts.yml").write_text(yaml.safe_dump({"roost_submit": {"hosts": {"ap": host}}}))
-            project = Project(campus, DEMO, tmp_path / "study")
+            project = Project(campus, DEMO, tmp_path / "study", home)
 
             def play(*arguments):
                 settings = [f"--extra-vars={name}={value}" for name, value in project.arguments().items()]
                 return run(BIN / "ansible-playbook", "site.yml", "-i", tmp_path / "hosts.yml", *settings, *arguments)
 
             assert "Would submit 1 task" in play("--check").succeeded().output
-            assert not python.parents[3].exists()
+            assert not home.exists()
             assert "4,096 entries" in play().succeeded().output
             assert versions().startswith(f"{python.parents[1].resolve()}/bin/python3.12 $CondorVersion: 23.10.")
             assert play().succeeded().changed == 0
