@@ -31,9 +31,23 @@ def test_a_mistake_is_named(tmp_path, old, new, message):
         ("roost_project=docs", "found no roost.yml in"),
         ("roost_projekt=docs", "Unknown variable 'roost_projekt'. Did you mean 'roost_project'?"),
         ("roost_submit_host=elsewhere", "expected a host of the group roost_submit (localhost), found elsewhere"),
+        ("roost_home=", "roost_home: expected a folder on the submit host"),
+        ("{roost_home: }", "roost_home: expected a folder on the submit host"),
     ],
 )
 def test_a_wrong_setting_is_named(tmp_path, setting, message):
     site = Site(tmp_path)
     assert message in site.play("-e", setting).failed().output
     assert not site.home.exists()
+
+
+def test_a_blank_setting_counts_as_not_set(tmp_path):
+    blank = dict.fromkeys(("roost_project", "roost_run_as", "personal_pool_debian_suite"))
+    output = Site(tmp_path).play("--check", personal_pool_source="debian", **blank).succeeded().output
+    assert "Debian trixie's packages" in " ".join(output.split())
+    assert "There are no campaigns" in output
+
+
+def test_a_blank_project_name_is_the_folders(demo):
+    demo.run(roost_project_name=None).succeeded()
+    assert demo.results.is_relative_to(demo.workspace)

@@ -1,7 +1,7 @@
 ---
 - name: Provide the account that owns the pool
   ansible.builtin.import_tasks: account.yml
-  when: roost_run_as | length > 0
+  when: roost_run_as is truthy
 
 - name: Have the personal pool {{ personal_pool_state }}
   roost.matlab.personal_pool:
@@ -10,7 +10,7 @@
     workers: "{{ personal_pool_workers }}"
     cpus: "{{ personal_pool_cpus }}"
     source: "{{ personal_pool_source }}"
-    debian_suite: "{{ personal_pool_debian_suite }}"
+    debian_suite: "{{ personal_pool_debian_suite | default(omit, true) }}"
     tarball_url: "{{ personal_pool_tarball_url }}"
     tarball_checksum: "{{ personal_pool_tarball_checksum }}"
   become: "{{ __roost_become }}"

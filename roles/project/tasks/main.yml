@@ -1,6 +1,6 @@
 ---
 - name: Take in the project's folder
-  when: roost_project | length > 0
+  when: roost_project is truthy
   block:
     - name: Check the text of roost.yml
       roost.matlab.project_file_info:

@@ -4,7 +4,7 @@
     home: "{{ __roost_home }}"
     personal_pool: "{{ roost_personal_pool }}"
     htcondor: "{{ python_env_htcondor }}"
-    conda_channel: "{{ roost_conda_channel }}"
+    conda_channel: "{{ roost_conda_channel | default(omit, true) }}"
   become: "{{ __roost_become }}"
   become_user: "{{ roost_run_as }}"
   register: __python_env_outcome

@@ -1,7 +1,7 @@
 ---
 __roost_project:
   folder: "{{ roost_project }}"
-  name: "{{ roost_project_name | string }}"
+  name: "{{ '' if roost_project_name is none else roost_project_name | string }}"
   apps: "{{ roost_apps }}"
   campaigns: "{{ roost_campaigns }}"
   runtimes: "{{ roost_runtimes }}"
@@ -10,7 +10,7 @@ __roost_project:
   report_dir: "{{ roost_report_dir }}"
 
 # In check mode, the account that the personal pool needs may not exist yet. Its home is then only a forecast.
-__roost_become: "{{ roost_run_as | length > 0 and not __personal_pool_account_missing | default(false) }}"
+__roost_become: "{{ roost_run_as is truthy and not __personal_pool_account_missing | default(false) }}"
 __roost_home: >-
   {{ roost_home | regex_replace('^~(?=/|$)', '/var/lib/' ~ roost_run_as)
      if __personal_pool_account_missing | default(false) else roost_home }}

@@ -3,7 +3,7 @@
   roost.matlab.runtime:
     home: "{{ __roost_home }}"
     runtimes: "{{ roost_runtimes }}"
-    conda_channel: "{{ roost_conda_channel }}"
+    conda_channel: "{{ roost_conda_channel | default(omit, true) }}"
   become: "{{ __roost_become }}"
   become_user: "{{ roost_run_as }}"
   register: __runtime_outcome
