@@ -34,7 +34,7 @@ def check_project_file(path: Path) -> None:
     if not isinstance(document, yaml.MappingNode):
         raise RoostError(f"{path}: expected a mapping that sets roost_apps and roost_campaigns.")
     _check_node(document, seen=set())
-    check_project_variables(str(key.value) for key, value in document.value)
+    check_project_variables(key.value for key, value in document.value)
 
 
 def _check_node(node: yaml.Node, seen: set[int]) -> None:
