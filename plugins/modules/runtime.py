@@ -42,7 +42,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.entry import CONDA_OPTIONS, acted, run_module
 from ..module_utils.home import Home
 from ..module_utils.provision.runtimes import ensure_runtimes
-from ..module_utils.spec.project import parse_runtimes
+from ..module_utils.spec.runtimes import parse_runtimes
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..commands import run
 from ..errors import RoostError
 from ..home import Home
-from ..spec.project import Runtime
+from ..spec.runtimes import Runtime
 
 _OPTIONS = ["--no-window-system", "--no-history", "--no-init-file", "--quiet"]
 # As in MATLAB, `save` writes a MAT-file unless told otherwise, and a killed task dumps no workspace.

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ..engines import octave
 from ..home import Home
-from ..spec.project import Runtime
+from ..spec.runtimes import Runtime
 from .installs import install
 from .pythons import make_conda_environment
 

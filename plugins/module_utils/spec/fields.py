@@ -38,6 +38,14 @@ def section(
     return {key: fields[key](item, f"{where}.{key}") for key, item in value.items() if item is not None}
 
 
+def sections(
+    value: Any, where: str, fields: Mapping[str, Parser[Any]], required: Collection[str] = ()
+) -> dict[str, dict[str, Any]]:
+    """Parse a mapping of names to sections."""
+    parse = mapping_of(name, lambda item, here: section(item, here, fields, required))
+    return parse({} if value is None else value, where)
+
+
 def mapping_of(parse_key: Parser[str], parse_item: Parser[T]) -> Parser[dict[str, T]]:
     def parse(value: Any, where: str) -> dict[str, T]:
         if not isinstance(value, Mapping):

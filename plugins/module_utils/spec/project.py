@@ -11,13 +11,7 @@ from typing import Any
 from ..errors import RoostError, listing, suggestion
 from . import fields, values
 from .rules import Rules, parse_rules
-
-
-@dataclass(frozen=True)
-class Runtime:
-    name: str
-    engine: str
-    root: str | None = None
+from .runtimes import Runtime, parse_runtimes
 
 
 @dataclass(frozen=True)
@@ -83,7 +77,6 @@ _RESOURCE_FIELDS: _Fields = {
     "disk": fields.megabytes,
     "time": fields.seconds,
 }
-_RUNTIME_FIELDS: _Fields = {"engine": fields.one_of("octave"), "root": fields.absolute_path}
 _APP_FIELDS: _Fields = {
     "source": fields.text,
     "entry": fields.matching(rf"{fields.IDENTIFIER}(\.{fields.IDENTIFIER})*", "the name of a function"),
@@ -103,11 +96,6 @@ _CAMPAIGN_FIELDS: _Fields = {
 }
 
 
-def parse_runtimes(raw: Any) -> dict[str, Runtime]:
-    sections = _sections(raw, "roost_runtimes", _RUNTIME_FIELDS, required=["engine"])
-    return {name: Runtime(name, **section) for name, section in sections.items()}
-
-
 def parse_project(raw: Mapping[str, Any]) -> Project:
     """`raw` holds the project's variables, without their prefix `roost_`."""
     runtimes = parse_runtimes(raw.get("runtimes"))
@@ -115,13 +103,17 @@ def parse_project(raw: Mapping[str, Any]) -> Project:
     default_resources = Resources(**_resources(raw.get("default_resources") or {}, "roost_default_resources"))
 
     apps = {}
-    for name, section in _sections(raw.get("apps"), "roost_apps", _APP_FIELDS, required=["source", "entry"]).items():
+    for name, section in fields.sections(
+        raw.get("apps"), "roost_apps", _APP_FIELDS, required=["source", "entry"]
+    ).items():
         where = f"roost_apps.{name}.runtime" if "runtime" in section else "roost_default_runtime"
         section["runtime"] = _named(section.get("runtime", default_runtime), runtimes, where, "roost_runtimes")
         apps[name] = App(name, **section)
 
     campaigns = {}
-    for name, section in _sections(raw.get("campaigns"), "roost_campaigns", _CAMPAIGN_FIELDS, required=["app"]).items():
+    for name, section in fields.sections(
+        raw.get("campaigns"), "roost_campaigns", _CAMPAIGN_FIELDS, required=["app"]
+    ).items():
         section["app"] = _named(section["app"], apps, f"roost_campaigns.{name}.app", "roost_apps")
         section["resources"] = replace(default_resources, **section.get("resources", {}))
         campaigns[name] = Campaign(name, **section)
@@ -145,11 +137,6 @@ def check_entry(app: App, source_files: Iterable[str]) -> None:
     files = functions[app.entry]
     if len(files) > 1 and f"{app.entry}.m" not in files:  # one at the top comes first on the path
         raise RoostError(f"roost_apps.{app.name}.entry: {app.entry!r} could be any of {listing(files)}. Keep one.")
-
-
-def _sections(raw: Any, where: str, known: _Fields, required: list[str]) -> dict[str, dict[str, Any]]:
-    parse = fields.mapping_of(fields.name, lambda item, here: fields.section(item, here, known, required))
-    return parse({} if raw is None else raw, where)
 
 
 def _named(name: Any, defined: Mapping[str, fields.T], where: str, variable: str) -> fields.T:
