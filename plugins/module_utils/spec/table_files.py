@@ -1,0 +1,172 @@
+"""Delimited text and workbooks as numbered rows of text. Empty rows are left out."""
+
+from __future__ import annotations
+
+import contextlib
+import csv
+import datetime
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from ..errors import RoostError, suggestion
+
+Row = tuple[int, tuple[str, ...]]  # the line that it starts on, and its cells
+
+SAMPLE = 200  # rows that settle the separator and the header
+_PADDING = " \t\xa0\u202f\u3000\u200b\ufeff"
+_DELIMITERS = "\t;,"  # on a tie, the first
+_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+(?:[eE][+-]?[0-9]+)?")
+
+
+def text_rows(
+    text: str, delimiter: str | None, first: int, columns: Sequence[str], source: str
+) -> tuple[Iterator[Row], str]:
+    """The rows from the line `first` on, and their separator."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if hint := re.match(r'"?sep=([^\w"\n])"?[,;\t ]*\n', text, re.IGNORECASE):  # Excel's way to name it
+        delimiter, text = delimiter or hint[1], text[hint.end() - 1 :]
+    text = "".join(text.split("\n", first - 1)[first - 1 :])
+    delimiter = delimiter or _find_delimiter(text[:1_000_000], first, len(columns), source)
+    return _split(text, delimiter, first, source), delimiter
+
+
+def _split(text: str, delimiter: str, first: int, source: str) -> Iterator[Row]:
+    if '" ' in text and delimiter != " ":  # a strict reader allows no space after a closing quote
+        mark = re.escape(delimiter)
+        text = re.sub(rf'(?<![^{mark}\n]) *("[^"]*(?:""[^"]*)*") *(?![^{mark}\n])', r"\1", text)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = first
+    try:
+        for raw in reader:
+            cells = tuple([cell.strip(_PADDING) for cell in raw])
+            if any(cells):
+                yield line, cells
+            line = first + reader.line_num
+    except csv.Error as error:
+        raise RoostError(
+            f"{source}, line {line}: expected a quote that opens a cell to be closed at the cell's end ({error}). "
+            "Close it, and double each quote inside the cell."
+        ) from None
+
+
+def _find_delimiter(text: str, first: int, columns: int, source: str) -> str:
+    """The separator that splits the rows most evenly."""
+    samples = {delimiter: _sample(text, delimiter, first) for delimiter in _DELIMITERS}
+    if columns < 2 and _is_one_column_of_decimals(samples[";"], columns) and '"' not in text:
+        return ";"
+    scores = {delimiter: _evenness(rows, columns) for delimiter, rows in samples.items()}
+    best = [delimiter for delimiter, score in scores.items() if score == max(scores.values())]
+    if not scores[best[0]]:  # one column, or ragged: the first row tells
+        return next((mark for mark, rows in samples.items() if rows and len(rows[0][1]) > 1), ",")
+    if best == [";", ","]:
+        rows = [cells for _, cells in samples[";"]]
+        in_titles = [] if columns else [cell.replace(", ", "") for cell in rows.pop(0)]
+        in_values = [cell for cells in rows for cell in cells if not _DECIMAL_COMMA.fullmatch(cell)]
+        if any("," in cell for cell in in_titles + in_values):
+            raise RoostError(
+                f"{source}, line {samples[';'][0][0]}: expected one separator, found that semicolons and commas both "
+                'split the rows evenly. Set the table\'s `delimiter` to ";" or ",".'
+            )
+    return best[0]
+
+
+def _sample(text: str, delimiter: str, first: int) -> list[Row]:
+    """The first rows but for comments, as far as they can be read with this separator."""
+    rows = []
+    with contextlib.suppress(RoostError):
+        for row in islice(_split(text, delimiter, first, ""), SAMPLE):
+            if not row[1][0].startswith("# "):
+                rows.append(row)
+    return rows
+
+
+def _evenness(rows: list[Row], columns: int) -> int:
+    """How many rows have the usual number of cells, less those among and below them that are not split."""
+    widths = [len(cells) for _, cells in rows]
+    split = Counter(width for width in widths if width > max(1, columns - 1))
+    if not split:
+        return 0
+    usual, times = split.most_common(1)[0]
+    if times == 1 and widths[0] == 1:
+        return 0
+    return max(0, times - widths[widths.index(usual) :].count(1))
+
+
+def _is_one_column_of_decimals(rows: list[Row], columns: int) -> bool:
+    """Whether commas stand only inside numbers, below a title or in a list that has none."""
+    with_commas = [cells for _, cells in rows if "," in cells[0]]
+    return (
+        bool(with_commas)
+        and (bool(columns) or "," not in rows[0][1][0])
+        and all(len(cells) == 1 and _DECIMAL_COMMA.fullmatch(cells[0]) for cells in with_commas)
+    )
+
+
+def sheet_rows(data: bytes, sheet: str | None, first: int, source: str) -> list[Row]:
+    """The rows of the named sheet, or of the first visible one with data, all of one length."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which do not matter here
+            rows = _read_workbook(data, sheet, first, source)
+    except RoostError:
+        raise
+    except ImportError:
+        raise RoostError(f"{source}: reading it needs openpyxl. Run `pip install openpyxl`, or save as CSV.") from None
+    except Exception as error:  # a damaged file raises whatever the zip, XML or cell parser does
+        raise RoostError(f"{source}: expected an .xlsx workbook ({error}). Save it again as .xlsx or CSV.") from None
+    width = max((len(cells) for _, cells in rows), default=0)
+    return [(line, cells + ("",) * (width - len(cells))) for line, cells in rows]
+
+
+def _read_workbook(data: bytes, wanted: str | None, first: int, source: str) -> list[Row]:
+    import openpyxl
+
+    formulas, values = (
+        openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=only) for only in (False, True)
+    )
+    names = [sheet.title for sheet in values.worksheets if wanted or sheet.sheet_state == "visible"]
+    if wanted and wanted not in names:
+        raise RoostError(f"{source}: the table's `sheet`, {wanted!r}, names no sheet. {suggestion(wanted, names)}")
+    for name in [wanted] if wanted else names:
+        if rows := list(_read_sheet(formulas[name], values[name], first, source)):
+            return rows
+    return []
+
+
+def _read_sheet(formulas: Any, values: Any, first: int, source: str) -> Iterator[Row]:
+    """Formulas and their saved values take a pass each. The second goes only as far as the last formula."""
+    formulas.reset_dimensions()  # some programs record a wrong size
+    values.reset_dimensions()
+    saved = enumerate(values.iter_rows(min_row=first), first)
+    for line, written in enumerate(formulas.iter_rows(min_row=first), first):
+        row = written
+        if any(cell.data_type == "f" for cell in written):
+            row = next(cells for number, cells in saved if number == line)
+            for formula, cell in zip(written, row):
+                if formula.data_type == "f" and cell.value is None and cell.data_type != "str":
+                    raise RoostError(
+                        f"{source}, line {line}: expected a value in {formula.coordinate}, found a formula that was "
+                        "never calculated. Open the workbook in Excel or LibreOffice, and save it."
+                    )
+        cells = tuple(map(_cell_text, row))
+        if any(cells):
+            yield line, cells
+
+
+def _cell_text(cell: Any) -> str:
+    """The cell as a CSV file would hold it, but with all the digits of a number."""
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int) and re.fullmatch("00+", cell.number_format or ""):
+        return str(value).zfill(len(cell.number_format))
+    if isinstance(value, datetime.datetime):
+        return value.isoformat().removesuffix("T00:00:00")
+    return str(value).replace("_x000D_\n", "\n").replace("\r\n", "\n").strip(_PADDING)
