@@ -173,6 +173,13 @@ def test_a_workbook_reads_like_its_csv(read, folder):
         read(path="w.xlsx", sheet="day")
 
 
+def test_a_sheet_of_notes_is_not_taken_for_the_table(read, folder):
+    workbook(folder / "n.xlsx", about=[["Exported by Ann"], ["in May"]], data=[["n"], [1]])
+    with pytest.raises(RoostError, match="`sheet` to 'about' or 'data'"):
+        read(path="n.xlsx")
+    assert read(path="n.xlsx", sheet="data") == [{"n": 1}]
+
+
 def test_a_formula_needs_its_saved_value(read, folder):
     workbook(folder / "new.xlsx", sums=[["a", "b"], [1, 2], [2, "=A3*2"]])
     with pytest.raises(RoostError, match=r"line 3: .*B3.*formula"):

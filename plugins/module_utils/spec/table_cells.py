@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import re
 import reprlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import filterfalse
 from typing import Any
 
 from ..errors import RoostError
@@ -36,7 +37,7 @@ def typed_columns(
 ) -> list[Sequence[Any]]:
     """Each column's values. `place` names a row by its index, and a workbook has no delimiter."""
     present = {
-        name: [cell for cell in dict.fromkeys(cells) if cell.lower() not in _MISSING]
+        name: [cell for cell in cells if cell.lower() not in _MISSING]
         for name, cells in columns.items()
         if types.get(name, "number") == "number"
     }
@@ -48,7 +49,7 @@ def typed_columns(
     typed = []
     for name, cells in columns.items():
         try:
-            values: Mapping[str, Any] | None = None
+            values: Sequence[Any] | None = None
             if name in present:
                 mark = decimal or _settle_mark(
                     present[name], shown[name], marks, delimiter == "\t" and name not in types
@@ -62,8 +63,15 @@ def typed_columns(
                 f"{place(cells.index(cell))}: expected {expected} in the column {name}, found {reprlib.repr(cell)}. "
                 f"{remedy}, or set `types: {{{name}: text}}`."
             ) from None
-        typed.append(cells if values is None else [values.get(cell, math.nan) for cell in cells])
+        typed.append(cells if values is None else _with_gaps(values, cells))
     return typed
+
+
+def _with_gaps(values: Sequence[Any], cells: Sequence[str]) -> Sequence[Any]:
+    if len(values) == len(cells):
+        return values
+    remaining = iter(values)
+    return [math.nan if is_missing(cell) else next(remaining) for cell in cells]
 
 
 def _syntax(mark: str, grouped: bool, leading_zeros: bool = False) -> re.Pattern[str]:
@@ -74,16 +82,17 @@ def _syntax(mark: str, grouped: bool, leading_zeros: bool = False) -> re.Pattern
     return re.compile(f"{no_list}[+-]?(?:(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?|[Ii]nf)")
 
 
-def _shown_mark(cells: Collection[str]) -> str | None:
+def _shown_mark(cells: Sequence[str]) -> str | None:
     """The decimal mark that a column of numbers shows beyond doubt."""
+    joined = "".join(cells)
     for mark in _OTHER:
         shows = (mark in cell and not _EITHER.fullmatch(cell) for cell in cells)
-        if any(shows) and all(map(_syntax(mark, grouped=True, leading_zeros=True).fullmatch, cells)):
+        if mark in joined and any(shows) and all(map(_syntax(mark, grouped=True, leading_zeros=True).fullmatch, cells)):
             return mark
     return None
 
 
-def _settle_mark(cells: Collection[str], own: str | None, in_file: set[str], tabs: bool) -> str:
+def _settle_mark(cells: Sequence[str], own: str | None, in_file: set[str], tabs: bool) -> str:
     """The decimal mark of a column: its own, or else that of the other columns."""
     if tabs and "." in in_file:  # then 1,2 is a list
         return "."
@@ -107,34 +116,35 @@ def _settle_mark(cells: Collection[str], own: str | None, in_file: set[str], tab
     return "."
 
 
-def _numbers(cells: Collection[str], mark: str, grouped: bool, forced: bool) -> dict[str, float] | None:
+def _numbers(cells: Sequence[str], mark: str, grouped: bool, forced: bool) -> list[Any] | None:
     """Each cell's number, or None if the column is text."""
-    is_number = _syntax(mark, grouped, leading_zeros=forced).fullmatch
-    numbers = {}
-    for cell in cells:
-        number = _number(cell.translate(_PLAIN[mark])) if is_number(cell) else None
-        if number is not None:
-            numbers[cell] = number
-        elif forced:
-            raise _CellError(cell, "a number that a double holds", "Mend the cell, check the table's `decimal`")
-        else:
-            return None
-    return numbers if numbers or forced else None
+    odd = next(filterfalse(_syntax(mark, grouped, leading_zeros=forced).fullmatch, cells), None)
+    if odd is None:
+        plain = "\n".join(cells).translate(_PLAIN[mark]).split()  # in one call, for speed
+        numbers = list(map(_number, plain))
+        if None not in numbers:
+            return numbers if numbers or forced else None
+        odd = cells[numbers.index(None)]
+    if forced:
+        raise _CellError(odd, "a number that a double holds", "Mend the cell, check the table's `decimal`")
+    return None
 
 
 def _number(text: str) -> float | None:
     """None where a double would lose an integer's digits, or overflow."""
     number = float(text)
+    if 0 < abs(number) < _LARGEST_EXACT_INTEGER:
+        return int(number) if number.is_integer() and "." not in text else number
     digits = text.lstrip("+-")
-    if not digits.isdigit():
-        return number if math.isfinite(number) or digits.isalpha() else None
-    if abs(number) >= _LARGEST_EXACT_INTEGER and digits.lstrip("0") != str(_LARGEST_EXACT_INTEGER):
-        return None
-    return int(number) if number or text[0] != "-" else number
+    if not number:
+        return 0 if text == "0" else number  # -0 keeps its sign
+    if digits.isdigit():
+        return int(number) if digits.lstrip("0") == str(_LARGEST_EXACT_INTEGER) else None
+    return number if math.isfinite(number) or digits.isalpha() else None
 
 
-def _logicals(cells: Sequence[str]) -> dict[str, bool]:
+def _logicals(cells: Sequence[str]) -> list[bool]:
     for cell in cells:
         if cell.lower() not in _LOGICAL:
             raise _CellError(cell, "true, false, yes, no, 1 or 0", "Mend the cell")
-    return {cell: _LOGICAL[cell.lower()] for cell in cells}
+    return [_LOGICAL[cell.lower()] for cell in cells]

@@ -132,10 +132,17 @@ def _read_workbook(data: bytes, wanted: str | None, first: int, source: str) -> 
     names = [sheet.title for sheet in values.worksheets if wanted or sheet.sheet_state == "visible"]
     if wanted and wanted not in names:
         raise RoostError(f"{source}: the table's `sheet`, {wanted!r}, names no sheet. {suggestion(wanted, names)}")
-    for name in [wanted] if wanted else names:
-        if rows := list(_read_sheet(formulas[name], values[name], first, source)):
-            return rows
-    return []
+    names = [wanted] if wanted else names
+    sheets = ((name, list(_read_sheet(formulas[name], values[name], first, source))) for name in names)
+    filled = ((name, rows) for name, rows in sheets if rows)
+    name, rows = next(filled, ("", []))
+    is_cover = all(" " in cells[0] and not any(cells[1:]) for _, cells in rows)
+    if is_cover and (other := next(filled, None)):
+        raise RoostError(
+            f"{source}: expected a table on the sheet {name!r}, found what may be notes. "
+            f"Set the table's `sheet` to {name!r} or {other[0]!r}."
+        )
+    return rows
 
 
 def _read_sheet(formulas: Any, values: Any, first: int, source: str) -> Iterator[Row]:
