@@ -1,0 +1,36 @@
+"""A campaign's report files, on the controller."""
+
+from __future__ import annotations
+
+import io
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from ...module_utils.disk import replacing
+from .page import write_page
+from .table import Row, task_table, write_csv
+
+
+def write_report(folder: Path, summary: Mapping[str, Any], rows: Sequence[Row]) -> Path:
+    """Write summary.json, tasks.csv and report.html, and return the last one's path."""
+    table = task_table(rows)
+    with _text_file(folder / "summary.json") as stream:
+        json.dump(summary, stream, indent=2, ensure_ascii=False)
+        stream.write("\n")
+    with _text_file(folder / "tasks.csv") as stream:
+        write_csv(stream, table)
+    with _text_file(folder / "report.html") as stream:
+        write_page(stream, summary, rows, table)
+    return folder / "report.html"
+
+
+@contextmanager
+def _text_file(path: Path) -> Iterator[TextIO]:
+    """UTF-8 cannot hold a lone surrogate. It is written as an escape, which JSON reads back."""
+    with replacing(path) as raw:
+        stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace", newline="")
+        yield stream
+        stream.detach()

@@ -1,0 +1,96 @@
+"""What the tasks used against what they asked for, and the request that would have fitted."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .table import Table
+
+_BARS = 40
+
+
+@dataclass(frozen=True)
+class Usage:
+    """One resource. Its chart runs from 0 to `scale`."""
+
+    title: str
+    used: list[float]  # by each measured task, in rising order
+    requested: float | None
+    text: Callable[[float], str]
+
+    @property
+    def scale(self) -> float:
+        return max(self.used[-1], self.requested or 0) or 1
+
+    def bars(self) -> list[int]:
+        """How many tasks fall in each equal part of the scale."""
+        edges = [*(bisect_left(self.used, self.scale * edge / _BARS) for edge in range(_BARS)), len(self.used)]
+        return [high - low for low, high in zip(edges, edges[1:])]
+
+
+def usages(table: Table, requested: Mapping[str, Any]) -> list[Usage]:
+    return [
+        Usage("Peak memory", _measured(table["memory_mb"]), requested.get("memory_mb"), _size_text),
+        Usage("CPUs kept busy", _busy_cpus(table, 0), requested.get("cpus"), lambda cpus: f"{round(cpus, 2):g}"),
+        Usage("Time", _measured(table["seconds"]), requested.get("seconds"), _time_text),
+    ]
+
+
+def fitting_request(table: Table, requested: Mapping[str, Any]) -> str | None:
+    """A line for roost.yml. Until a task has been verified, nothing shows what the whole work needs."""
+    if "verified" not in table["state"]:
+        return None
+    words = {word for cause in set(table["cause"]) if cause for word in cause.split("_")}
+
+    def needed(measure: str, headroom: float, word: str) -> float:
+        """A task stopped at a limit, whose cause has the word in it, needs more than it shows."""
+        most = max(filter(None, table[measure]), default=0)
+        return float(2 * max(most, requested.get(measure) or 0) if word in words else headroom * most)
+
+    megabytes, seconds = needed("memory_mb", 1.25, "memory"), needed("seconds", 1.5, "time")
+    if not megabytes and not seconds:
+        return None
+    busy = _busy_cpus(table, 1)  # the start-up would dominate a shorter task
+    cpus = max(1, math.ceil(busy[len(busy) * 95 // 100] - 0.1)) if busy else requested.get("cpus") or 1
+    parts = [f"cpus: {cpus}"]
+    if megabytes := megabytes or requested.get("memory_mb") or 0:
+        parts.append(f"memory: {_size_setting(megabytes)}")
+    if seconds := seconds or requested.get("seconds") or 0:
+        parts.append(f"time: {_time_setting(seconds)}")
+    return f"resources: {{{', '.join(parts)}}}"
+
+
+def _measured(values: list[Any]) -> list[float]:
+    return sorted(value for value in values if value is not None)
+
+
+def _busy_cpus(table: Table, shortest: float) -> list[float]:
+    pairs = zip(table["cpu_seconds"], table["seconds"])
+    return sorted(cpu / seconds for cpu, seconds in pairs if cpu is not None and (seconds or 0) > shortest)
+
+
+def _round_up(amount: float, step: int) -> int:
+    return math.ceil(amount / step) * step
+
+
+def _size_setting(megabytes: float) -> str:
+    rounded = _round_up(megabytes, 128 if megabytes < 1024 else 512 if megabytes < 8192 else 1024)
+    return f"{rounded}MB" if rounded < 1024 else f"{rounded / 1024:g}GB"
+
+
+def _time_setting(seconds: float) -> str:
+    minutes = _round_up(seconds / 60, 1 if seconds < 600 else 5 if seconds < 7200 else 60)
+    return f"{minutes}m" if minutes % 60 else f"{minutes // 60}h"
+
+
+def _size_text(megabytes: float) -> str:
+    return f"{megabytes:.0f} MB" if megabytes < 1024 else f"{round(megabytes / 1024, 1):g} GB"
+
+
+def _time_text(seconds: float) -> str:
+    unit, size = ("s", 1) if seconds < 60 else ("min", 60) if seconds < 3600 else ("h", 3600)
+    return f"{round(seconds / size, 3 if seconds < 1 else 1):g} {unit}"
