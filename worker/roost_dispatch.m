@@ -1,25 +1,136 @@
-function roost_dispatch(manifest_file, error_file)
-    % Call the function that a manifest names, with its arguments, in the current folder.
-    % An error is recorded in error_file, and then ends the program.
+function roost_dispatch()
+    % Run the tasks of a job's manifest, from number ROOST_FIRST on, each as if it were the only one.
     % Local functions would hide the app's, so their names begin with roost_.
-    manifest = load(manifest_file);
-    try
-        roost_call(manifest.entry, roost_decode(manifest.args));
-    catch failure
-        roost_record(failure, error_file);
-        rethrow(failure);
+    mlock();
+    scratch = getenv('ROOST_SCRATCH');
+    job = load([scratch '/' getenv('ROOST_JOB') '.mat']);
+    app = roost_decode(job.app);
+    fresh = struct('path', path(), 'warnings', warning());
+    first = str2double(getenv('ROOST_FIRST'));
+    for number = first:numel(job.tasks) - 1
+        if number > first
+            roost_reset(fresh);
+            fprintf(1, '\n%s %d\n', app.divider, number);
+            fprintf(2, '\n%s %d\n', app.divider, number);
+        end
+        roost_run(app, roost_decode(job.tasks{number + 1}), number, scratch);
     end
 end
 
-function roost_call(roost_entry, roost_args)
-    % A script runs in this workspace, and may clear it.
-    feval(roost_entry, roost_args{:});
+function roost_run(app, task, number, scratch)
+    folder = sprintf('%s/tasks/%d', scratch, number);
+    cd(folder);
+    if app.has_inputs && system(sprintf('LD_LIBRARY_PATH= bash "$ROOST_WRAPPER" "$ROOST_JOB" prepare %d', number))
+        roost_mark(scratch, '%d unprepared', number);
+        return
+    end
+    roost_mark(scratch, '%d start %.3f', number, roost_now());
+    roost_write('/proc/self/clear_refs', 'w', '5');  % forgets the earlier tasks' peak memory
+    cpu = cputime();
+    try
+        roost_rewrite_lists(app.lists);
+        setenv('ROOST_LABEL', task.label);
+        setenv('ROOST_SEED', sprintf('%d', task.seed));
+        if ~isempty(app.init)
+            feval(app.init);
+            cd(folder);
+        end
+        roost_seed(task.seed);
+        returned = roost_call(app, task);
+        if ~isempty(app.returns)
+            save([folder '/returns.mat'], '-struct', 'returned');
+        end
+    catch failure
+        roost_record(failure, sprintf('%s/logs/%d.error', scratch, number));
+    end
+    fclose('all');
+    roost_mark(scratch, '%d done %.3f %.3f %s', number, roost_now(), cputime() - cpu, roost_peak_memory());
+end
+
+function returned = roost_call(app, task)
+    returned = struct();
+    if app.is_script
+        variables = roost_script(app.entry, task.variables);
+        for k = 1:numel(app.returns)
+            if ~isfield(variables, app.returns{k})
+                error('roost:notReturned', 'The script left no variable %s, which returns names.', app.returns{k});
+            end
+            returned.(app.returns{k}) = variables.(app.returns{k});
+        end
+    elseif isempty(app.returns)
+        feval(app.entry, task.args{:});
+    else
+        values = cell(size(app.returns));
+        [values{:}] = feval(app.entry, task.args{:});
+        returned = cell2struct(values, app.returns, 2);
+    end
+end
+
+function roost_variables = roost_script(roost_entry, roost_variables)
+    % The script runs in this workspace, and may clear it.
+    roost_assign(roost_variables);
+    clear('roost_variables');
+    eval([roost_entry ';']);
+    roost_variables = roost_capture();
+end
+
+function roost_assign(variables)
+    names = fieldnames(variables);
+    for k = 1:numel(names)
+        assignin('caller', names{k}, variables.(names{k}));
+    end
+end
+
+function variables = roost_capture()
+    variables = struct();
+    names = evalin('caller', 'who()');
+    for k = 1:numel(names)
+        variables.(names{k}) = evalin('caller', names{k});
+    end
+end
+
+function roost_seed(seed)
+    if roost_on_octave()
+        % Each distribution has a generator of its own. With equal states their numbers would be correlated.
+        generators = {'rand', 'randn', 'rande', 'randg', 'randp'};
+        for k = 1:numel(generators)
+            feval(generators{k}, 'state', [floor(seed / 65536); mod(seed, 65536); k]);
+        end
+    else
+        rng(seed, 'twister');
+    end
+end
+
+function roost_reset(fresh)
+    % Undo what a task may have left for the next one.
+    if ~isdeployed() && ~strcmp(path(), fresh.path)
+        path(fresh.path);
+    end
+    warning('on', 'all');
+    warning(fresh.warnings);
+    if ~isempty(get(0, 'Children'))
+        close('all');
+    end
+    format();
+    diary('off');
+    clear('global');
+    clear('functions');
+end
+
+function roost_rewrite_lists(files)
+    % The lists of parents are saved anew by this engine, so that a plain load gives their text right.
+    for k = 1:numel(files)
+        list = roost_decode(load(['./' files{k}]));
+        save(['./' files{k}], '-struct', 'list');
+    end
 end
 
 function value = roost_decode(value)
     % Text travels as UTF-8 bytes, and nothing else travels as uint8.
     if isa(value, 'uint8') && isempty(value)
         value = '';
+    elseif isa(value, 'uint8') && (roost_on_octave() || all(value < 128))
+        value = char(value);
     elseif isa(value, 'uint8')
         value = native2unicode(value, 'UTF-8');
     elseif iscell(value)
@@ -29,19 +140,53 @@ function value = roost_decode(value)
     end
 end
 
-function roost_record(failure, error_file)
-    % Three parts: the innermost line of the app's own code, the identifier, and the message.
-    app = [fileparts(mfilename('fullpath')) filesep];
+function roost_record(failure, file)
+    % Three parts: the innermost line of the app's own code, the identifier, and the message. The log gets the stack.
+    app = [fileparts(mfilename('fullpath')) '/'];
+    message = strrep(failure.message, app, '');
+    fprintf(2, 'Error: %s\n', message);
     where = '';
-    for k = numel(failure.stack):-1:1
+    for k = 1:numel(failure.stack)
         frame = failure.stack(k);
-        file = frame.file(numel(app) + 1:end);
-        if strncmp(frame.file, app, numel(app)) && ~any(strcmp(file, {'roost_dispatch.m', 'keyboard.m'}))
-            where = sprintf('%s line %d', file, frame.line);
+        name = strrep(frame.file, app, '');
+        if ~any(strcmp(name, {'', 'roost_dispatch.m', 'keyboard.m'}))
+            fprintf(2, '  in %s (%s line %d)\n', frame.name, name, frame.line);
+            if isempty(where) && strncmp(frame.file, app, numel(app))
+                where = sprintf('%s line %d', name, frame.line);
+            end
         end
     end
-    message = strrep(failure.message, app, '');
-    stream = fopen(error_file, 'w', 'n', 'UTF-8');
-    fprintf(stream, '%s', [where newline failure.identifier newline message]);
+    roost_write(file, 'w', [where char(10) failure.identifier char(10) message]);
+end
+
+function roost_mark(scratch, pattern, varargin)
+    roost_write([scratch '/logs/marks'], 'a', sprintf([pattern '\n'], varargin{:}));
+end
+
+function roost_write(file, mode, text)
+    % Opened each time, since a task may close all files.
+    stream = fopen(file, mode, 'n', 'UTF-8');
+    if stream >= 0
+        fprintf(stream, '%s', text);
+        fclose(stream);
+    end
+end
+
+function kilobytes = roost_peak_memory()
+    stream = fopen('/proc/self/status');
+    status = fread(stream, 4096, 'char=>char')';
     fclose(stream);
+    kilobytes = char(regexp(status, 'VmHWM:\s*(\d+)', 'tokens', 'once'));
+end
+
+function seconds = roost_now()
+    if roost_on_octave()
+        seconds = feval('time');
+    else
+        seconds = posixtime(datetime('now', 'TimeZone', 'UTC'));
+    end
+end
+
+function answer = roost_on_octave()
+    answer = exist('OCTAVE_VERSION', 'builtin') ~= 0;
 end

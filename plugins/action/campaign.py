@@ -2,59 +2,92 @@
 
 from __future__ import annotations
 
+import json
+import math
 import time
 from typing import Any
 
+from ..module_utils.errors import RoostError, counted, time_text
+from ..module_utils.spec import fields
 from ..plugin_utils import console
+from ..plugin_utils.fetching import Piece, fetch_results
 from ..plugin_utils.local_project import LocalProject
-from ..plugin_utils.report import write_report
+from ..plugin_utils.progress import ProgressDisplay
+from ..plugin_utils.reporting import figures, report_campaigns
 from ..plugin_utils.roost_action import Result, RoostAction
 
 _SHORTEST_PAUSE = 0.5  # seconds
 _LONGEST_PAUSE = 30.0
-_PROGRESS_EVERY = 30.0
-_RETURNED = ("tasks", "verified", "failed", "pending", "submitted", "results_dir")
 
 
 class ActionModule(RoostAction):
     def act(self, task_vars: dict[str, Any]) -> Result:
-        local = self.load()
-        result = self._poll(local, task_vars)
-        if result.get("failed"):
-            return result
-
-        summaries = result["campaigns"]
-        for name, summary in summaries.items():
-            report = None
-            if not self._task.check_mode:
-                report = write_report(local.report_dir / name, summary, result["rows"][name])
-            self.say("\n".join(["", *console.closing_lines(summary, report)]))
-
-        counts = {name: {key: summary[key] for key in _RETURNED} for name, summary in summaries.items()}
-        outcome = {"changed": result["changed"], "campaigns": counts}
-        failures = [console.failure_line(summary) for summary in summaries.values() if summary["failed"]]
-        if failures and not self._task.check_mode:
-            return {**outcome, "failed": True, "msg": "\n".join(failures)}
-        return {**outcome, "actions": result["actions"]}
-
-    def _poll(self, local: LocalProject, task_vars: dict[str, Any]) -> Result:
-        """Return the module's last result, with the changes and submissions of the earlier ones added in."""
-        began = last_said = time.monotonic()
-        result = self.call_with_project(local, task_vars)
-        for action in result.get("actions", []):
+        local = self.load_campaigns()
+        typed = self._task.args.get("wait_timeout")
+        timeout = math.inf if typed in (None, "") else fields.seconds(typed, "roost_wait_timeout")
+        first = self.call_with_project(local, task_vars)
+        if first.get("failed"):
+            return first
+        for action in first["actions"] if self._task.check_mode or not first["refusal"] else ():
             self.say(console.printable(f"Would {action[0].lower()}{action[1:]}" if self._task.check_mode else action))
 
-        while not result.get("failed") and not result["finished"]:
-            if time.monotonic() - last_said > _PROGRESS_EVERY:
-                last_said = time.monotonic()
-                for name, summary in result["campaigns"].items():
-                    self.say(console.progress_line(summary, result["running"][name]))
-            time.sleep(min(max((time.monotonic() - began) / 20, _SHORTEST_PAUSE), _LONGEST_PAUSE))
+        outcome = json.loads(first["outcome"])
+        if first["refusal"]:
+            ProgressDisplay(self._display).tell_notices(outcome["campaigns"].values())
+            return {"failed": True, "msg": first["refusal"]}
+        result = {"changed": first["changed"] or not outcome["finished"], "diff": first["diff"]}
+        timed_out = False
+        if not outcome["finished"]:
+            last, timed_out = self._wait(first, outcome, timeout, task_vars)
+            if last.get("failed"):
+                return last
+            outcome = json.loads(last["outcome"])
 
-            earlier, result = result, self.call_with_project(local, task_vars, polling=True, retry_failed=False)
-            result["changed"] = result.get("changed") or earlier["changed"]
-            result["actions"] = earlier["actions"]
-            for name, summary in result.get("campaigns", {}).items():
-                summary["submitted"] += earlier["campaigns"][name]["submitted"]
-                summary["jobs"] += earlier["campaigns"][name]["jobs"]
-        return result
+        if not self._task.check_mode:
+            result["changed"] |= self._fetch(local, outcome, task_vars)
+        self.say(report_campaigns(outcome, None if self._task.check_mode else local.report_dir, of_a_run=True))
+        summaries = outcome["campaigns"].values()
+        failures = [console.failure_line(summary) for summary in summaries if not summary["ok"]]
+        if timed_out and (pending := sum(summary["pending"] for summary in summaries)):
+            failures.append(
+                f"{counted(pending, 'task is', 'tasks are')} still pending after roost_wait_timeout, "
+                f"{time_text(timeout)}. The jobs go on: run again to wait for them, or use the playbook status."
+            )
+        result["campaigns"] = figures(outcome)
+        if failures and not self._task.check_mode:
+            return {**result, "failed": True, "msg": "\n".join(failures)}
+        return {**result, "actions": first["actions"]}
+
+    def _wait(self, first: Result, outcome: Result, timeout: float, task_vars: dict[str, Any]) -> tuple[Result, bool]:
+        """Return the module's last result, and whether the time ran out."""
+        began = time.monotonic()
+        display = ProgressDisplay(self._display)
+        try:
+            while True:
+                if not self._task.no_log:
+                    display.show(outcome["campaigns"].values())
+                waited = time.monotonic() - began
+                time.sleep(max(0, min(max(waited / 20, _SHORTEST_PAUSE), _LONGEST_PAUSE, timeout - waited)))
+                in_time = time.monotonic() - began < timeout
+                result = self.call_by_name(task_vars, polling=first["polling"], wait=in_time, retry_failed=False)
+                if result.get("failed") or (outcome := json.loads(result["outcome"]))["finished"]:
+                    return result, not in_time
+        finally:
+            display.clear()
+
+    def _fetch(self, local: LocalProject, outcome: Result, task_vars: dict[str, Any]) -> bool:
+        changed = False
+        for name, files in outcome["files"].items():
+
+            def read(pieces: list[Piece], folder: str = outcome["campaigns"][name]["results_dir"]) -> list[str]:
+                args = {"folder": folder, "pieces": json.dumps(pieces)}
+                result = self.call_module(args, task_vars, "roost.matlab.results_info")
+                if result.get("failed"):
+                    raise RoostError(f"Could not fetch from {folder}: {result['msg']}")
+                return str(result["data"]).split(",")
+
+            folder = local.report_dir / name / "results"
+            if fetch_results(files, folder, read):
+                self.say(f"Fetch the results of {name} into {folder}")
+                changed = True
+        return changed

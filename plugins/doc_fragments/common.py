@@ -23,7 +23,7 @@ options:
     description:
       - The project's variables, without their prefix C(roost_).
       - The keys are C(folder) (on the controller), C(name), C(apps), C(campaigns), C(runtimes), C(default_runtime),
-        C(default_resources) and C(report_dir).
+        C(default_resources), C(scheduler), C(pool_grows) and C(report_dir).
     type: dict
     required: true
 """
@@ -32,7 +32,17 @@ options:
 options:
   shipment:
     description: The digests of the project's files. The action plugin sets this, and ships what the host lacks.
-    type: dict
+    type: str
+"""
+
+    PICK = r"""
+options:
+  only:
+    description: Names of campaigns, as a list or with commas between them. Their parents are taken in too.
+    type: raw
+  labels:
+    description: Labels of tasks, as a list or a label a line. The parents that they need are taken in too.
+    type: raw
 """
 
     PERSONAL_POOL = r"""

@@ -1,7 +1,8 @@
-"""Digests, atomic writes and locks."""
+"""Digests, atomic writes and moves, and locks."""
 
 from __future__ import annotations
 
+import errno
 import fcntl
 import hashlib
 import json
@@ -33,11 +34,12 @@ def file_digest(path: Path) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     """A stream whose contents become `path` whole, or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
+        partial.touch(mode)
         with partial.open("wb") as stream:
             yield stream
             stream.flush()
@@ -47,9 +49,26 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as stream:
+def write_text(path: Path, text: str, mode: int = 0o666) -> None:
+    with replacing(path, mode) as stream:
         stream.write(text.encode())
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename a folder. Between file systems it is copied, and is never seen in part at either name."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        source.rename(target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        arriving, leaving = target.with_name(".roost-arriving"), source.with_name(".roost-leaving")
+        for leftover in (arriving, leaving):
+            shutil.rmtree(leftover, ignore_errors=True)
+        shutil.copytree(source, arriving, symlinks=True)
+        arriving.rename(target)
+        source.rename(leaving)
+        shutil.rmtree(leaving)
 
 
 def make_empty(folder: Path) -> None:

@@ -12,14 +12,11 @@ from ansible.module_utils.basic import AnsibleModule
 
 from .disk import BusyError
 from .errors import RoostError
-from .home import Home, Workspace
-from .shipping import Shipment
-from .spec.project import Project, parse_project
+from .home import Home
 
 Options = dict[str, dict[str, Any]]
 Work = Callable[[AnsibleModule, Home], dict[str, Any]]
 
-PROJECT_OPTIONS: Options = {"project": {"type": "dict", "required": True}, "shipment": {"type": "dict"}}
 POOL_OPTIONS: Options = {"personal_pool": {"type": "bool", "default": False}}
 CONDA_OPTIONS: Options = {"conda_channel": {"type": "str", "default": "conda-forge"}}
 
@@ -43,16 +40,6 @@ def run_module(work: Work, options: Options) -> None:
 def acted(actions: list[str]) -> dict[str, Any]:
     """The result of a module that describes its changes in sentences."""
     return {"changed": bool(actions), "actions": actions}
-
-
-def received(module: AnsibleModule, home: Home) -> tuple[Project, Workspace, Shipment]:
-    """The project that the action plugin has sent. If files are lacking, the module ends here and asks for them."""
-    project = parse_project(module.params["project"])
-    workspace = home.project(project.name)
-    shipment = Shipment.receive(workspace.store, module.params["shipment"])
-    if not module.check_mode and (missing := shipment.missing()):
-        module.exit_json(missing=missing)
-    return project, workspace, shipment
 
 
 def use_roost_python(module: AnsibleModule, home: Home, needs: Iterable[str]) -> None:

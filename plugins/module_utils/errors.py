@@ -31,3 +31,15 @@ def listing(names: Iterable[str], most: int = 12) -> str:
 
 def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def size_text(megabytes: int) -> str:
+    """A size as a setting would give it."""
+    return f"{megabytes}MB" if megabytes < 10240 and megabytes % 1024 else f"{round(megabytes / 1024, 1):g}GB"
+
+
+def time_text(seconds: float) -> str:
+    """A time as a setting would give it, to two units."""
+    minutes, rest = divmod(round(seconds), 60)
+    parts = [(minutes // 60, "h"), (minutes % 60, "m")] if minutes >= 60 else [(minutes, "m"), (rest, "s")]
+    return "".join(f"{amount}{unit}" for amount, unit in parts if amount) or "0s"

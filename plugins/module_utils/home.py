@@ -53,6 +53,10 @@ class Home:
     def pool(self) -> Path:
         return self.tools / "pool"
 
+    @property
+    def digests(self) -> Path:
+        return self.tools / "digests.json"
+
     def use_personal_pool(self) -> None:
         """Point this process's HTCondor commands and bindings at the personal pool."""
         os.environ["CONDOR_CONFIG"] = str(self.pool / "condor_config")
@@ -75,17 +79,29 @@ class Workspace:
         return self.root / "lock"
 
     @property
-    def wanted(self) -> Path:
-        """For each campaign, a digest of what the last run to start asked for."""
-        return self.root / "wanted"
+    def follower(self) -> Path:
+        """The follower job's code, appointment and log."""
+        return self.root / "follower"
+
+    @property
+    def export(self) -> Path:
+        return self.root / "export"
 
     @property
     def store(self) -> Path:
         """Shipped files, each named by its SHA-256."""
         return self.root / "store"
 
+    @property
+    def builds(self) -> Path:
+        return self.root / "builds"
+
     def build(self, identity: str) -> Path:
-        return self.root / "builds" / f"{identity}.tar"
+        return self.builds / f"{identity}.tar"
+
+    def campaigns(self) -> list[str]:
+        """Every campaign that has ever been run, also those that have since left the project."""
+        return sorted(path.name for path in self.root.glob("ledger/*"))
 
     def ledger(self, campaign: str) -> Path:
         return self.root / "ledger" / campaign
@@ -93,17 +109,22 @@ class Workspace:
     def results(self, campaign: str) -> Path:
         return self.root / "results" / campaign
 
-    def aside(self, campaign: str, job: str, label: str) -> Path:
-        """Where a job's outputs lie for as long as they are not a verified result."""
-        return self.root / "aside" / campaign / job.partition("/")[0] / label
+    def aside(self, campaign: str) -> Path:
+        """Where outputs lie, by batch and label, for as long as they are not a verified result."""
+        return self.root / "aside" / campaign
 
-    def batch(self, tag: str) -> Path:
-        """The files of the jobs that were submitted together."""
-        return self.root / "jobs" / tag
+    @property
+    def batches(self) -> Path:
+        """A folder for each batch of jobs that were submitted together."""
+        return self.root / "jobs"
 
-    def attempt(self, job: str) -> Path:
+    def job(self, name: str) -> Path:
         """What the job `<batch>/<number>` printed and recorded."""
-        return self.batch(job)
+        return self.batches / name
+
+    def attempt(self, job: str, slot: int) -> Path:
+        """The logs and provenance of one of that job's tasks."""
+        return self.job(job) / str(slot)
 
     def delivery(self, job: str) -> Path:
-        return self.attempt(job).with_suffix(".tar")
+        return self.job(job).with_suffix(".tar")

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
+import shutil
 import tarfile
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from .disk import file_digest, replacing
-from .errors import RoostError
+from .disk import digest, file_digest, replacing
+from .errors import RoostError, suggestion
+
+T = TypeVar("T")
 
 # Not part of an app, wherever they lie: Roost's own files, and what editors and file managers leave.
 _LITTER = (".*", "*~", "*.asv", "#*#", "Thumbs.db", "__pycache__", "octave-workspace", "roost.yml", "roost-reports")
@@ -23,13 +25,13 @@ class File:
     path: Path
 
 
-def walk(folder: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
-    """The files of a source folder, through links, without litter and without what `skip` names."""
+def walk(folder: Path, skip: Collection[Path] = (), litter: Collection[str] = _LITTER) -> Iterator[Path]:
+    """The files of a folder, through links, without litter and without what `skip` names."""
 
     def visit(here: Path, above: tuple[Path, ...]) -> Iterator[Path]:
         for path in sorted(here.iterdir()):
             real = path.resolve()
-            if real in skip or real in above or any(path.match(pattern) for pattern in _LITTER):
+            if real in skip or real in above or any(path.match(pattern) for pattern in litter):
                 continue
             if path.is_dir():
                 yield from visit(path, (*above, real))
@@ -39,49 +41,103 @@ def walk(folder: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
     return visit(folder, (folder.resolve(),))
 
 
-@dataclass(frozen=True)
+def receive(archive: str, store: Path) -> None:
+    """Keep the files that the controller has sent. One that changed on its way is not kept."""
+    with tarfile.open(archive) as opened:
+        for member in opened:
+            if packed := opened.extractfile(member):
+                arriving = store / f".arriving-{os.getpid()}"
+                with replacing(arriving) as stream:
+                    shutil.copyfileobj(packed, stream)
+                arriving.replace(store / file_digest(arriving))
+
+
 class Shipment:
-    """The SHA-256 of every file that the controller ships. An absolute path is read on this host instead."""
+    """All that a run has learnt from a project's files. Each is read once, by the host that has it.
 
-    store: Path
-    sources: Mapping[str, Mapping[str, str]]  # source folder: {file in it: SHA-256}
-    files: Mapping[str, str]  # single files of the project
-    kit: Mapping[str, str]  # Roost's own files for workers
+    The controller, which has `folder`, reads relative paths. The submit host, which has `store`, adds the absolute
+    ones. The finished `listing` lets later calls and the follower want exactly the same, whatever is edited meanwhile.
+    """
 
-    @classmethod
-    def receive(cls, store: Path, description: Mapping[str, Any] | None) -> Shipment:
-        if description is None:
-            raise RoostError("This module must be called as a task, so that its action plugin can ship the project.")
-        if description.get("archive"):
-            with tarfile.open(description["archive"]) as archive:
-                for member in archive:
-                    if packed := archive.extractfile(member):
-                        contents = packed.read()
-                        with replacing(store / hashlib.sha256(contents).hexdigest()) as stream:
-                            stream.write(contents)
-        return cls(store, description["sources"], description["files"], description["kit"])
+    def __init__(
+        self,
+        listing: dict[str, dict[str, Any]],
+        *,
+        folder: Path | None = None,
+        store: Path = Path(),
+        digester: Callable[[Path], str] = file_digest,
+    ) -> None:
+        self.listing = listing
+        self.folder = folder
+        self.skip: set[Path] = set()  # what lies among the sources without being code
+        self.to_ship: dict[str, Path] = {}  # by SHA-256
+        self._store = store
+        self._digester = digester
 
-    def missing(self) -> list[str]:
-        listings = (self.files, self.kit, *self.sources.values())
-        wanted = {sha256 for listing in listings for sha256 in listing.values()}
-        return sorted(sha256 for sha256 in wanted if not (self.store / sha256).exists())
+    def remembered(self, kind: str, name: str, read: Callable[[], T]) -> T:
+        known: dict[str, T] = self.listing.setdefault(kind, {})
+        if name not in known:
+            known[name] = read()
+        return known[name]
 
-    def source(self, folder: str) -> dict[str, File]:
-        if not os.path.isabs(folder):
-            return {name: self._stored(sha256) for name, sha256 in self.sources[folder].items()}
-        if not Path(folder).is_dir():
-            raise RoostError(f"The source folder {folder} is not on the submit host, where absolute paths are read.")
-        return {str(path.relative_to(folder)): File(file_digest(path), path) for path in walk(Path(folder))}
+    def has(self, name: str) -> bool:
+        """The controller leaves absolute paths to the submit host."""
+        return not (self.folder and os.path.isabs(name))
 
-    def file(self, name: str) -> File:
-        if not os.path.isabs(name):
-            return self._stored(self.files[name])
-        if not Path(name).is_file():
-            raise RoostError(f"The file {name} is not on the submit host, where absolute paths are read.")
-        return File(file_digest(Path(name)), Path(name))
+    def locate(self, name: str, where: str, kind: str = "file or folder") -> Path:
+        """Where a path that the user typed lies on this host."""
+        if self.folder is None and not os.path.isabs(name):
+            raise RoostError(f"{where}: found no {kind} {name} in the project's folder.")
+        path = (self.folder or Path()) / name
+        is_right_kind = {"file": Path.is_file, "folder": Path.is_dir}.get(kind, Path.exists)
+        if not is_right_kind(path):
+            beside = [other.name for other in path.parent.glob("[!.]*") if is_right_kind(other)]
+            host = "" if self.folder else " on the submit host, where absolute paths are read"
+            raise RoostError(f"{where}: found no {kind} at {path}{host}. {suggestion(path.name, beside)}")
+        return path
 
-    def kit_file(self, name: str) -> File:
-        return self._stored(self.kit[name])
+    def file(self, name: str, where: str) -> File:
+        sha256 = self.remembered("files", name, lambda: self._digest(self.locate(name, where, "file")))
+        return self._listed(name, "", sha256)
 
-    def _stored(self, sha256: str) -> File:
-        return File(sha256, self.store / sha256)
+    def code(self, name: str, where: str, kind: str = "folder") -> dict[str, File]:
+        """The files of a folder of code, by their path in it. A single file has the path ''."""
+        listed = self.remembered("code", name, lambda: self._list(self.locate(name, where, kind), self.skip, _LITTER))
+        return {inner: self._listed(name, inner, sha256) for inner, sha256 in listed.items()}
+
+    def data(self, name: str, where: str) -> dict[str, File]:
+        """As `code`, with nothing left out."""
+        listed = self.remembered("data", name, lambda: self._list(self.locate(name, where), (), ()))
+        return {inner: self._listed(name, inner, sha256) for inner, sha256 in listed.items()}
+
+    def stamp(self, name: str, where: str) -> str:
+        """Stands for the contents of what is too large to read: its sizes and times."""
+
+        def read() -> str:
+            top = self.locate(name, where)
+            paths = walk(top, litter=()) if top.is_dir() else [top]
+            return digest([[str(path), path.stat().st_size, path.stat().st_mtime_ns] for path in paths])
+
+        return self.remembered("stamps", name, read)
+
+    def add_own(self, part: str, folder: Path) -> None:
+        """List a folder of Roost's own files."""
+        self.remembered("own", part, lambda: self._list(folder, (), _LITTER))
+
+    def own(self, part: str) -> dict[str, File]:
+        return {name: File(sha256, self._store / sha256) for name, sha256 in self.listing["own"][part].items()}
+
+    def _list(self, top: Path, skip: Collection[Path], litter: Collection[str]) -> dict[str, str]:
+        if not top.is_dir():
+            return {"": self._digest(top)}
+        return {str(path.relative_to(top)): self._digest(path) for path in walk(top, skip, litter)}
+
+    def _digest(self, path: Path) -> str:
+        sha256 = self._digester(path)
+        if self.folder:
+            self.to_ship[sha256] = path
+        return sha256
+
+    def _listed(self, name: str, inner: str, sha256: str) -> File:
+        in_place = self.folder or os.path.isabs(name)
+        return File(sha256, (self.folder or Path()) / name / inner if in_place else self._store / sha256)

@@ -39,13 +39,14 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.engines.builds import ensure_builds
-from ..module_utils.entry import PROJECT_OPTIONS, acted, received, run_module
+from ..module_utils.entry import acted, run_module
 from ..module_utils.home import Home
+from ..module_utils.project_entry import PROJECT_OPTIONS, received
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    project, workspace, shipment = received(module, home)
-    return acted(ensure_builds(project.apps.values(), shipment, workspace, dry_run=module.check_mode))
+    wish, workspace = received(module, home, needs_files=not module.check_mode)
+    return acted(ensure_builds(wish.project.apps.values(), wish.shipment, workspace, dry_run=module.check_mode))
 
 
 def main() -> None:

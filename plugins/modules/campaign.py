@@ -12,7 +12,8 @@ description:
   - Brings each task of each campaign to a verified result. It collects the jobs that have ended, checks their outputs
     with scipy, and submits what is missing or out of date through the C(htcondor2) bindings.
   - The action plugin ships the project, polls, prints a summary, and writes the reports on the controller.
-  - The task fails if a task of a campaign has failed. Interrupting it loses nothing, and leaves the jobs running.
+  - The task fails if a campaign has more failed tasks than it allows, or stuck ones.
+  - Interrupting it loses nothing, and leaves the jobs running.
   - It needs what M(roost.matlab.python_env), M(roost.matlab.runtime) and M(roost.matlab.app) make.
 author: Contributors to Roost (!UNKNOWN)
 extends_documentation_fragment:
@@ -20,19 +21,30 @@ extends_documentation_fragment:
   - roost.matlab.common.project
   - roost.matlab.common.shipment
   - roost.matlab.common.personal_pool
+  - roost.matlab.common.pick
 options:
   wait:
-    description: Whether to wait for the jobs. If not, a later run collects and verifies them.
+    description: Whether to wait for the jobs. If not, the follower carries the project to its end.
     type: bool
     default: true
   retry_failed:
     description: Run failed tasks again, though nothing about them has changed.
     type: bool
     default: false
-  polling:
-    description: Marks the calls after a run's first. The action plugin sets this.
+  wait_timeout:
+    description: The longest wait, such as V(2h). The task then fails, and the jobs go on.
+    type: raw
+  max_recompute:
+    description: The most recorded task time that may be redone because something changed. More fails the task first.
+    type: raw
+    default: 24h
+  follower:
+    description: Whether a job of the project's own carries it on while no play is waiting.
     type: bool
-    default: false
+    default: true
+  polling:
+    description: Says which orders the calls after a run's first follow. The action plugin sets this.
+    type: dict
 """
 
 EXAMPLES = r"""
@@ -67,41 +79,57 @@ campaigns:
   sample: {overlap: {tasks: 2, verified: 2, failed: 0, pending: 0, submitted: 2, results_dir: /data/results}}
 """
 
+import json
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.campaign.advance import Mode, advance
-from ..module_utils.campaign.summary import task_rows
-from ..module_utils.campaign.wanted import want
-from ..module_utils.entry import POOL_OPTIONS, PROJECT_OPTIONS, received, run_module, use_roost_python
-from ..module_utils.home import Home
-from ..module_utils.schedulers.htcondor import HTCondor
+from ..module_utils.campaign import outcome
+from ..module_utils.campaign.advance import Request, Runner
+from ..module_utils.campaign.course import Mode
+from ..module_utils.campaign.picking import pick
+from ..module_utils.campaign.recall import Recall
+from ..module_utils.campaign.summary import is_unmatchable
+from ..module_utils.entry import POOL_OPTIONS, run_module, use_roost_python
+from ..module_utils.home import Home, Workspace
+from ..module_utils.project_entry import LOCK_SECONDS, PICK_OPTIONS, PROJECT_OPTIONS, use_scheduler, wanted_campaigns
+from ..module_utils.spec import fields
+
+
+def first_request(module: AnsibleModule, home: Home) -> tuple[Request, Workspace]:
+    given = module.params
+    campaigns, workspace = wanted_campaigns(module, home, dry_run=module.check_mode)
+    mode = Mode(dry_run=module.check_mode, fresh=True, thorough=True, retry_failed=given["retry_failed"])
+    most = fields.seconds(given["max_recompute"], "roost_max_recompute", least=0)
+    return Request(campaigns, mode, {}, pick(campaigns, given["labels"]), most, given["follower"]), workspace
+
+
+def later_request(module: AnsibleModule, home: Home) -> tuple[Request, Workspace]:
+    given = module.params
+    workspace = home.project(given["project"]["name"])
+    campaigns, identities = Recall(home, workspace).ordered(given["polling"]["identities"])
+    identities |= given["polling"]["identities"]
+    return Request(campaigns, Mode(), identities, use_follower=given["follower"]), workspace
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     given = module.params
-    mode = Mode(dry_run=module.check_mode, polling=given["polling"], retry_failed=given["retry_failed"])
-    use_roost_python(module, home, needs=[] if mode.dry_run else ["htcondor2", "scipy"])
-    if given["personal_pool"]:
-        home.use_personal_pool()
-    project, workspace, shipment = received(module, home)
-    campaigns = [want(item, shipment, home, workspace, dry_run=mode.dry_run) for item in project.campaigns.values()]
+    use_roost_python(module, home, needs=[] if module.check_mode else ["htcondor2", "scipy"])
+    request, workspace = (later_request if given["polling"] else first_request)(module, home)
+    scheduler = use_scheduler(module, home, workspace)
 
-    progress = advance(campaigns, workspace, HTCondor(workspace), mode)
+    progress = Runner(home, workspace, scheduler, patience=LOCK_SECONDS).advance(request)
 
-    finished = progress.settled or mode.dry_run or not given["wait"]
+    courses = progress.courses
+    since = given["polling"]["since"] if given["polling"] else progress.began_with
+    finished = not (progress.moving and given["wait"]) or any(map(is_unmatchable, courses.values()))
     return {
-        "changed": progress.changed,
-        "actions": progress.actions,
-        "campaigns": progress.summaries,
-        "running": progress.running,
-        "finished": finished,
-        "rows": {
-            wanted.campaign.name: task_rows(wanted, progress.records[wanted.campaign.name], workspace)
-            for wanted in campaigns
-            if finished
-        },
+        "changed": any(course.ledger.changed or course.notes for course in courses.values()),
+        "actions": outcome.actions(progress),
+        "diff": progress.differences,
+        "refusal": progress.refusal,
+        "polling": {"identities": {name: course.order.identity for name, course in courses.items()}, "since": since},
+        "outcome": json.dumps(outcome.describe(progress, scheduler, since, in_full=finished)),
     }
 
 
@@ -111,9 +139,13 @@ def main() -> None:
         {
             **PROJECT_OPTIONS,
             **POOL_OPTIONS,
+            **PICK_OPTIONS,
             "wait": {"type": "bool", "default": True},
+            "wait_timeout": {"type": "raw"},
             "retry_failed": {"type": "bool", "default": False},
-            "polling": {"type": "bool", "default": False},
+            "max_recompute": {"type": "raw", "default": "24h"},
+            "follower": {"type": "bool", "default": True},
+            "polling": {"type": "dict"},
         },
     )
 

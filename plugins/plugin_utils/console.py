@@ -3,40 +3,50 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.errors import counted, listing
+from ..module_utils.errors import counted, listing, time_text
 
 Summary = Mapping[str, Any]
 _MOST_LINES = 5  # of checks, and of problems; the report has them all
+_OTHER_STATES = ("blocked", "cancelled", "excluded", "stale")
 
 
-def progress_line(summary: Summary, running: int) -> str:
+def progress_line(summary: Summary) -> str:
+    left = "" if summary["seconds_left"] is None else f", about {time_text(summary['seconds_left'])} left"
+    unsubmitted = summary["pending"] - summary["running"] - summary["idle"]
+    waiting = f"{unsubmitted:,} waiting, " if unsubmitted else ""
     return (
-        f"{summary['campaign']}: {summary['verified']:,} of {summary['tasks']:,} verified, {running:,} running, "
-        f"{max(0, summary['pending'] - running):,} idle, {summary['failed']:,} failed"
+        f"{summary['campaign']}: {summary['verified']:,} of {summary['tasks']:,} verified, {summary['running']:,} "
+        f"running, {summary['idle']:,} idle, {waiting}{summary['failed']:,} failed{left}"
     )
 
 
-def closing_lines(summary: Summary, report: Path | None) -> list[str]:
+def closing_lines(summary: Summary, report: Path | None, *, of_a_run: bool = True) -> list[str]:
+    allowed = f" ({summary['allowed_failed']:,} allowed)" if summary["failed"] and summary["allowed_failed"] else ""
+    others = "".join(f", {summary[state]:,} {state}" for state in _OTHER_STATES if summary[state])
     head = (
         f"Campaign {summary['campaign']}: {summary['verified']:,} of {counted(summary['tasks'], 'task')} verified, "
-        f"{summary['failed']:,} failed, {summary['pending']:,} pending; {summary['submitted']:,} submitted by this run"
+        f"{summary['failed']:,} failed{allowed}, {summary['pending']:,} pending{others}"
     )
+    if of_a_run:
+        packed = f", in {counted(summary['jobs'], 'job')}" if summary["jobs"] != summary["submitted"] else ""
+        head += f"; {summary['submitted']:,} submitted by this run{packed}"
     rows = [("checked", check_text(item)) for item in summary["checked"][:_MOST_LINES]]
     if summary["verified"] and not summary["checked"]:
         rows.append(("checked", "only that each task ended well and left its declared outputs"))
     groups = grouped_problems(summary)
     for labels, problem in groups[:_MOST_LINES]:
-        rows += [
-            ("failed", f"{listing(labels, 3)}: {problem['detail']}"),
-            ("remedy", problem["remedy"]),
-            ("logs", problem["logs"]),
-        ]
+        rows += [("problem", _problem_text(labels, problem)), ("remedy", problem["remedy"])]
+        rows += [("logs", problem["logs"])] if problem["logs"] else []
     if len(groups) > _MOST_LINES or len(summary["checked"]) > _MOST_LINES:
         rows.append(("...", "the report has the rest"))
+    for notice in summary["notices"]:
+        rows += [("notice", notice["detail"]), ("remedy", notice["remedy"])]
+    if summary["scheduler_ids"]:
+        rows.append(("jobs", f"{id_ranges(summary['scheduler_ids'])}; {summary['running']:,} running"))
     rows.append(("results", summary["results_dir"]))
     if report:
         rows.append(("report", str(report)))
@@ -44,9 +54,15 @@ def closing_lines(summary: Summary, report: Path | None) -> list[str]:
 
 
 def failure_line(summary: Summary) -> str:
-    first = summary["problems"][0]
-    failed = counted(summary["failed"], "task")
-    return printable(f"{failed} of {summary['campaign']} failed. {first['label']}: {first['detail']}")
+    """Why a campaign fails the play."""
+    name = summary["campaign"]
+    if groups := grouped_problems(summary):
+        counts = [(summary[state], state) for state in ("failed", "blocked", "cancelled", "pending") if summary[state]]
+        states = ", ".join(f"{counted(number, 'task')} {state}" for number, state in counts)
+        return printable(f"{name}: {states}. {_problem_text(*groups[0])}")
+    return (
+        f"{name}: {counted(summary['cancelled'], 'task was', 'tasks were')} cancelled. The next run starts them again."
+    )
 
 
 def check_text(item: Mapping[str, Any]) -> str:
@@ -55,13 +71,32 @@ def check_text(item: Mapping[str, Any]) -> str:
 
 
 def grouped_problems(summary: Summary) -> list[tuple[list[str], Mapping[str, Any]]]:
-    """Each distinct problem once, with the labels of the tasks that have it."""
+    """Each kind of problem once, the commonest first: its tasks' labels, and the first one's words."""
     groups = defaultdict(list)
     for problem in summary["problems"]:
-        groups[problem["cause"], problem["detail"]].append(problem)
-    return [([problem["label"] for problem in group], group[0]) for group in groups.values()]
+        groups[problem["cause"], problem["kind"]].append(problem)
+    commonest_first = sorted(groups.values(), key=len, reverse=True)
+    return [([problem["label"] for problem in group], group[0]) for group in commonest_first]
+
+
+def id_ranges(ids: Iterable[str]) -> str:
+    """Jobs' ids, with runs of consecutive ones shortened to their ends."""
+    runs: list[list[str]] = []
+    expected = None
+    for job_id in ids:
+        if job_id != expected:
+            runs.append([])
+        runs[-1].append(job_id)
+        stem = job_id.rstrip("0123456789")
+        expected = f"{stem}{int(job_id[len(stem) :] or 0) + 1}"
+    return ", ".join(", ".join(run) if len(run) <= 3 else f"{run[0]} to {run[-1]}" for run in runs)
 
 
 def printable(text: str) -> str:
     """A task's own words must not steer the terminal."""
     return "".join(letter if letter.isprintable() or letter == "\n" else repr(letter)[1:-1] for letter in text)
+
+
+def _problem_text(labels: list[str], problem: Mapping[str, Any]) -> str:
+    who = labels[0] if len(labels) == 1 else f"{len(labels):,} tasks ({listing(labels, 3)})"
+    return f"{problem['cause']}, in {who}: {problem['detail']}"

@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+import glob
+import json
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.disk import file_digest
-from ..module_utils.errors import RoostError, suggestion
-from ..module_utils.shipping import walk
+from ..module_utils.campaign.family import Kinship
+from ..module_utils.campaign.materials import given_to, read_rows, read_tasks, template_texts
+from ..module_utils.campaign.wanted import judges_of
+from ..module_utils.engines.builds import read_app
+from ..module_utils.errors import RoostError
+from ..module_utils.shipping import Shipment
 from ..module_utils.spec import fields
-from ..module_utils.spec.project import Project, check_entry, parse_project
+from ..module_utils.spec.campaigns import Campaign
+from ..module_utils.spec.project import Project, parse_project
+from ..module_utils.spec.tasks import Task
+from ..module_utils.spec.values import Literal
 
 COLLECTION = Path(__file__).resolve().parents[2]
-_KEYS = ("folder", "name", "apps", "campaigns", "runtimes", "default_runtime", "default_resources", "report_dir")
+_OF_THE_PROJECT = ("name", "apps", "campaigns", "runtimes", "default_runtime", "default_resources")
+_OF_THE_SITE = ("scheduler", "pool_grows")
+_OF_THE_CONTROLLER = ("folder", "report_dir")
 
 
 @dataclass(frozen=True)
@@ -23,8 +34,48 @@ class LocalProject:
     variables: dict[str, Any]  # as written, for the modules to parse again
     project: Project
     report_dir: Path
-    listing: dict[str, Any]  # for module_utils.shipping.Shipment
-    contents: dict[str, Path]  # by SHA-256
+    shipment: Shipment
+
+    def gather(self, campaigns: Iterable[Campaign], *, validate: bool = False) -> dict[str, int | None]:
+        """List the campaigns' files, and count their tasks. Unless it validates, it expands only those it must."""
+        expanded: dict[str, list[Task]] = {}
+        counts: dict[str, int | None] = {}
+        for campaign in campaigns:
+            counts[campaign.name] = None
+            template_texts(campaign, self.shipment)
+            if campaign.table and not self.shipment.has(campaign.table.path):
+                self._gather_by_pattern(campaign)
+            elif validate or any(self.shipment.has(name) for name in _per_task_files(campaign)):
+                expanded[campaign.name] = self._gather_tasks(campaign, expanded)
+                counts[campaign.name] = len(expanded[campaign.name])
+            else:
+                read_rows(campaign, self.shipment)
+        return counts
+
+    def message(self, archive: str | None) -> str:
+        """As one text, which Ansible neither walks through nor reads as a template."""
+        listing, needs = self.shipment.listing, list(self.shipment.to_ship)
+        return json.dumps({"variables": self.variables, "listing": listing, "needs": needs, "archive": archive})
+
+    def _gather_tasks(self, campaign: Campaign, expanded: Mapping[str, list[Task]]) -> list[Task]:
+        tasks = read_tasks(campaign, self.shipment)
+        kinships = [
+            Kinship(need, campaign, expanded[need.campaign]) for need in campaign.needs if need.campaign in expanded
+        ]
+        for task in tasks:
+            if task.label not in campaign.exclude:
+                given_to(task, campaign, self.shipment)
+                judges_of(task, campaign, self.shipment)
+                for kinship in kinships:
+                    kinship.group_of(task)
+        return tasks
+
+    def _gather_by_pattern(self, campaign: Campaign) -> None:
+        """The table is on the submit host, so every file goes that one of its rows could name."""
+        for name in _matches(_per_task_files(campaign), self.shipment):
+            self.shipment.data(name, campaign.where)
+            if self.shipment.locate(name, campaign.where).is_file():
+                self.shipment.file(name, campaign.where)
 
 
 def project_folder(typed: str | None) -> Path:
@@ -34,50 +85,50 @@ def project_folder(typed: str | None) -> Path:
     return folder
 
 
+def project_name(raw: Mapping[str, Any]) -> str:
+    return str(raw.get("name") or project_folder(raw.get("folder")).name)
+
+
 def load_project(raw: Mapping[str, Any]) -> LocalProject:
-    given = fields.section(raw, "project", dict.fromkeys(_KEYS, lambda value, where: value))
-    folder = project_folder(given.get("folder"))
-    given["name"] = given.get("name") or folder.name
-    project = parse_project(given)
-    report_dir = _absolute(given.get("report_dir") or "roost-reports")
+    """Check the project's settings, and list the files of its apps."""
+    keys = dict.fromkeys((*_OF_THE_PROJECT, *_OF_THE_SITE, *_OF_THE_CONTROLLER), lambda value, where: value)
+    given = fields.section(raw, "project", keys)
+    variables = {key: value for key, value in given.items() if key not in _OF_THE_CONTROLLER}
+    variables["name"] = project_name(given)
+    project = parse_project(variables)
+    folder, report_dir = project_folder(given.get("folder")), _absolute(given.get("report_dir") or "roost-reports")
 
-    contents: dict[str, Path] = {}
-
-    def listed(path: Path) -> str:
-        sha256 = file_digest(path)
-        contents[sha256] = path
-        return sha256
-
-    references = {
-        name: _existing(folder / name, f"{campaign.where}.verify", "file")
-        for campaign in project.campaigns.values()
-        for name in campaign.references
-        if not os.path.isabs(name)
-    }
     # With `source: .` these lie among the sources, where changing them would outdate every result.
-    not_code = {path.resolve() for path in (report_dir, *references.values())}
-    sources = {}
+    shipment = Shipment({}, folder=folder)
+    shipment.skip.add(report_dir.resolve())
+    for campaign in project.campaigns.values():
+        named = [
+            *_per_task_files(campaign),
+            *campaign.templates.values(),
+            *([campaign.table.path] if campaign.table else []),
+        ]
+        shipment.skip |= {(folder / name).resolve() for name in _matches(named, shipment) if not name.endswith(".m")}
     for app in project.apps.values():
-        if not os.path.isabs(app.source):
-            source = _existing(folder / app.source, f"roost_apps.{app.name}.source", "folder")
-            sources[app.source] = {str(path.relative_to(source)): listed(path) for path in walk(source, not_code)}
-            check_entry(app, sources[app.source])
+        read_app(app, shipment)
+    shipment.add_own("worker", COLLECTION / "worker")
+    shipment.add_own("library", COLLECTION / "plugins/module_utils")
+    return LocalProject(variables, project, report_dir, shipment)
 
-    listing = {
-        "sources": sources,
-        "files": {name: listed(path) for name, path in references.items()},
-        "kit": {path.name: listed(path) for path in walk(COLLECTION / "worker")},
-    }
-    return LocalProject(given, project, report_dir, listing, contents)
+
+def _per_task_files(campaign: Campaign) -> list[str]:
+    """The inputs, references and checks as written, perhaps with placeholders."""
+    sources = [source.path for source in campaign.inputs.values()]
+    inputs = [str(path.value if isinstance(path, Literal) else path) for path in sources]
+    return [*inputs, *(name for rules in campaign.verify.values() for name in rules.files)]
+
+
+def _matches(patterns: Iterable[str], shipment: Shipment) -> Iterator[str]:
+    """The project's files that these could name. A lone placeholder could name anything, so it is passed over."""
+    for pattern in filter(shipment.has, patterns):
+        parts = re.split(r"\{[\w ]+\}", pattern)
+        if any(parts):
+            yield from glob.glob("*".join(map(glob.escape, parts)), root_dir=shipment.folder)
 
 
 def _absolute(typed: str) -> Path:
     return Path(os.path.abspath(os.path.expanduser(typed)))
-
-
-def _existing(path: Path, where: str, kind: str) -> Path:
-    is_right_kind = Path.is_dir if kind == "folder" else Path.is_file
-    if not is_right_kind(path):
-        beside = [other.name for other in path.parent.glob("[!.]*") if is_right_kind(other)]
-        raise RoostError(f"{where}: found no {kind} at {path}. {suggestion(path.name, beside)}")
-    return path

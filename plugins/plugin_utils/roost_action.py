@@ -10,13 +10,15 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import RoostError
-from .local_project import LocalProject, load_project
+from ..module_utils.spec import fields
+from .local_project import LocalProject, load_project, project_name
 
 Result = dict[str, Any]
 
 
 class RoostAction(ActionBase):
     _roost_python: str | None = None
+    _said_busy = False
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> Result:
         super().run(tmp, task_vars)
@@ -38,31 +40,38 @@ class RoostAction(ActionBase):
     def load(self) -> LocalProject:
         return load_project(self._task.args.get("project", {}))
 
-    def call_module(self, args: dict[str, Any], task_vars: dict[str, Any]) -> Result:
+    def load_campaigns(self) -> LocalProject:
+        """With the files of the campaigns that the option `only` picks."""
+        local = self.load()
+        local.gather(local.project.with_parents(fields.names(self._task.args.get("only"), "roost_only")))
+        return local
+
+    def call_module(self, args: dict[str, Any], task_vars: dict[str, Any], name: str | None = None) -> Result:
         """Call the module of this plugin's name, under Roost's Python from the moment that it asks for that."""
-        result: Result = self._execute_module(module_args=args, task_vars=self._variables(task_vars))
-        if "roost_python" in result:
-            if self._roost_python:
-                raise RoostError(f"{self._roost_python} was replaced during this run. Run again.")
-            self._roost_python = result["roost_python"]
-            return self.call_module(args, task_vars)
-        if "busy" in result:
-            self.say(
-                "Waiting for another run of this project. If that one was interrupted in a reference that hangs, "
-                f"end the process that `fuser {result['busy']}` names on the submit host."
-            )
-        while "busy" in result:
-            result = self._execute_module(module_args=args, task_vars=self._variables(task_vars))
-        result.pop("invocation", None)
-        return result
+        while True:
+            result: Result = self._execute_module(name, args, task_vars=self._variables(task_vars))
+            if "roost_python" in result:
+                if self._roost_python:
+                    raise RoostError(f"{self._roost_python} was replaced during this run. Run again.")
+                self._roost_python = result["roost_python"]
+            elif "busy" not in result:
+                result.pop("invocation", None)
+                return result
+            elif not self._said_busy:
+                self._said_busy = True
+                self.say("Waiting for another run of this project, or its follower, to finish a step.")
+
+    def call_by_name(self, task_vars: dict[str, Any], **options: Any) -> Result:
+        """Call the module with no more of the project than says where it lies."""
+        raw = self._task.args.get("project", {})
+        project = {"name": project_name(raw), "scheduler": raw.get("scheduler")}
+        return self.call_module({**self._task.args, **options, "project": project}, task_vars)
 
     def call_with_project(self, local: LocalProject, task_vars: dict[str, Any], **options: Any) -> Result:
         """If the module lacks some of the project's files, send those and call it again."""
-        args = {**self._task.args, **options, "project": local.variables, "shipment": local.listing}
-        result = self.call_module(args, task_vars)
+        result = self.call_by_name(task_vars, **options, shipment=local.message(None))
         if missing := result.get("missing"):
-            args["shipment"] = {**local.listing, "archive": self._send(local, missing)}
-            result = self.call_module(args, task_vars)
+            result = self.call_by_name(task_vars, **options, shipment=local.message(self._send(local, missing)))
         if result.get("missing"):
             raise RoostError("A file of the project changed while it was being shipped. Run again.")
         return result
@@ -80,7 +89,7 @@ class RoostAction(ActionBase):
         with tempfile.NamedTemporaryFile() as bundle:
             with tarfile.open(bundle.name, "w", dereference=True) as archive:
                 for sha256 in missing:
-                    archive.add(local.contents[sha256], sha256)
+                    archive.add(local.shipment.to_ship[sha256], sha256)
             self._transfer_file(bundle.name, remote)
         self._fixup_perms2((folder, remote))
         return remote

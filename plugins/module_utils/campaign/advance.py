@@ -2,181 +2,173 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from ..disk import digest, locked, write_text
-from ..errors import RoostError, counted, listing
-from ..home import Workspace
+from ..disk import locked
+from ..errors import RoostError
+from ..home import Home, Workspace
+from ..results.checker import Checker
 from ..results.problems import Problem
 from ..schedulers.base import Job, JobState, Scheduler
-from . import outputs, summary
-from .collect import collect, undelivered
-from .judge import judge
-from .ledger import Ledger, Record, State
-from .plan import plan
-from .submit import submit
+from . import follower, recompute
+from .course import Course, Mode
+from .ledger import Ledger
+from .orders import Order, open_campaigns, read_order, write_order
 from .wanted import Wanted
 
-_LOCK_SECONDS = 10  # then the caller tells the user, and tries again
-# The cause of these may lie outside the project and pass by itself, so each run looks at such results once more.
-_NO_VERDICT = ("broken_check", "unreadable_output")
+
+class SupersededError(RoostError):
+    """The run that started last says what is wanted. Otherwise two could undo each other's work for ever."""
 
 
 @dataclass(frozen=True)
-class Mode:
-    dry_run: bool = False
-    polling: bool = False  # a later call of the same run, which need not look at finished work again
-    retry_failed: bool = False
+class Request:
+    campaigns: Sequence[Wanted]  # parents first
+    mode: Mode
+    identities: Mapping[str, str] = field(default_factory=dict)  # of the orders that a later call follows
+    picked: Mapping[str, list[str] | None] = field(default_factory=dict)
+    max_recompute: float = math.inf
+    use_follower: bool = True
 
 
 @dataclass
 class Progress:
-    changed: bool = False
-    settled: bool = True  # nothing is left to wait for
-    actions: list[str] = field(default_factory=list)
-    summaries: dict[str, dict[str, Any]] = field(default_factory=dict)
-    running: dict[str, int] = field(default_factory=dict)
-    records: dict[str, Mapping[str, Record]] = field(default_factory=dict)
+    courses: dict[str, Course]
+    jobs: dict[str, Job]
+    began_with: dict[str, list[int]]  # each campaign's submitted tasks and jobs before this call
+    notices: dict[str, list[Problem]]
+    unseen_jobs: int | None = None  # how many the ledger has, if a forecast could not read the queue
+    differences: list[dict[str, str]] = field(default_factory=list)
+    refusal: str | None = None
+    moving: bool = False  # something is worth waiting for
 
 
-def advance(campaigns: Sequence[Wanted], workspace: Workspace, scheduler: Scheduler, mode: Mode) -> Progress:
-    """Do all that can be done now, without waiting. It is safe to kill at any point, and to call twice at once."""
-    progress = Progress()
-    with locked(workspace.lock, read_only=mode.dry_run, patience=_LOCK_SECONDS):
-        _take_charge(campaigns, workspace, mode)
-        ledgers = [Ledger(workspace.ledger(wanted.campaign.name), dry_run=mode.dry_run) for wanted in campaigns]
-        # The queue is read before the disk: a job that is not in the queue has delivered all that it ever will.
-        jobs = _observe(scheduler, [record for ledger in ledgers for record in _queued(ledger)], mode, progress)
+class Runner:
+    """Advances one project. A caller that lives long keeps it, and so reads only what is new in the ledgers."""
 
-        for wanted, ledger in zip(campaigns, ledgers):
-            step = _Step(wanted, ledger, workspace, scheduler, jobs, mode)
-            step.place()  # finishes any move that was interrupted, before the folders are looked at
-            step.collect()
-            step.verify()
-            submitted = step.plan_and_submit()
-            step.place()
+    def __init__(self, home: Home, workspace: Workspace, scheduler: Scheduler, *, patience: float = math.inf) -> None:
+        self._home, self._workspace, self._scheduler, self._patience = home, workspace, scheduler, patience
+        self._ledgers: dict[str, Ledger] = {}
 
+    def advance(self, request: Request, *, as_follower: bool = False) -> Progress:
+        """Do all that can be done now, without waiting. It is safe to kill at any point, and to call twice at once."""
+        with locked(self._workspace.lock, read_only=request.mode.dry_run, patience=self._patience):
+            progress = self._open(request)
+            # The queue is read before the disk: a job that is not in the queue has delivered all that it ever will.
+            self._observe(request, progress)
+            self._review(progress)
+            if request.mode.fresh:
+                recompute.explain(progress.courses, progress.notices)
+                progress.differences = list(filter(None, map(recompute.differences, progress.courses.values())))
+                progress.refusal = recompute.refusal(progress.courses, self._workspace, request.max_recompute)
+            if request.mode.dry_run or not progress.refusal:
+                self._act(request, progress, as_follower)
+        return progress
+
+    def _open(self, request: Request) -> Progress:
+        courses = {}
+        for wanted in request.campaigns:
             name = wanted.campaign.name
-            progress.changed |= ledger.changed or bool(step.notes)
-            progress.settled &= not _queued(ledger)
-            progress.actions += step.actions()
-            progress.summaries[name] = summary.summarize(wanted, ledger.records, submitted, workspace)
-            progress.running[name] = summary.running(ledger.records, jobs)
-            progress.records[name] = ledger.records
-    return progress
-
-
-def _take_charge(campaigns: Sequence[Wanted], workspace: Workspace, mode: Mode) -> None:
-    """The run that started last says what is wanted. Otherwise two could undo each other's work for ever."""
-    for wanted in campaigns:
-        name = wanted.campaign.name
-        identity = digest([[label, goal.key, goal.resources, goal.rules] for label, goal in wanted.goals.items()])
-        path = workspace.wanted / name
-        if mode.dry_run or (path.exists() and path.read_text("ascii") == identity):
-            continue
-        if mode.polling:
-            raise RoostError(f"Another run has since changed the campaign {name!r}, and carries it on. This one stops.")
-        write_text(path, identity)
-
-
-def _observe(scheduler: Scheduler, queued: list[Record], mode: Mode, progress: Progress) -> dict[str, Job]:
-    try:
-        return scheduler.observe() if queued else {}
-    except RoostError:
-        if not mode.dry_run:  # in which a stopped personal pool has not been started
-            raise
-        progress.actions.append(f"Look for {counted(len(queued), 'job')} in the queue, which does not answer now")
-        return {record.job: Job(record.job_id or "", JobState.IDLE) for record in queued}
-
-
-def _queued(ledger: Ledger) -> list[Record]:
-    return [record for record in ledger.records.values() if record.state is State.QUEUED]
-
-
-@dataclass
-class _Step:
-    """One campaign's share of a call."""
-
-    wanted: Wanted
-    ledger: Ledger
-    workspace: Workspace
-    scheduler: Scheduler
-    jobs: Mapping[str, Job]
-    mode: Mode
-    notes: dict[tuple[str, str], dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
-
-    def collect(self) -> None:
-        news, deliveries = [], []
-        for record in _queued(self.ledger):
-            delivery = self.workspace.delivery(record.job)
-            if job := self.jobs.get(record.job):
-                news.append(replace(record, job_id=job.id))
-            elif not delivery.exists():
-                news.append(undelivered(record))
+            if name in self._ledgers:
+                self._ledgers[name].refresh()
             else:
-                self._note("Collect", "ended", record.label)
-                if not self.mode.dry_run:
-                    news.append(collect(record, self.wanted.campaign.name, self.workspace))
-                    deliveries.append(delivery)
-        self.ledger.commit(news)
-        for delivery in deliveries:
-            delivery.unlink()
+                self._ledgers[name] = Ledger(self._workspace.ledger(name), dry_run=request.mode.dry_run)
+            order = read_order(self._workspace, name)
+            if request.mode.fresh:
+                order = _new_order(wanted, order, request.picked.get(name))
+            elif name not in request.identities:  # only looking
+                order = replace(order, picked=None)
+            elif order.identity != request.identities[name]:
+                raise SupersededError(
+                    f"Another run has since changed the campaign {name!r}, and carries it on. This one stops."
+                )
+            courses[name] = Course(wanted, self._ledgers[name], order, self._workspace, self._scheduler, request.mode)
+        totals = {
+            name: [course.ledger.totals[key] for key in ("submitted", "jobs")] for name, course in courses.items()
+        }
+        return Progress(courses, {}, totals, {name: [] for name in courses})
 
-    def verify(self) -> None:
-        news = []
-        for label, record in summary.current_records(self.wanted, self.ledger.records).items():
-            goal = self.wanted.goals[label]
-            unjudged = record.problem is not None and record.problem.cause in _NO_VERDICT and not self.mode.polling
-            due = record.files is not None and (record.rules != goal.rules or unjudged)
-            if not due and (record.state is not State.VERIFIED or self.mode.polling):
-                continue
-            folder = outputs.locate(record, self.wanted.campaign.name, self.workspace)
-            if damage := outputs.damage(record, folder):
-                problem = Problem("damaged", damage)
-                news.append(replace(record, state=State.PENDING, attempts=0, files=None, problem=problem))
-            elif due:
-                if record.rules not in (None, goal.rules):
-                    self._note("Check again", "verify rules changed", label)
-                if not self.mode.dry_run:
-                    news.append(judge(record, goal, self.wanted, folder, self.workspace.attempt(record.job)))
-        self.ledger.commit(news)
+    def _observe(self, request: Request, progress: Progress) -> None:
+        queued = {record.job: record for course in progress.courses.values() for record in course.ledger.queued()}
+        try:
+            if queued or follower.appointed(self._workspace):
+                progress.jobs = self._scheduler.observe()
+        except RoostError:
+            if not request.mode.dry_run:  # in which a stopped personal pool has not been started
+                raise
+            progress.unseen_jobs = len(queued)
+            progress.jobs = {name: Job(record.job_id or "", JobState.IDLE) for name, record in queued.items()}
 
-    def plan_and_submit(self) -> int:
-        """Return how many tasks were submitted."""
-        records = self.ledger.records
-        decided = plan(self.wanted.goals, records, self.jobs, retry_failed=self.mode.retry_failed)
-        for label, problem in decided.withdraw.items():
-            self._note("Withdraw", problem.detail, label)
-        for start in decided.start:
-            self._note("Submit", start.reason, start.goal.task.label)
-        if self.mode.dry_run:
-            return 0
-        if decided.withdraw:
-            self.ledger.commit(replace(records[label], problem=why) for label, why in decided.withdraw.items())
-            self.scheduler.remove([self.jobs[records[label].job].id for label in decided.withdraw])
-        if decided.start:
-            submit(decided.start, self.wanted, self.ledger, self.workspace, self.scheduler)
-        return len(decided.start)
+    def _review(self, progress: Progress) -> None:
+        with Checker() as checker:
+            while True:
+                for course in progress.courses.values():
+                    course.review(progress.courses, progress.jobs, checker)
+                if not _parents_are_damaged(progress.courses):
+                    return
 
-    def place(self) -> None:
-        records = self.ledger.records
-        current = summary.current_records(self.wanted, records)
-        verified = {label for label, record in current.items() if record.state is State.VERIFIED}
-        name = self.wanted.campaign.name
-        for label in outputs.place(records, verified, name, self.workspace, dry_run=self.mode.dry_run):
-            if label in verified:
-                self._note("Publish the results of", "verified", label)
-            else:
-                self._note("Move aside the results of", "no longer verified", label)
+    def _act(self, request: Request, progress: Progress, as_follower: bool) -> None:
+        courses, mode = progress.courses, request.mode
+        if not mode.dry_run:
+            # The follower is there before the first job, so that the controller may die at any moment after that.
+            self._store_orders(progress)
+            if not as_follower and request.use_follower and any(course.order.open for course in courses.values()):
+                wanted = request.campaigns[0]
+                appoint = (self._home, self._workspace, self._scheduler, wanted.wish.shipment, progress.jobs)
+                if trouble := follower.ensure(*appoint, replace_failed=mode.fresh):
+                    progress.notices[wanted.campaign.name].append(trouble)
+        for course in courses.values():
+            course.place()
+            course.withdraw(progress.jobs)
+            course.start(courses, progress.jobs)
+        if not mode.dry_run:
+            progress.moving = any(_under_way(courses, progress.jobs, for_the_play=True).values())
+            if not open_campaigns(self._workspace):
+                follower.retire(self._workspace, self._scheduler, {} if as_follower else progress.jobs)
 
-    def actions(self) -> list[str]:
-        return [
-            f"{verb} {counted(len(labels), 'task')} of {self.wanted.campaign.name} ({reason}): {listing(labels, 5)}"
-            for (verb, reason), labels in self.notes.items()
-        ]
+    def _store_orders(self, progress: Progress) -> None:
+        kept = None
+        for name, under_way in _under_way(progress.courses, progress.jobs, for_the_play=False).items():
+            course = progress.courses[name]
+            if not course.order.wish:
+                kept = kept or course.wanted.wish.keep(self._workspace)
+            course.order = replace(course.order, wish=course.order.wish or kept or "", open=under_way)
+            if course.order != read_order(self._workspace, name):
+                write_order(self._workspace, name, course.order)
 
-    def _note(self, verb: str, reason: str, label: str) -> None:
-        self.notes[verb, reason][label] = None
+
+def _new_order(wanted: Wanted, earlier: Order, picked: list[str] | None) -> Order:
+    """Work that is under way goes on when a run picks other tasks of the same campaign."""
+    if earlier.identity != wanted.identity:
+        return Order(wanted.identity, picked=picked)
+    if earlier.open and picked is not None:
+        picked = None if earlier.picked is None else sorted({*picked, *earlier.picked})
+    return Order(earlier.identity, earlier.wish, picked)
+
+
+def _parents_are_damaged(courses: Mapping[str, Course]) -> bool:
+    """A result may have been deleted or altered since the run began, and no child may start on it."""
+    found = False
+    for course in courses.values():
+        for family in {id(standing.family): standing.family for standing in course.starting}.values():
+            for name, parents in () if course.mode.thorough else family.parents.items():
+                found |= courses[name].find_damage(parents)
+    return found
+
+
+def _under_way(courses: Mapping[str, Course], jobs: Mapping[str, Job], *, for_the_play: bool) -> dict[str, bool]:
+    """Which campaigns can still come further by themselves. A play does not wait for a person to release a job."""
+    paused = {name for name, job in jobs.items() if for_the_play and job.cause == "held_by_person"}
+    result: dict[str, bool] = {}
+    for name, course in courses.items():
+        queued = {record.job for record in course.ledger.queued()}
+        live = queued - (paused - course.plan.withdraw.keys())
+        waiting = any(standing.family.state == "waiting" for standing in course.standings.values())
+        result[name] = (
+            bool(live)
+            or (bool(course.starting) and not queued)
+            or (waiting and any(result[need.campaign] for need in course.wanted.campaign.needs))
+        )
+    return result

@@ -1,120 +1,116 @@
-"""Finding out how a job ended, from the archive that `worker/job.sh` delivers."""
+"""Bringing the ledger up to date with the jobs that have left the queue."""
 
 from __future__ import annotations
 
-import json
-import os
 import shutil
-import signal
-import tarfile
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
-from typing import Any
 
 from ..disk import make_empty
 from ..home import Workspace
 from ..results.problems import Problem
-from .ledger import Record, State
-from .outputs import fingerprints
+from ..schedulers.base import Job
+from . import endings, outputs
+from .delivery import unpack
+from .ledger import Ledger, Record, State
 
-MOST_ATTEMPTS = 3
-_NOT_THE_TASKS_FAULT = ("lost", "runtime_missing")
-_LONGEST_DETAIL = 2000  # bytes of a task's own words
-_SIGNALLED = 128  # a shell adds this to the number of the signal
+_MOST_UNCOMMITTED_BYTES = 1 << 28  # a delivery takes its space twice until its records are stored
+# These befall a whole job, and do not say which of its tasks was to blame.
+_OF_A_WHOLE_PACK = ("out_of_memory", "out_of_disk", "time_limit", "input_transfer", "held")
 
 
-def collect(record: Record, campaign: str, workspace: Workspace) -> Record:
-    """The new record of a task whose job is not in the queue. Its delivery is left for the caller to delete."""
-    attempt = workspace.attempt(record.job)
-    outcome = _unpack(workspace.delivery(record.job), attempt)
-    if outcome is None:
-        return undelivered(record)
-    record = replace(record, worker=_head(attempt / "worker.txt"), seconds=outcome["seconds"], problem=None)
-    if problem := _fault(outcome, attempt, record.worker or "the worker"):
-        return _unsuccessful(record, problem)
-    outputs = workspace.aside(campaign, record.job, record.label)
-    make_empty(outputs)
-    (attempt / "files").replace(outputs)
-    return replace(record, state=State.DELIVERED, files=fingerprints(outputs))
+def collect(
+    ledger: Ledger, campaign: str, jobs: Mapping[str, Job], workspace: Workspace, *, dry_run: bool
+) -> list[str]:
+    """Return the labels of the tasks whose jobs have delivered."""
+    packs = defaultdict(list)
+    for record in ledger.queued():
+        packs[record.job].append(record)
+
+    news: list[Record] = []
+    ended: list[str] = []
+    labels: list[str] = []
+    size = 0
+    for name, pack in packs.items():
+        delivery = workspace.delivery(name)
+        if job := jobs.get(name):
+            news += [replace(record, job_id=job.id) for record in pack if record.job_id is None]
+        elif not delivery.exists():
+            news += map(undelivered, pack)
+            ended.append(name)
+        else:
+            labels += [record.label for record in pack]
+            if not dry_run:
+                news += delivered(pack, campaign, workspace)
+                ended.append(name)
+                size += delivery.stat().st_size
+        if size > _MOST_UNCOMMITTED_BYTES:
+            _store(ledger, news, ended, workspace)
+            news, ended, size = [], [], 0
+    _store(ledger, news, [] if dry_run else ended, workspace)
+    return labels
+
+
+def delivered(pack: Sequence[Record], campaign: str, workspace: Workspace) -> list[Record]:
+    """The new records of a job's tasks. The delivery is left, so that this can be done again after a crash."""
+    job = pack[0].job
+    folder = workspace.job(job)
+    marks = unpack(workspace.delivery(job), folder, pack[0].pack)
+    if marks is None:
+        cut = Problem("lost", f"Job {pack[0].job_id} was ended before it could deliver")
+        return [undelivered(record) if record.problem else _of_a_pack(record, cut) for record in pack]
+
+    records = []
+    for queued in pack:
+        used = endings.usage(marks[str(queued.slot)])
+        used["started"] = used["started"] or time.time()
+        record = replace(queued, worker=" ".join(marks["job"]["worker"]), problem=None, **used)
+        if problem := endings.fault(marks, record.slot, folder, record.time):
+            whole = "altered_input" in marks["job"]
+            records.append(
+                _of_a_pack(record, problem) if whole else replace(record, state=State.FAILED, problem=problem)
+            )
+            continue
+        kept = outputs.aside(record, campaign, workspace)
+        make_empty(kept)
+        if (made := folder / "tasks" / str(record.slot)).exists():
+            made.replace(kept)
+        files, result = outputs.fingerprints(kept)
+        records.append(replace(record, state=State.DELIVERED, files=files, result=result))
+    for part in ("tasks", "logs"):
+        shutil.rmtree(folder / part, ignore_errors=True)
+    return records
 
 
 def undelivered(record: Record) -> Record:
-    if record.problem and record.problem.cause == "held":
-        return _unsuccessful(record, record.problem)
-    if record.problem or record.job_id is None:  # Roost's own doing, so it costs the task no attempt
-        problem = record.problem or Problem("withdrawn", "its submission was interrupted")
-        return replace(record, state=State.PENDING, problem=problem, attempts=record.attempts - 1)
-    return _unsuccessful(record, Problem("lost", f"Job {record.job_id} left the queue without a result"))
+    problem = record.problem
+    if problem and problem.cause in _OF_A_WHOLE_PACK:
+        return _of_a_pack(record, problem)
+    if problem and problem.cause != "withdrawn":
+        return replace(record, state=State.FAILED)
+    if problem or record.job_id is None:  # Roost's own doing
+        return _uncharged(record, problem or Problem("withdrawn", "its submission was interrupted"))
+    lost = Problem("lost", f"Job {record.job_id} left the queue without a result")
+    return replace(record, state=State.FAILED, problem=lost)
 
 
-def _unsuccessful(record: Record, problem: Problem) -> Record:
-    again = problem.cause in _NOT_THE_TASKS_FAULT and record.attempts < MOST_ATTEMPTS
-    return replace(record, state=State.PENDING if again else State.FAILED, problem=problem)
+def _of_a_pack(record: Record, problem: Problem) -> Record:
+    """Smaller packs find the culprit. Only a task that was alone is charged."""
+    if record.pack == 1:
+        return replace(record, state=State.FAILED, problem=problem)
+    split = Problem("withdrawn", f"its pack failed as a whole, with {problem.cause}")
+    return replace(_uncharged(record, split), most_pack=max(1, record.pack // 4))
 
 
-def _unpack(delivery: Path, attempt: Path) -> dict[str, Any] | None:
-    """Return the job's outcome. That is packed last, so a cut archive has none."""
-    if not delivery.exists():
-        return None
-    make_empty(attempt)
-    try:
-        with tarfile.open(delivery, "r:") as archive:
-            for member in archive:
-                _extract(archive, member, attempt)
-        outcome: dict[str, Any] = json.loads((attempt / "outcome.json").read_bytes())
-    except (tarfile.TarError, FileNotFoundError, ValueError):
-        return None
-    (attempt / "files").mkdir(exist_ok=True)
-    return outcome
+def _uncharged(record: Record, problem: Problem) -> Record:
+    return replace(record, state=State.PENDING, problem=problem, attempts=record.attempts - 1)
 
 
-def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
-    """Only plain files and folders are taken, and only inside `folder`."""
-    name = PurePosixPath(member.name)
-    if name.is_absolute() or ".." in name.parts:
-        return
-    if member.isdir():
-        (folder / name).mkdir(parents=True, exist_ok=True)
-    elif member.isfile() and (contents := archive.extractfile(member)):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with (folder / name).open("wb") as stream:
-            shutil.copyfileobj(contents, stream)
-
-
-def _fault(outcome: dict[str, Any], attempt: Path, worker: str) -> Problem | None:
-    status = outcome["status"]
-    printed = _tail(attempt / "stderr.txt")
-    last_words = f". It printed: {printed}" if printed else ""
-    if outcome["ending"] == "no_runtime":
-        return Problem("runtime_missing", f"The runtime is not on {worker}{last_words}")
-    if outcome["ending"] == "no_app":
-        return Problem("lost", f"The app could not be unpacked on {worker}{last_words}")
-    if outcome["ending"] == "time_limit":
-        return Problem("time_limit", f"Stopped at its time limit, after {outcome['seconds']} s")
-    if (attempt / "error.txt").exists():
-        return Problem("error", _matlab_error(_head(attempt / "error.txt")))
-    if status - _SIGNALLED in set(signal.Signals):
-        return Problem("signal", f"Ended by {signal.Signals(status - _SIGNALLED).name}{last_words}")
-    if status:
-        return Problem("exit_status", f"Exited with status {status}{last_words}")
-    if not outcome["packed"]:
-        return Problem("missing_output", f"Its outputs could not all be read on {worker}{last_words}")
-    return None
-
-
-def _matlab_error(recorded: str) -> str:
-    """The dispatcher records where, the identifier and the message, the first two on a line each."""
-    where, identifier, message = [*recorded.split("\n", 2), "", ""][:3]
-    notes = ", ".join(note for note in (identifier, where) if note)
-    return f"{message.strip()} ({notes})" if notes else message.strip()
-
-
-def _head(path: Path) -> str:
-    with path.open("rb") as stream:
-        return stream.read(_LONGEST_DETAIL).decode(errors="replace").rstrip()
-
-
-def _tail(path: Path) -> str:
-    with path.open("rb") as stream:
-        stream.seek(max(0, stream.seek(0, os.SEEK_END) - _LONGEST_DETAIL))
-        return "\n".join(stream.read().decode(errors="replace").strip().splitlines()[-3:])
+def _store(ledger: Ledger, records: Sequence[Record], ended: Sequence[str], workspace: Workspace) -> None:
+    ledger.commit(records)
+    for name in ended:
+        for suffix in (".tar", ".sh", ".mat"):
+            workspace.job(name).with_suffix(suffix).unlink(missing_ok=True)
+        shutil.rmtree(workspace.job(name).with_suffix(".in"), ignore_errors=True)

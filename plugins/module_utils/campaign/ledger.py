@@ -1,10 +1,11 @@
-"""The ledger: what is known of each task of a campaign. docs/architecture.md gives the format."""
+"""The ledger: what is known of each task of a campaign. docs/ledger.md gives the format."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,14 @@ from ..results.problems import Problem
 
 FORMAT = 1
 _MOST_SEGMENTS = 64
+_KEPT_EMPTY = ("key", "job_id", "files")
 
 
 class State(str, Enum):
     QUEUED = "queued"  # meant for the scheduler, and not yet seen to have left it
     DELIVERED = "delivered"  # ended well, and not yet checked
     VERIFIED = "verified"
-    FAILED = "failed"
+    FAILED = "failed"  # the plan may still try it again
     PENDING = "pending"  # to be submitted again
 
 
@@ -32,63 +34,107 @@ class Record:
     label: str
     state: State
     key: dict[str, str]  # a digest for each thing that reached the task
-    resources: str  # digest of what was requested
+    resources: str  # digest of the campaign's request
     job: str
     attempts: int
+    slot: int = 0  # its place in the job's pack
+    pack: int = 1
+    most_pack: int | None = None  # set once a pack with it has failed as a whole
+    retry: str = ""  # digest of the campaign's limits on retries
+    memory: int = 0  # what this attempt asked for
+    disk: int = 0
+    time: int | None = None
+    avoid: list[str] = field(default_factory=list)
+    tried: list[dict[str, Any]] = field(default_factory=list)  # failures that may have been a worker's fault
     job_id: str | None = None
     worker: str | None = None
-    seconds: int | None = None
+    started: float | None = None
+    seconds: float | None = None
+    cpu_seconds: float | None = None
+    memory_mb: int | None = None
     files: dict[str, list[Any]] | None = None  # output: [size, time of change in ns, SHA-256]
+    result: str | None = None  # digest of the outputs, as a child's key counts them
     rules: str | None = None  # digest of the rules that judged the files
     checked: list[dict[str, Any]] = field(default_factory=list)
+    collected: dict[str, Any] = field(default_factory=dict)
     problem: Problem | None = None
 
 
 class Ledger:
-    """Numbered segments, each written whole and never changed. A task's last record wins."""
+    """Numbered segments, each written whole and never changed. A task's last record wins, as do the last totals."""
 
     def __init__(self, folder: Path, *, dry_run: bool = False) -> None:
         self._folder = folder
         self._dry_run = dry_run
-        self._segments = sorted(folder.glob("[0-9]*.json"))
-        self.records = {record.label: record for segment in self._segments for record in _read(segment)}
+        self._segments: list[Path] = []
+        self.records: dict[str, Record] = {}
+        self.totals: dict[str, Any] = {"submitted": 0, "jobs": 0, "results_dir": None}
+        self.changed = False
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Read what others have written since."""
+        segments = sorted(self._folder.glob("[0-9]*.json"))
+        for segment in segments:
+            if not self._segments or segment > self._segments[-1]:
+                with stored(segment) as contents:
+                    self.records.update((item["label"], _record(item)) for item in contents["records"])
+                    self.totals.update(contents.get("totals", {}))
+        self._segments = segments
         self.changed = False
 
-    def commit(self, records: Iterable[Record]) -> None:
-        """Store all of these records or none. A dry run only remembers them."""
+    def queued(self) -> list[Record]:
+        return [record for record in self.records.values() if record.state is State.QUEUED]
+
+    def commit(self, records: Iterable[Record], **totals: Any) -> None:
+        """Store all of this or none. A dry run only remembers it."""
         news = {record.label: record for record in records if self.records.get(record.label) != record}
-        if not news:
+        totals = {**self.totals, **totals}
+        if not news and totals == self.totals:
             return
         if not self._dry_run:
-            self._write(news)
+            self._write(news, totals)
         self.records.update(news)
+        self.totals = totals
         self.changed = True
 
-    def _write(self, news: dict[str, Record]) -> None:
+    def _write(self, news: dict[str, Record], totals: dict[str, Any]) -> None:
         folding = len(self._segments) >= _MOST_SEGMENTS
         records = {**self.records, **news} if folding else news
         number = int(self._segments[-1].stem) + 1 if self._segments else 1
         segment = self._folder / f"{number:09}.json"
-        write_text(segment, json.dumps({"format": FORMAT, "records": [asdict(item) for item in records.values()]}))
+        store(segment, {"totals": totals, "records": [_stored_form(record) for record in records.values()]})
         while folding and self._segments:
             self._segments.pop(0).unlink()
         self._segments.append(segment)
 
 
-def _read(segment: Path) -> list[Record]:
+def store(path: Path, contents: dict[str, Any]) -> None:
+    write_text(path, json.dumps({"format": FORMAT, **contents}, default=vars))
+
+
+@contextmanager
+def stored(path: Path) -> Iterator[dict[str, Any]]:
+    """The contents of one of the ledger's files. What the caller cannot read in them counts as damage."""
     try:
-        stored = json.loads(segment.read_bytes())
-        if stored["format"] > FORMAT:
+        contents = json.loads(path.read_bytes())
+        if (found := contents.pop("format")) > FORMAT:
             raise RoostError(
-                f"{segment}: expected a ledger of format {FORMAT}, found format {stored['format']}. "
+                f"{path}: expected a ledger of format {FORMAT}, found format {found}. "
                 "It is left as it is: use the newer Roost that wrote it."
             )
-        return [
-            Record(**{**item, "state": State(item["state"]), "problem": item["problem"] and Problem(**item["problem"])})
-            for item in stored["records"]
-        ]
-    except (ValueError, KeyError, TypeError) as error:
+        yield contents
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise RoostError(
-            f"{segment} is damaged ({error}), and is left as it is. Restore it from a backup, or move it away: "
+            f"{path} is damaged ({error}), and is left as it is. Restore it from a backup, or move it away: "
             "the tasks that only it knows will then run again."
         ) from error
+
+
+def _stored_form(record: Record) -> dict[str, Any]:
+    return {name: value for name, value in vars(record).items() if value not in (None, [], {}) or name in _KEPT_EMPTY}
+
+
+def _record(item: dict[str, Any]) -> Record:
+    problem = item.get("problem")
+    return Record(**{**item, "state": State(item["state"]), "problem": problem and Problem(**problem)})

@@ -1,45 +1,64 @@
-"""The MAT-file in which a task's call travels. `worker/roost_dispatch.m` reads it."""
+"""The MAT-files in which values travel to a job. `worker/roost_dispatch.m` reads them."""
 
 from __future__ import annotations
 
-from pathlib import Path
+import csv
+import io
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..spec.tasks import Task
+from ..spec.values import as_text, as_typed, is_matrix, is_row
 
-def write_manifest(path: Path, entry: str, arguments: list[Any]) -> None:
+_HEADER = b"MATLAB 5.0 MAT-file, written by Roost".ljust(116)  # with no date, so that equal values give equal bytes
+
+
+def mat_bytes(variables: Mapping[str, Any], *, text_as_bytes: bool = True) -> bytes:
+    """Octave and MATLAB disagree on a file's char, so the dispatcher gets text as UTF-8. Nothing else is uint8."""
     import scipy.io  # slow to import, and not needed by a run that submits nothing
 
-    manifest = {"entry": entry, "args": _cell(arguments)}
-    scipy.io.savemat(path, manifest, long_field_names=True)
+    stream = io.BytesIO()
+    scipy.io.savemat(stream, _matlab(dict(variables), text_as_bytes), long_field_names=True)
+    return _HEADER + stream.getvalue()[len(_HEADER) :]
 
 
-def _matlab(value: Any) -> Any:
+class Cell(list[Any]):
+    """A list that is a cell whatever it holds."""
+
+
+class Column(list[Any]):
+    """A list that stands upright: numbers if it holds only those, and otherwise a cell."""
+
+
+def _matlab(value: Any, text_as_bytes: bool) -> Any:
     import numpy as np
 
     if isinstance(value, str):
-        # As UTF-8 bytes, since Octave and MATLAB disagree on a file's char. No other argument is uint8.
-        return np.frombuffer(value.encode(), dtype=np.uint8).reshape(1, -1)
+        return np.frombuffer(value.encode(), dtype=np.uint8).reshape(1, -1) if text_as_bytes else value
     if isinstance(value, dict):
-        return {name: _matlab(item) for name, item in value.items()}
-    if value is None or value == []:
+        return {name: _matlab(item, text_as_bytes) for name, item in value.items()}
+    if not isinstance(value, list):
+        return np.zeros((0, 0)) if value is None else np.atleast_2d(value)
+    if type(value) is list and not value:
         return np.zeros((0, 0))
-    if not isinstance(value, list) or _is_row(value) or _is_matrix(value):
-        return np.atleast_2d(value)
-    return _cell(value)
+    if not isinstance(value, Cell) and (is_row(value) or (type(value) is list and is_matrix(value))):
+        array = np.atleast_2d(np.array(value, dtype=float))
+    else:
+        array = np.empty((1, len(value)), dtype=object)
+        for index, item in enumerate(value):
+            array[0, index] = _matlab(item, text_as_bytes)
+    return array.T if isinstance(value, Column) else array
 
 
-def _is_row(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(item, float) for item in value)
-
-
-def _is_matrix(rows: list[Any]) -> bool:
-    return all(_is_row(row) and len(row) == len(rows[0]) for row in rows)
-
-
-def _cell(items: list[Any]) -> Any:
-    import numpy as np
-
-    cell = np.empty((1, len(items)), dtype=object)
-    for index, item in enumerate(items):
-        cell[0, index] = _matlab(item)
-    return cell
+def parent_lists(campaign: str, parents: Sequence[Task], *, text_as_bytes: bool) -> dict[str, bytes]:
+    """The parents' labels and parameters as a table and as a MAT-file, which has a variable for each column."""
+    columns = {"label": [task.label for task in parents]}
+    for name in dict.fromkeys(name for task in parents for name in task.params):
+        columns["params_label" if name == "label" else name] = [as_typed(task.params.get(name)) for task in parents]
+    table = io.StringIO()
+    csv.writer(table, lineterminator="\n").writerows([columns, *(map(as_text, row) for row in zip(*columns.values()))])
+    variables = {name: Column(values) for name, values in columns.items()}
+    return {
+        f"{campaign}.csv": table.getvalue().encode(),
+        f"{campaign}.mat": mat_bytes(variables, text_as_bytes=text_as_bytes),
+    }

@@ -6,28 +6,47 @@ The ledger is written first and `place` follows it, so an interrupted move is fi
 
 from __future__ import annotations
 
+import hashlib
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..disk import file_digest
+from ..disk import digest, file_digest, move
 from ..home import Workspace, new_tag
+from ..schedulers.base import batch_of
 from .ledger import Record
 
+_DATED_HEADER = 116  # bytes at the start of a MAT-file
 
-def fingerprints(folder: Path) -> dict[str, list[Any]]:
-    files = {}
+
+def fingerprints(folder: Path) -> tuple[dict[str, list[Any]], str]:
+    """Each file's size, time and SHA-256; and a digest of them all that leaves out when a MAT-file was saved."""
+    files, contents = {}, {}
     for path in sorted(folder.rglob("*")):
         if path.is_file():
-            stat = path.stat()
-            files[str(path.relative_to(folder))] = [stat.st_size, stat.st_mtime_ns, file_digest(path)]
-    return files
+            whole, undated = hashlib.sha256(), hashlib.sha256()
+            with path.open("rb") as stream:
+                whole.update(header := stream.read(_DATED_HEADER))
+                undated.update(b"" if header.startswith(b"MATLAB ") and path.suffix == ".mat" else header)
+                while block := stream.read(1 << 20):
+                    whole.update(block)
+                    undated.update(block)
+            stat, name = path.stat(), str(path.relative_to(folder))
+            files[name] = [stat.st_size, stat.st_mtime_ns, whole.hexdigest()]
+            contents[name] = undated.hexdigest()
+    return files, digest(contents)
 
 
-def locate(record: Record, campaign: str, workspace: Workspace) -> Path:
-    aside = workspace.aside(campaign, record.job, record.label)
-    return aside if aside.exists() else workspace.results(campaign) / record.label
+def aside(record: Record, campaign: str, workspace: Workspace) -> Path:
+    return workspace.aside(campaign) / batch_of(record.job) / record.label
+
+
+def locate(record: Record, campaign: str, workspace: Workspace, results: Sequence[Path]) -> Path:
+    """`results` is the results folder, after the one that it replaces if the setting has changed."""
+    places = [aside(record, campaign, workspace), *(folder / record.label for folder in results)]
+    return next((place for place in places[:-1] if place.exists()), places[-1])
 
 
 def damage(record: Record, folder: Path) -> str | None:
@@ -44,30 +63,38 @@ def damage(record: Record, folder: Path) -> str | None:
     return None
 
 
+def folders_in(results: Path) -> set[str]:
+    return {entry.name for entry in os.scandir(results) if entry.is_dir()} if results.exists() else set()
+
+
 def place(
-    records: Mapping[str, Record], verified: Collection[str], campaign: str, workspace: Workspace, *, dry_run: bool
+    records: Mapping[str, Record],
+    verified: Collection[str],
+    results: Path,
+    campaign: str,
+    workspace: Workspace,
+    *,
+    dry_run: bool,
 ) -> list[str]:
-    """Leave a folder among the results for each `verified` label and no other. Return the labels that moved."""
-    results = workspace.results(campaign)
-    present = {entry.name for entry in os.scandir(results) if entry.is_dir()} if results.exists() else set()
-    aside = {label: workspace.aside(campaign, records[label].job, label) for label in verified}
-    arriving = {label for label, folder in aside.items() if folder.exists()}
-    leaving = {label for label in present if label not in verified or label in arriving}
+    """Leave a folder among the results for each `verified` label and no other task. Return the labels that moved."""
+    batches = {tag: folders_in(workspace.aside(campaign) / tag) for tag in folders_in(workspace.aside(campaign))}
+    arriving = {label for label in verified if label in batches.get(batch_of(records[label].job), ())}
+    leaving = {label for label in folders_in(results) & records.keys() if label not in verified or label in arriving}
     if not dry_run:
         results.mkdir(parents=True, exist_ok=True)
         for label in leaving:
-            refuge = _refuge(label, records.get(label), campaign, workspace)
-            refuge.parent.mkdir(parents=True, exist_ok=True)
-            (results / label).rename(refuge)
+            move(results / label, _refuge(records[label], campaign, workspace))
         for label in arriving:
-            os.renames(aside[label], results / label)  # which also drops the folders that it empties
+            move(aside(records[label], campaign, workspace), results / label)
+        for tag in {batch_of(records[label].job) for label in arriving}:
+            with suppress(OSError):  # it holds others
+                (workspace.aside(campaign) / tag).rmdir()
     return sorted(arriving | leaving)
 
 
-def _refuge(label: str, record: Record | None, campaign: str, workspace: Workspace) -> Path:
+def _refuge(record: Record, campaign: str, workspace: Workspace) -> Path:
     """Outputs that a record still describes go where `locate` finds them, since they may count again."""
-    if record and record.files is not None:
-        own = workspace.aside(campaign, record.job, label)
-        if not own.exists():
-            return own
-    return workspace.aside(campaign, new_tag(), label)
+    own = aside(record, campaign, workspace)
+    if record.files is not None and not own.exists():
+        return own
+    return workspace.aside(campaign) / new_tag() / record.label

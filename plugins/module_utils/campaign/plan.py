@@ -1,77 +1,165 @@
-"""Deciding what to submit and what to withdraw. Nothing here touches a disk or a scheduler."""
+"""Deciding where each task stands, what to start and what to withdraw. Nothing here touches a disk or a scheduler."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from ..errors import counted
 from ..results.problems import Problem
 from ..schedulers.base import Job, JobState
+from .blame import Blame, blame
 from .ledger import Record, State
-from .wanted import Goal
+from .orders import Order
+from .retry import Slots, next_attempt
+from .standing import Family, Standing, Start
+from .wanted import Wanted
 
-_MENDED_BY_RESOURCES = ("time_limit", "held", "signal")
+CANCELLED = Problem("cancelled", "it was cancelled")
 
 
 @dataclass(frozen=True)
-class Start:
-    goal: Goal
-    reason: str
-    attempt: int = 1
+class Withdrawal:
+    problem: Problem  # what its tasks' records get
+    even_running: bool
 
 
 @dataclass(frozen=True)
 class Plan:
-    start: list[Start] = field(default_factory=list)
-    withdraw: dict[str, Problem] = field(default_factory=dict)  # by label
+    blame: Blame
+    withdraw: dict[str, Withdrawal] = field(default_factory=dict)  # by job
+
+
+def match_records(wanted: Wanted, families: Mapping[str, Family], records: Mapping[str, Record]) -> dict[str, Standing]:
+    """Give each task its key, and its record if that is of the same key or is to be kept regardless."""
+    keeps_stale = wanted.campaign.recompute == "never"
+    standings = {}
+    for label, goal in wanted.goals.items():
+        family, record = families[label], records.get(label)
+        key = None
+        if family.state == "ready" and not goal.given.lacking:
+            key = {**goal.key, "parents": family.digest} if family.digest else goal.key
+        counts = record is not None and (record.key == key or (keeps_stale and record.state is State.VERIFIED))
+        left_out = label in wanted.campaign.exclude or family.state == "excluded"
+        standings[label] = Standing(goal, family, key, record if counts and not left_out else None)
+    return standings
 
 
 def plan(
-    goals: Mapping[str, Goal], records: Mapping[str, Record], jobs: Mapping[str, Job], *, retry_failed: bool
+    wanted: Wanted,
+    standings: Mapping[str, Standing],
+    records: Mapping[str, Record],
+    jobs: Mapping[str, Job],
+    order: Order,
+    slots: Slots,
+    *,
+    replace_held: bool = False,
 ) -> Plan:
-    """A task whose job is still in the queue is never started, so that it cannot have two live attempts."""
-    result = Plan()
-    for label, record in records.items():
-        job = jobs.get(record.job)
-        if record.state is State.QUEUED and job and (problem := _reason_to_withdraw(goals.get(label), record, job)):
-            result.withdraw[label] = problem
-    for label, goal in goals.items():
-        if start := _start(goal, records.get(label), retry_failed=retry_failed):
-            result.start.append(start)
-    return result
+    """Fill in the standings. A task whose job is in the queue never starts, so it cannot have two live attempts."""
+    blamed = blame([standing.record for standing in standings.values() if standing.record])
+    for label, standing in standings.items():
+        _assess(standing, records.get(label), jobs, wanted, blamed, slots)
+    _hold_back(standings, wanted, order)
+
+    packs = defaultdict(list)
+    for record in records.values():
+        if record.state is State.QUEUED and record.job in jobs:
+            packs[record.job].append(record)
+    decided = Plan(blamed)
+    for name, pack in packs.items():
+        if withdrawal := _withdrawal(pack, jobs[name], standings, wanted, blamed, replace_held):
+            decided.withdraw[name] = withdrawal
+    return decided
 
 
-def _reason_to_withdraw(goal: Goal | None, record: Record, job: Job) -> Problem | None:
+def what_changed(key: Mapping[str, str], earlier: Mapping[str, str]) -> str:
+    parts = [part for part in {**key, **earlier} if key.get(part) != earlier.get(part)]
+    return f"{' and '.join(parts)} changed"
+
+
+def _assess(
+    standing: Standing, latest: Record | None, jobs: Mapping[str, Job], wanted: Wanted, blamed: Blame, slots: Slots
+) -> None:
+    record, family = standing.record, standing.family
+    if standing.label in wanted.campaign.exclude or family.state == "excluded":
+        reason = wanted.campaign.exclude.get(standing.label, "its parents are excluded")
+        standing.state, standing.problem = "excluded", Problem("excluded", reason)
+    elif record and record.state is State.VERIFIED:
+        standing.state = "verified"
+    elif lacking := standing.goal.given.lacking:
+        standing.state, standing.problem = "failed", Problem("missing_input", lacking)
+    elif family.state == "blocked":
+        standing.state, standing.problem = "blocked", family.problem
+    elif latest and latest.state is State.QUEUED:
+        if record and (job := jobs.get(record.job)) and job.cause == "held_by_person":
+            standing.problem = _held(job)
+    elif standing.key is None:
+        pass
+    elif record is None:
+        standing.start = Start(what_changed(standing.key, latest.key) if latest else "new")
+    elif record.state is not State.DELIVERED:
+        standing.start = next_attempt(record, wanted, blamed, slots)
+        if standing.start is None:
+            standing.state, standing.problem = "failed", record.problem
+
+
+def _hold_back(standings: Mapping[str, Standing], wanted: Wanted, order: Order) -> None:
+    """Stop the pending tasks that were cancelled, come after too many failures, or were not picked."""
+    failed = sum(standing.state == "failed" for standing in standings.values())
+    most = wanted.campaign.abort_after_failures
+    aborted = Problem("aborted", f"Stopped after {counted(failed, 'failed task')}") if most and failed >= most else None
+    for label, standing in standings.items():
+        stopped = CANCELLED if order.cancels(label) else aborted
+        if stopped and standing.state == "pending":
+            standing.state, standing.problem, standing.start = "cancelled", stopped, None
+        elif not order.picks(label):
+            standing.start = None
+
+
+def _withdrawal(
+    pack: Collection[Record],
+    job: Job,
+    standings: Mapping[str, Standing],
+    wanted: Wanted,
+    blamed: Blame,
+    replace_held: bool,
+) -> Withdrawal | None:
+    """A job that has started is left to finish if any of its tasks is still wanted."""
     if job.state is JobState.LEAVING:
         return None
-    if goal is None:
-        return Problem("withdrawn", "no longer in the campaign")
-    if goal.key != record.key:
-        return Problem("withdrawn", _what_changed(goal, record))
-    if goal.resources != record.resources and job.state is not JobState.RUNNING:
-        return Problem("withdrawn", "resources changed")
-    if job.state is JobState.HELD:
-        return Problem("held", f"The scheduler held job {job.id}: {job.reason}")
-    return None
-
-
-def _start(goal: Goal, record: Record | None, *, retry_failed: bool) -> Start | None:
-    if record is None:
-        return Start(goal, "new")
-    if record.state is State.QUEUED:
+    reasons = [_why_unwanted(record, standings.get(record.label)) for record in pack]
+    reason = next(filter(None, reasons), None)
+    if all(reasons) or any(reason == CANCELLED.detail for reason in reasons):
+        return Withdrawal(Problem("withdrawn", reason or ""), even_running=True)
+    if job.state is JobState.RUNNING:
         return None
-    if goal.key != record.key:
-        return Start(goal, _what_changed(goal, record))
-    if record.state is State.PENDING and record.problem:
-        return Start(goal, record.problem.detail, record.attempts + 1)
-    if record.state is State.FAILED and record.problem:
-        if record.problem.cause in _MENDED_BY_RESOURCES and goal.resources != record.resources:
-            return Start(goal, "resources changed")
-        if retry_failed and record.problem.cause != "broken_check":
-            return Start(goal, "roost_retry_failed is set")
+    for record in pack:
+        standing = standings.get(record.label)
+        if standing and standing.state == "cancelled":
+            reason = reason or "too many tasks have failed"
+        elif record.resources != wanted.resources:
+            reason = reason or "resources changed"
+        elif job.state is JobState.IDLE and blamed.bad.keys() - set(record.avoid):
+            reason = reason or "a bad worker is to be avoided"
+    if job.cause == "held_by_person" and replace_held:
+        reason = reason or "roost_retry_failed is set"
+    if reason:
+        return Withdrawal(Problem("withdrawn", reason), even_running=False)
+    if job.state is JobState.HELD and job.cause != "held_by_person":
+        return Withdrawal(_held(job), even_running=False)
     return None
 
 
-def _what_changed(goal: Goal, record: Record) -> str:
-    parts = [part for part in {**goal.key, **record.key} if goal.key.get(part) != record.key.get(part)]
-    return f"{' and '.join(parts)} changed"
+def _why_unwanted(record: Record, standing: Standing | None) -> str | None:
+    if standing is None or standing.state == "excluded":
+        return "no longer in the campaign"
+    if standing.problem == CANCELLED:
+        return CANCELLED.detail
+    if standing.key is None:
+        return "its parents or inputs are no longer there"
+    return None if standing.key == record.key else what_changed(standing.key, record.key)
+
+
+def _held(job: Job) -> Problem:
+    return Problem(job.cause, f"Job {job.id} was held: {job.reason}")

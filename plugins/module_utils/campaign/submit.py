@@ -2,51 +2,123 @@
 
 from __future__ import annotations
 
-import shlex
+import math
+import os
 import shutil
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from ..home import Workspace, new_tag
-from ..schedulers.base import Batch, Scheduler, job_name
-from ..spec.tasks import Task
+from ..schedulers.base import Batch, Job, JobState, Scheduler, job_name
+from ..shipping import File
+from .jobfiles import Call, has_inputs, job_files
 from .ledger import Ledger, Record, State
-from .manifest import write_manifest
-from .plan import Start
+from .manifest import parent_lists
+from .packing import Lot
+from .provenance import ORIGIN_FILE, batch_origin
+from .standing import Family, Standing, Start
 from .wanted import Wanted
 
+# The wrapper keeps each task's time limit. The scheduler's, on the whole job, is only for when the wrapper cannot.
+_SPARE_SECONDS_A_JOB = 900
+_SPARE_SECONDS_A_TASK = 10
 
-def submit(starts: list[Start], wanted: Wanted, ledger: Ledger, workspace: Workspace, scheduler: Scheduler) -> None:
-    """Record the intent, then submit jobs that bear its tag: after a crash between the two, the queue tells."""
+
+def submit(
+    lot: Lot, wanted: Wanted, results: Mapping[str, Path], ledger: Ledger, workspace: Workspace, scheduler: Scheduler
+) -> dict[str, Job]:
+    """Record the intent, then submit jobs that bear its tag: after a crash between the two, the queue tells.
+
+    `results` says where each parent campaign keeps its results.
+    """
     tag = new_tag()
-    campaign = wanted.campaign
-    batch = Batch(tag, campaign.name, workspace.batch(tag), wanted.build.archive, len(starts), campaign.resources)
+    folder = workspace.batches / tag
+    try:
+        carried = _write_jobs(folder, lot, wanted, results)
+    except OSError:
+        shutil.rmtree(folder, ignore_errors=True)  # so that a full disk is no fuller for the attempt
+        raise
 
-    batch.folder.mkdir(parents=True)
-    shutil.copyfile(wanted.wrapper, batch.folder / "job.sh")
-    (batch.folder / "job.sh").chmod(0o755)
-    records = []
-    for number, start in enumerate(starts):
-        goal = start.goal
-        write_manifest(batch.folder / f"{number}.mat", campaign.app.entry, goal.task.arguments)
-        (batch.folder / f"{number}.sh").write_text(job_settings(wanted, goal.task), "utf-8")
-        records.append(
-            Record(goal.task.label, State.QUEUED, goal.key, goal.resources, job_name(tag, number), start.attempt)
-        )
+    longest = max(map(len, lot.packs))
+    limit = lot.resources.time and longest * (lot.resources.time + _SPARE_SECONDS_A_TASK) + _SPARE_SECONDS_A_JOB
+    request = replace(lot.resources, time=limit, disk=lot.resources.disk + math.ceil(carried / 2**20))
+    name, archive = wanted.campaign.name, wanted.build.archive
+    batch = Batch(tag, name, folder, archive, len(lot.packs), request, has_inputs(wanted), lot.avoid, lot.is_retry)
 
-    ledger.commit(records)
+    intents = [
+        [
+            _intent(standing, job_name(tag, number), slot, len(pack), lot, batch, wanted)
+            for slot, standing in enumerate(pack)
+        ]
+        for number, pack in enumerate(lot.packs)
+    ]
+    ledger.commit(record for pack in intents for record in pack)
     ids = scheduler.submit(batch)
-    ledger.commit(replace(record, job_id=job_id) for record, job_id in zip(records, ids))
+    queued = [replace(record, job_id=job_id) for pack, job_id in zip(intents, ids) for record in pack]
+    totals = ledger.totals
+    ledger.commit(queued, submitted=totals["submitted"] + len(queued), jobs=totals["jobs"] + len(ids))
+    return {job_name(tag, number): Job(job_id, JobState.IDLE) for number, job_id in enumerate(ids)}
 
 
-def job_settings(wanted: Wanted, task: Task) -> str:
-    """The variables that `worker/job.sh` reads."""
-    resources = wanted.campaign.resources
-    environment = [f"{name}={value}" for name, value in wanted.engine.environment.items()]
-    return (
-        f"app={shlex.quote(wanted.build.archive.name)}\n"
-        f"command=({shlex.join(wanted.engine.command)})\n"
-        f"environment=({shlex.join(environment)})\n"
-        f"outputs=({shlex.join(task.outputs)})\n"
-        f"cpus={resources.cpus}\n"
-        f"time_limit={resources.time or 0}\n"
+def _write_jobs(folder: Path, lot: Lot, wanted: Wanted, results: Mapping[str, Path]) -> int:
+    """Return the most bytes of input that any job carries."""
+    folder.mkdir(parents=True)
+    shutil.copyfile(wanted.wish.shipment.own("worker")["job.sh"].path, folder / "job.sh")
+    (folder / "job.sh").chmod(0o755)
+    (folder / ORIGIN_FILE).write_bytes(batch_origin(wanted, (standing for pack in lot.packs for standing in pack)))
+
+    inheritances: dict[int, tuple[dict[str, File], dict[str, bytes]]] = {}
+    most = 0
+    for number, pack in enumerate(lot.packs):
+        for standing in pack:
+            if id(standing.family) not in inheritances:
+                inheritances[id(standing.family)] = _inheritance(standing.family, wanted, results)
+        calls = [Call(standing.goal, *inheritances[id(standing.family)]) for standing in pack]
+        if has_inputs(wanted):
+            (folder / f"{number}.in").mkdir()
+        carried = 0
+        for name, contents in job_files(str(number), calls, wanted, lot.resources.time).items():
+            if isinstance(contents, Path):
+                (folder / name).symlink_to(contents)
+                carried += contents.stat().st_size if contents.exists() else 0
+            else:
+                with open(folder / name, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+                    stream.write(contents)  # for the owner alone: an app's environment may hold secrets
+        most = max(most, carried)
+    return most
+
+
+def _inheritance(
+    family: Family, wanted: Wanted, results: Mapping[str, Path]
+) -> tuple[dict[str, File], dict[str, bytes]]:
+    files: dict[str, File] = {}
+    lists: dict[str, bytes] = {}
+    for campaign, parents in family.parents.items():
+        for parent in parents:
+            for name, (*_, sha256) in ((parent.record and parent.record.files) or {}).items():
+                files[f"{campaign}/{parent.label}/{name}"] = File(sha256, results[campaign] / parent.label / name)
+        tasks = [parent.goal.task for parent in parents]
+        lists |= parent_lists(campaign, tasks, text_as_bytes=wanted.launch.dispatched)
+    return files, lists
+
+
+def _intent(standing: Standing, job: str, slot: int, pack: int, lot: Lot, batch: Batch, wanted: Wanted) -> Record:
+    start = standing.start or Start("new")
+    return Record(
+        standing.label,
+        State.QUEUED,
+        standing.key or {},
+        wanted.resources,
+        job,
+        attempts=start.attempt,
+        slot=slot,
+        pack=pack,
+        most_pack=start.most_pack,
+        retry=wanted.retry,
+        memory=lot.resources.memory,
+        disk=batch.resources.disk,
+        time=lot.resources.time,
+        avoid=list(lot.avoid),
+        tried=[dict(earlier) for earlier in start.tried],
     )

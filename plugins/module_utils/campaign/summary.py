@@ -3,87 +3,135 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ..home import Workspace
-from ..schedulers.base import Job, JobState
-from .ledger import Record, State
-from .wanted import Wanted
+from ..errors import counted, listing
+from ..results.problems import REMEDIES, Problem
+from ..schedulers.base import Job, JobState, Scheduler
+from .course import Course
+from .ledger import Record
+from .packing import typical_seconds
+from .plan import what_changed
+from .standing import STATES, Standing
 
 
-def current_records(wanted: Wanted, records: Mapping[str, Record]) -> dict[str, Record]:
-    """The records that describe a task as it is wanted now, in task order."""
-    goals = wanted.goals
-    return {label: records[label] for label in goals if label in records and records[label].key == goals[label].key}
-
-
-def summarize(wanted: Wanted, records: Mapping[str, Record], submitted: int, workspace: Workspace) -> dict[str, Any]:
-    """What `summary.json` holds."""
-    campaign = wanted.campaign
-    current = current_records(wanted, records).values()
-    states = Counter(map(_shown_state, current))
+def counts(course: Course, jobs: Mapping[str, Job], since: Sequence[int]) -> dict[str, Any]:
+    """The figures of `summary.json`. `since` has the tasks and jobs that had been submitted when the run began."""
+    standings, campaign = course.standings.values(), course.wanted.campaign
+    states = Counter(standing.state for standing in standings)
+    queued = Counter(
+        standing.record.job
+        for standing in standings
+        if standing.state == "pending" and standing.record and standing.record.job in jobs
+    )
+    running = sum(jobs[name].state is JobState.RUNNING for name in queued)  # a job runs one task at a time
+    seconds = typical_seconds(course.wanted, course.ledger.records.values()) if running else None
+    allowed = campaign.allow_failed.of(len(standings) - states["excluded"])
     return {
-        "campaign": campaign.name,
-        "tasks": len(wanted.goals),
-        "verified": states["verified"],
-        "failed": states["failed"],
-        "pending": len(wanted.goals) - states["verified"] - states["failed"],
-        **dict.fromkeys(("blocked", "cancelled", "excluded"), 0),  # part of the format; no setting leads to them
-        "submitted": submitted,
-        "jobs": submitted,  # one task a job
-        "results_dir": str(workspace.results(campaign.name)),
-        "checked": _checked([record for record in current if record.state is State.VERIFIED]),
+        "campaign": course.name,
+        "ok": states["failed"] <= allowed and not any(map(_needs_the_user, standings)),
+        "tasks": len(standings),
+        **{state: states[state] for state in STATES},
+        "stale": sum(standing.is_stale for standing in standings),
+        "running": running,
+        "idle": sum(tasks for name, tasks in queued.items() if jobs[name].state is not JobState.HELD) - running,
+        "seconds_left": None if seconds is None else round(seconds * states["pending"] / running),
+        "allowed_failed": allowed,
+        "submitted": course.ledger.totals["submitted"] - since[0],
+        "jobs": course.ledger.totals["jobs"] - since[1],
+        "results_dir": str(course.wanted.results),
+    }
+
+
+def is_unmatchable(course: Course) -> bool:
+    return any(standing.problem and standing.problem.cause == "unmatchable" for standing in course.standings.values())
+
+
+def notices(course: Course, scheduler: Scheduler, others: Iterable[Problem]) -> list[dict[str, str]]:
+    """What concerns the campaign as a whole."""
+    found = [*others, *filter(None, [course.idle_notice])]
+    for worker, proof in course.plan.blame.bad.items():
+        moved = [
+            s for s in course.standings.values() if s.record and any(t["worker"] == worker for t in s.record.tried)
+        ]
+        detail = f"{worker} is a bad worker, and {counted(len(moved), 'task')} ran elsewhere, uncharged"
+        found.append(Problem("bad_worker", f"{detail}. There, {proof['cause']}: {proof['detail']}"))
+    if ignored := scheduler.ignored(course.wanted.campaign.resources):
+        found.append(Problem("ignored_resource", f"{scheduler.name} cannot honour {listing(ignored)}"))
+    if stale := [standing for standing in course.standings.values() if standing.is_stale]:
+        labels = listing((standing.label for standing in stale), 5)
+        found.append(Problem("stale", f"{counted(len(stale), 'result is', 'results are')} stale, and kept: {labels}"))
+    return [_told(problem, course) for problem in found]
+
+
+def details(course: Course, jobs: Mapping[str, Job]) -> dict[str, Any]:
+    """The rest of `summary.json`."""
+    standings, resources = course.standings.values(), course.wanted.campaign.resources
+    live = dict.fromkeys(jobs[record.job].id for record in course.ledger.queued() if record.job in jobs)
+    return {
+        "scheduler_ids": list(live),
+        "requested": {"cpus": resources.cpus, "memory_mb": resources.memory, "seconds": resources.time},
+        "checked": _checked(standing.record for standing in standings if standing.state == "verified"),
         "problems": [
             {
-                "label": record.label,
-                "cause": record.problem.cause,
-                "detail": record.problem.detail,
-                "remedy": record.problem.remedy(campaign.name, campaign.app.name, campaign.app.runtime.name),
-                "logs": _logs(record, workspace),
+                "label": standing.label,
+                **_told(standing.problem, course),
+                "kind": standing.problem.kind,
+                "logs": _logs(standing.record, course),
             }
-            for record in current
-            if record.state is State.FAILED and record.problem
+            for standing in standings
+            if standing.problem and standing.problem.cause in REMEDIES
         ],
     }
 
 
-def running(records: Mapping[str, Record], jobs: Mapping[str, Job]) -> int:
-    return sum(record.job in jobs and jobs[record.job].state is JobState.RUNNING for record in records.values())
-
-
-def task_rows(wanted: Wanted, records: Mapping[str, Record], workspace: Workspace) -> list[dict[str, Any]]:
-    current = current_records(wanted, records)
+def task_rows(course: Course) -> list[dict[str, Any]]:
     rows = []
-    for label, goal in wanted.goals.items():
-        row = {"label": label, "params": goal.task.params, "state": "pending", "attempts": 0}
-        if record := current.get(label):
-            row |= {
-                "state": _shown_state(record),
-                "cause": record.problem.cause if record.problem else None,
-                "worker": record.worker,
-                "scheduler_id": record.job_id,
-                "attempts": record.attempts,
-                "seconds": record.seconds,
-                "logs": _logs(record, workspace),
-            }
+    for label, standing in course.standings.items():
+        task, record, problem = standing.goal.task, standing.record, standing.problem
+        if record and standing.is_stale:
+            problem = Problem("stale", what_changed(standing.key or {}, record.key))
+        row = {"label": label, "params": task.params, "state": standing.state, "seed": task.seed, "attempts": 0}
+        if problem:
+            row |= {"cause": problem.cause, "detail": problem.detail}
+        if record:
+            used = ("worker", "attempts", "started", "seconds", "cpu_seconds", "memory_mb", "collected")
+            row |= {name: getattr(record, name) for name in used}
+            row |= {"scheduler_id": record.job_id, "seed": int(record.key["seed"]), "logs": _logs(record, course)}
         rows.append(row)
     return rows
 
 
-def _shown_state(record: Record) -> str:
-    return record.state.value if record.state in (State.VERIFIED, State.FAILED) else "pending"
+def verified_files(course: Course) -> dict[str, dict[str, list[Any]]]:
+    """For `fetch`: each verified task's files."""
+    verified = (standing for standing in course.standings.values() if standing.state == "verified")
+    return {standing.label: standing.record.files or {} for standing in verified if standing.record}
 
 
-def _logs(record: Record, workspace: Workspace) -> str:
-    """The attempt's own folder or, if its job delivered nothing, the one with the scheduler's event log."""
-    attempt = workspace.attempt(record.job)
-    return str(attempt.parent if record.seconds is None else attempt)
+def _needs_the_user(standing: Standing) -> bool:
+    if standing.state == "blocked":
+        return not standing.family.tolerated
+    return standing.state in ("pending", "cancelled") and standing.problem is not None
 
 
-def _checked(verified: list[Record]) -> list[dict[str, Any]]:
+def _told(problem: Problem, course: Course) -> dict[str, str]:
+    app = course.wanted.campaign.app
+    remedy = problem.remedy(course.name, app.name, app.runtime.name if app.runtime else None)
+    return {"cause": problem.cause, "detail": problem.detail, "remedy": remedy}
+
+
+def _logs(record: Record | None, course: Course) -> str | None:
+    """The attempt's own folder or, if its job has delivered nothing, the one with the scheduler's log."""
+    if record is None:
+        return None
+    workspace = course.workspace
+    return str(workspace.attempt(record.job, record.slot) if record.started else workspace.job(record.job).parent)
+
+
+def _checked(verified: Iterable[Record | None]) -> list[dict[str, Any]]:
     entries: dict[tuple[str, str, tuple[str, ...]], int] = defaultdict(int)
-    for record in verified:
+    for record in filter(None, verified):
         for item in record.checked:
             entries[item["file"], item["variable"], tuple(item["rules"])] += item["entries"]
     return [

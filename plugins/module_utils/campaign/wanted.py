@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
+import importlib.util
+import os
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ..disk import digest
-from ..engines import octave
 from ..engines.builds import Build, describe_build
+from ..engines.launch import Launch, describe_launch
 from ..errors import RoostError
 from ..home import Home, Workspace
 from ..shipping import File, Shipment
-from ..spec.project import Campaign
-from ..spec.tasks import Task, expand
+from ..spec.campaigns import Campaign
+from ..spec.tasks import Task
+from .materials import NOTHING, Given, given_to, read_tasks
+from .orders import Wish
 
 
 @dataclass(frozen=True)
 class Goal:
     task: Task
-    key: dict[str, str]  # in parts, so that a change can be named
-    resources: str
+    key: dict[str, str]  # in parts, so that a change can be named; the parents' part is added once they are verified
     rules: str
+    given: Given = NOTHING
 
 
 @dataclass(frozen=True)
@@ -29,38 +36,77 @@ class Wanted:
 
     campaign: Campaign
     goals: dict[str, Goal]
+    wish: Wish
     build: Build
-    engine: octave.Octave
-    wrapper: Path
-    references: dict[str, File]
+    launch: Launch
+    judges: dict[str, File]  # references and checks, by name
+    results: Path
+
+    @cached_property
+    def resources(self) -> str:
+        return digest(asdict(self.campaign.resources))
+
+    @cached_property
+    def retry(self) -> str:
+        return digest(asdict(self.campaign.retry))
+
+    @cached_property
+    def identity(self) -> str:
+        """Two runs with one identity want the same, and can share the work."""
+        settings = self.wish.variables["campaigns"][self.campaign.name]
+        tasks = [[label, goal.key, goal.rules, goal.task.params] for label, goal in self.goals.items()]
+        tools = [self.build.archive.name, self.launch.command, self.wish.shipment.listing["own"]]
+        return digest([repr(settings), self.resources, self.wish.project.pool_grows, tasks, tools])
 
 
-def want(campaign: Campaign, shipment: Shipment, home: Home, workspace: Workspace, *, dry_run: bool) -> Wanted:
+def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bool = False) -> Wanted:
+    campaign, shipment = wish.project.campaigns[name], wish.shipment
     app = campaign.app
     build = describe_build(app, shipment, workspace)
-    engine = octave.find(app.runtime, home)
-    if not dry_run:  # in which the earlier stages have only said what they would make
-        if engine is None:
-            raise RoostError(f"The runtime {app.runtime.name!r} is not installed. Run the provision stage.")
-        if not build.archive.exists():
-            raise RoostError(f"The app {app.name!r} is not built from its current sources. Run the build stage.")
-    engine = engine or octave.Octave(home.octave / "bin/octave", version="")
+    launch = describe_launch(app, build, shipment, home, dry_run=dry_run)
+    if not dry_run and not build.archive.exists():
+        raise RoostError(f"The app {app.name!r} is not built from its current sources. Run the build stage.")
 
-    references = {name: shipment.file(name) for name in campaign.references}
-    shared = {"app": digest([build.contents, app.entry]), "runtime": f"{app.runtime.engine} {engine.release}"}
-    resources = digest(asdict(campaign.resources))
+    program = [app.entry, app.init, build.contents.command, app.path]
+    shared = {
+        "app": digest([app.version or build.hash, program]),
+        "runtime": f"{launch.engine} {launch.release}",
+        "environment": digest([app.env, app.library_path]),
+    }
+    can_render = not dry_run or importlib.util.find_spec("jinja2") is not None  # a bare host has no result to compare
+    judges: dict[str, File] = {}
     goals = {}
-    for task in expand(campaign):
-        key = {**shared, "arguments": digest(task.arguments), "outputs": digest(sorted(task.outputs))}
-        goals[task.label] = Goal(task, key, resources, _rules_digest(task, references))
-    return Wanted(campaign, goals, build, engine, shipment.kit_file("job.sh").path, references)
-
-
-def _rules_digest(task: Task, references: dict[str, File]) -> str:
-    """Covers all that a verdict depends on, but for the files that it judges."""
-    return digest(
-        {
-            name: [vars(rules), [references[rules.reference].sha256, task.params] if rules.reference else None]
-            for name, rules in task.verify.items()
+    last = None
+    for task in read_tasks(campaign, shipment):
+        if task.label in campaign.exclude:  # its files need not exist
+            goals[task.label] = Goal(task, {}, "")
+            continue
+        if last is None or task.verify is not last.verify:
+            judges |= judges_of(task, campaign, shipment)
+            outputs = digest([sorted(task.outputs), campaign.returns])
+            rules, reads_params = _rules_digest(task, campaign, judges)
+        last = task
+        given = given_to(task, campaign, shipment, render=can_render)
+        key = {
+            **shared,
+            "arguments": digest([task.arguments, task.variables]),
+            "inputs": digest(given.digests) if given.digests else "",
+            "outputs": outputs,
+            "seed": str(task.seed),
         }
-    )
+        goals[task.label] = Goal(task, key, digest([rules, task.params]) if reads_params else rules, given)
+    results = Path(os.path.expanduser(campaign.results_dir)) if campaign.results_dir else workspace.results(name)
+    return Wanted(campaign, goals, wish, build, launch, judges, results)
+
+
+def judges_of(task: Task, campaign: Campaign, shipment: Shipment) -> dict[str, File]:
+    names = (name for rules in task.verify.values() for name in rules.files if shipment.has(name))
+    return {name: shipment.file(name, f"{campaign.where}.verify") for name in names}
+
+
+def _rules_digest(task: Task, campaign: Campaign, judges: Mapping[str, File]) -> tuple[str, bool]:
+    """Covers all that a verdict depends on but the outputs and the parameters. Also say whether those count."""
+    described: list[Any] = [campaign.fail_on_output]
+    for name, rules in task.verify.items():
+        described.append([name, vars(rules), [judges[file].sha256 for file in rules.files]])
+    return digest(described), any(file.endswith(".py") for rules in task.verify.values() for file in rules.files)

@@ -16,7 +16,8 @@ _OPTIONS = ["--no-window-system", "--no-history", "--no-init-file", "--quiet"]
 # As in MATLAB, `save` writes a MAT-file unless told otherwise, and a killed task dumps no workspace.
 _PROGRAM = (
     "save_default_options('-v7'); crash_dumps_octave_core(false); warning('off', 'Octave:shadowed-function');"
-    "addpath(genpath(getenv('ROOST_APP'))); roost_dispatch(getenv('ROOST_MANIFEST'), getenv('ROOST_ERROR'));"
+    "cellfun(@(folder) addpath(genpath(folder)), fliplr(ostrsplit(getenv('ROOST_PATH'), ':')), 'UniformOutput', false);"
+    "addpath(genpath(getenv('ROOST_APP'))); roost_dispatch();"
 )
 
 

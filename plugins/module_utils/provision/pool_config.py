@@ -71,6 +71,21 @@ NEGOTIATOR_MIN_INTERVAL = 1
 SCHEDD_MIN_INTERVAL = 0
 UPDATE_INTERVAL = 2
 
+# Jobs are held for using more memory, disk or time than they asked for. The stock checks come minutes apart.
+SYSTEM_PERIODIC_HOLD_NAMES = MEMORY DISK
+SYSTEM_PERIODIC_HOLD_MEMORY = JobUniverse == 5 && JobStatus == 2 && ResidentSetSize > 1024 * RequestMemory
+SYSTEM_PERIODIC_HOLD_MEMORY_REASON = \\
+  strcat("it used ", ResidentSetSize / 1024, " MB of memory, and asked for ", RequestMemory)
+SYSTEM_PERIODIC_HOLD_DISK = JobUniverse == 5 && JobStatus == 2 && DiskUsage > RequestDisk
+SYSTEM_PERIODIC_HOLD_DISK_REASON = \\
+  strcat("it used ", DiskUsage / 1024, " MB of disk, and asked for ", RequestDisk / 1024)
+SCHEDD_ROUND_ATTR_ResidentSetSize = 0
+SCHEDD_ROUND_ATTR_DiskUsage = 0
+PERIODIC_EXPR_INTERVAL = 2
+STARTER_INITIAL_UPDATE_INTERVAL = 2
+STARTER_UPDATE_INTERVAL = 2
+SHADOW_QUEUE_UPDATE_INTERVAL = 2
+
 # Each worker offers these CPUs, and all of the machine's memory, as one divisible slot.
 NUM_CPUS = {cpus}
 NUM_SLOTS_TYPE_1 = 1

@@ -1,22 +1,66 @@
-"""Why a task is not verified: one vocabulary of causes, each with its remedy."""
+"""Why a task is not verified: one vocabulary of causes, each with its remedy. No cause names a scheduler."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-_RETRY = "To try it again unchanged, run with -e roost_retry_failed=true."
-_REMEDIES = {
-    "error": "Mend the code of roost_apps.{app}, or the task's parameters in {campaign}. " + _RETRY,
-    "exit_status": "Read the task's stderr.txt, and mend the code of roost_apps.{app}. " + _RETRY,
-    "signal": "Read the task's stderr.txt. If it was killed, raise {campaign}.resources.memory. " + _RETRY,
-    "time_limit": "Raise {campaign}.resources.time.",
-    "missing_output": "Have the function write it in its current folder, or mend {campaign}.outputs.",
-    "unreadable_output": "Have the function write it with save(..., '-v7').",
-    "wrong_result": "Mend the code of roost_apps.{app} or, if the result is right, the rules in {campaign}.verify.",
-    "broken_check": "Mend {campaign}.verify or its reference. The result is kept, and will be checked again.",
-    "held": "If it needed more, raise {campaign}.resources. " + _RETRY,
-    "runtime_missing": "Set roost_runtimes.{runtime}.root to a folder that every worker has. " + _RETRY,
-    "lost": "Look in the events.log of its batch for who removed it. " + _RETRY,
+_RETRY = " To try it again unchanged, run with -e roost_retry_failed=true."
+_ELSEWHERE = " {campaign}.resources.only_on keeps tasks to good workers." + _RETRY
+_KEPT = " The result is kept, and will be checked again."
+REMEDIES = {
+    # The task's own faults
+    "error": "Mend the code of {app}, or the task's parameters in {campaign}." + _RETRY,
+    "undefined_function": "If it is reached by feval or eval, add its file to {app}.include. A toolbox goes in "
+    "{app}.path.",
+    "frozen_path": "Guard the addpath with `if ~isdeployed`, also in startup.m, and list the folder in {app}.path.",
+    "exit_status": "Read the task's stderr.txt, and mend the code of {app}." + _RETRY,
+    "signal": "Read the task's stderr.txt. If it was killed, raise {campaign}.resources.memory." + _RETRY,
+    "missing_output": "Have the task write it in its current folder, or mend {campaign}.outputs.",
+    "variable_not_saved": "Have the code of {app} write it with save(..., '-v7.3').",
+    "forbidden_output": "Mend the code of {app} or, if the line is harmless, {campaign}.fail_on_output.",
+    # Its result
+    "unreadable_output": "Have the code of {app} write it with save(..., '-v7') or '-v7.3', and close it.",
+    "wrong_result": "Mend the code of {app} or, if the result is right, the rules in {campaign}.verify.",
+    "too_large": "Raise the file's max_size in {campaign}.verify." + _KEPT,
+    "broken_check": "Mend {campaign}.verify, or its reference or check." + _KEPT,
+    # Its resources
+    "time_limit": "Raise {campaign}.resources.time, or {campaign}.retry.max_time.",
+    "out_of_memory": "Raise {campaign}.resources.memory, or {campaign}.retry.max_memory.",
+    "out_of_disk": "Raise {campaign}.resources.disk.",
+    "unmatchable": "Mend {campaign}.resources. If the pool grows on demand, set roost_pool_grows: true.",
+    # Its files
+    "missing_input": "Put the file there, mend {campaign}.inputs, or list the task in {campaign}.exclude.",
+    "input_transfer": "Keep the files in {campaign}.inputs readable and unchanged while jobs wait, and run again.",
+    "output_transfer": "Make room in roost_home, or make it writable, and run again.",
+    # Its worker
+    "runtime_missing": "Mount it on the workers, or set {runtime} to a folder that they all have." + _ELSEWHERE,
+    "runtime_mismatch": "Set {app}.runtime to a runtime of the release that built the app." + _ELSEWHERE,
+    "runtime_cache": "The worker's scratch folder is full or damaged. Raise {campaign}.resources.disk." + _ELSEWHERE,
+    "missing_library": "Install it on the workers, or add its folder to {app}.library_path." + _ELSEWHERE,
+    "library_conflict": "Put a folder with the system's newer library first in {app}.library_path." + _ELSEWHERE,
+    "executable_stack": "Add GLIBC_TUNABLES: glibc.rtld.execstack=2 to {app}.env.",
+    "no_start": "Read the task's stderr.txt, and check {runtime} on that worker." + _ELSEWHERE,
+    "license": "Lower {campaign}.max_running or raise {campaign}.retry.attempts, or mend the route to the licence "
+    "server." + _RETRY,
+    # Its job
+    "held_by_person": "Release the job, and it carries on. Or replace it: run with -e roost_retry_failed=true.",
+    "held": "If it needed more, raise {campaign}.resources." + _RETRY,
+    "lost": "The scheduler's log, beside the task's logs, says who removed it. Raise {campaign}.retry.attempts."
+    + _RETRY,
+    # Other tasks
+    "blocked": "Mend that parent, list it in its campaign's exclude, or raise that campaign's allow_failed.",
+    "aborted": "Mend the failed tasks, or raise {campaign}.abort_after_failures.",
+    # Notices about a whole campaign
+    "busy_pool": "Nothing is wrong. Smaller {campaign}.resources may start sooner, and roost_wait_timeout bounds the "
+    "wait.",
+    "not_matched": "A quota, your priority or the workers' own policy may be why: ask the pool's administrator. "
+    "roost_wait_timeout bounds the wait.",
+    "no_workers": "Ask the pool's administrator. roost_wait_timeout bounds the wait.",
+    "bad_worker": "Tell the pool's administrator. It is avoided for a day, or until roost_retry_failed=true.",
+    "ignored_resource": "Remove it from {campaign}.resources, or give the scheduler's own setting in its raw mapping.",
+    "no_follower": "Keep the play waiting, or run it again from time to time. roost_follower: false says so for good.",
+    "stale": "Set {campaign}.recompute to changed to run them again.",
+    "relabelled": 'Set {campaign}.label to the earlier form, such as "subject={{subject}}", to keep their results.',
 }
 
 
@@ -24,9 +68,14 @@ _REMEDIES = {
 class Problem:
     cause: str
     detail: str
+    kind: str = ""  # tells problems of one cause apart, leaving out what differs from task to task
 
-    def remedy(self, campaign: str, app: str, runtime: str) -> str:
-        return _REMEDIES[self.cause].format(campaign=f"roost_campaigns.{campaign}", app=app, runtime=runtime)
+    def remedy(self, campaign: str, app: str, runtime: str | None) -> str:
+        return REMEDIES[self.cause].format(
+            campaign=f"roost_campaigns.{campaign}",
+            app=f"roost_apps.{app}",
+            runtime=f"roost_runtimes.{runtime}.root" if runtime else f"roost_apps.{app}.command",
+        )
 
 
 class RejectedError(Exception):

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 from typing import Protocol
 
-from ..spec.project import Resources
+from ..spec.resources import Resources
+
+FOLLOWER = "follower"  # stands where a batch's tag does in a job's name
 
 
 class JobState(Enum):
@@ -22,14 +24,32 @@ class JobState(Enum):
 class Job:
     id: str
     state: JobState
-    reason: str = ""
+    cause: str = ""  # of a hold, from results.problems
+    reason: str = ""  # in the scheduler's own words
+    worker: str | None = None
+    seconds: float = 0  # for which it has been in this state
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The most that one job can get on a worker, and how much of that is free."""
+
+    worker: str
+    cpus: int
+    memory: int  # MB, as is disk
+    disk: int
+    free_cpus: int
+    free_memory: int
+    gpus: int = 0
+    gpu_type: str = ""
+    unmet: str = ""  # a requirement in the scheduler's own terms that it does not meet
 
 
 @dataclass(frozen=True)
 class Batch:
     """Jobs that differ only in their number, and go to the scheduler together.
 
-    Job N runs `job.sh N` beside the app, `N.sh` and `N.mat`, and brings `N.tar` back to `folder`.
+    Job N runs `job.sh N` beside the app, `N.sh`, `N.mat` and any `N.in/`, and brings `N.tar` back to `folder`.
     """
 
     tag: str
@@ -37,19 +57,43 @@ class Batch:
     folder: Path
     app: Path
     jobs: int
-    resources: Resources
+    resources: Resources  # of a whole job
+    has_inputs: bool = False
+    avoid: Sequence[str] = field(default_factory=tuple)
+    urgent: bool = False  # goes before the project's other jobs
 
 
-def job_name(tag: str, number: int) -> str:
+def job_name(tag: str, number: int | str) -> str:
     return f"{tag}/{number}"
 
 
+def batch_of(job: str) -> str:
+    return job.partition("/")[0]
+
+
 class Scheduler(Protocol):
+    name: str
+
     def observe(self) -> dict[str, Job]:
-        """This project's jobs that have not ended, by name."""
+        """This project's jobs that have not ended, by name, in one query."""
+
+    def slots(self, resources: Resources) -> list[Slot]:
+        """What the pool offers. The list is empty if that cannot be known."""
+
+    def limits(self) -> tuple[int, int]:
+        """The most jobs in one submit, and in the queue at once."""
+
+    def ignored(self, resources: Resources) -> list[str]:
+        """The settings among these that this scheduler cannot honour."""
 
     def submit(self, batch: Batch) -> list[str]:
         """Queue all of a batch or none of it, and return the jobs' ids."""
 
-    def remove(self, ids: Sequence[str]) -> None:
+    def remove(self, ids: Sequence[str], *, even_running: bool = True) -> None:
         """Begin to remove jobs. Those that have ended meanwhile are no error."""
+
+    def submit_follower(self, tag: str, script: Path) -> str:
+        """Queue a job, named job_name(FOLLOWER, tag), that runs this where roost_home is. Return its id."""
+
+    def signs_of_life(self, batch_folder: Path) -> object:
+        """Something that is cheap to read, and changes when a job of the batch starts, ends or is held."""

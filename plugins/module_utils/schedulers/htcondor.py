@@ -2,69 +2,168 @@
 
 from __future__ import annotations
 
+import re
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from ..disk import digest
 from ..errors import RoostError
 from ..home import Workspace
-from .base import Batch, Job, JobState, job_name
+from ..spec.resources import Resources
+from .base import FOLLOWER, Batch, Job, JobState, Slot, job_name
+from .submit_description import IGNORED, describe_job
 
-_COMPLETED = 4
+_RUNNING, _COMPLETED = 2, 4
 _STATES = {1: JobState.IDLE, 3: JobState.LEAVING, 5: JobState.HELD}  # any other has started, and not ended
-_ATTRIBUTES = ["ClusterId", "ProcId", "JobStatus", "HoldReason", "RoostBatch"]
+_ATTRIBUTES = [
+    *("ClusterId", "ProcId", "JobStatus", "EnteredCurrentStatus", "RoostBatch", "RoostFollower"),
+    *("HoldReason", "HoldReasonCode", "RemoteHost", "LastRemoteHost", "MATCH_Machine"),
+]
+_SLOT_ATTRIBUTES = [
+    *("Machine", "State", "Cpus", "Memory", "GPUs_DeviceName"),
+    *("TotalSlotCpus", "TotalSlotMemory", "TotalSlotDisk", "TotalSlotGPUs"),
+]
+_HOLD_CODES = {
+    **dict.fromkeys((1, 15), "held_by_person"),
+    **dict.fromkeys((8, 13, 14, 32), "input_transfer"),
+    **dict.fromkeys((7, 12, 33), "output_transfer"),
+    **dict.fromkeys((46, 47), "time_limit"),
+}
+# A site's policy holds a job in words of its own.
+_HOLD_WORDS = {
+    "out_of_memory": r"memory|\bOOM\b|ResidentSetSize",
+    "out_of_disk": r"disk",
+    "time_limit": r"(wall|run|execut\w+)[ _-]?(clock)?[ _-]?(time|duration)|time[ _-]?limit|too long",
+}
 
 
 class HTCondor:
+    name = "htcondor"
+
     def __init__(self, workspace: Workspace) -> None:
         self._project = digest(str(workspace.root.resolve()))
+        self._ours = f'RoostProject == "{self._project}"'
 
     def observe(self) -> dict[str, Job]:
         with _schedd("read the queue") as schedd:
-            ads = schedd.query(f'RoostProject == "{self._project}" && JobStatus != {_COMPLETED}', _ATTRIBUTES)
-        return {
-            job_name(ad["RoostBatch"], ad["ProcId"]): Job(
-                id=f"{ad['ClusterId']}.{ad['ProcId']}",
-                state=_STATES.get(ad["JobStatus"], JobState.RUNNING),
-                reason=ad.get("HoldReason", ""),
-            )
-            for ad in ads
-        }
+            ads = schedd.query(f"{self._ours} && JobStatus != {_COMPLETED}", _ATTRIBUTES)
+        return {job_name(ad["RoostBatch"], ad.get("RoostFollower", ad["ProcId"])): _job(ad) for ad in ads}
+
+    def slots(self, resources: Resources) -> list[Slot]:
+        raw = {key.lower(): text for key, text in resources.htcondor.items()}
+        requirements = raw.get("requirements", "true")
+        if re.search(r"\bMY\.|\bRequest\w+|\$", requirements, re.IGNORECASE):
+            requirements = "true"  # depends on the job too, so it is left to the pool's own matchmaking
+        try:
+            collector, kind = _bindings().Collector(), _bindings().AdType.Startd
+            ads = collector.query(kind, 'SlotType =!= "Dynamic"', ["Name", *_SLOT_ATTRIBUTES])
+            suiting = ads
+            if requirements != "true":
+                suiting = collector.query(kind, re.sub(r"(?i)\bTARGET\.", "", requirements), ["Name"])
+        except Exception:  # some sites do not let users ask, and a forecast may have no bindings yet
+            return []
+        names = {ad["Name"] for ad in suiting}
+        return [_slot(ad, "" if ad["Name"] in names else f"the requirements {requirements}") for ad in ads]
+
+    def limits(self) -> tuple[int, int]:
+        def setting(name: str) -> int:
+            with suppress(KeyError, ValueError, ImportError):
+                return int(_bindings().param[name])
+            return 20_000
+
+        queue = min(setting("MAX_JOBS_PER_OWNER"), setting("MAX_JOBS_SUBMITTED"))
+        return setting("MAX_JOBS_PER_SUBMISSION"), queue
+
+    def ignored(self, resources: Resources) -> list[str]:
+        return [name for name in IGNORED if getattr(resources, name)]
 
     def submit(self, batch: Batch) -> list[str]:
-        with _schedd("submit jobs") as schedd:
-            cluster = schedd.submit(_bindings().Submit(self.describe(batch)), count=batch.jobs).cluster()
-        with suppress(RoostError), _schedd("ask for a match") as schedd:
-            schedd.reschedule()  # only saves time
-        return [f"{cluster}.{number}" for number in range(batch.jobs)]
-
-    def remove(self, ids: Sequence[str]) -> None:
-        listed = f'stringListMember(strcat(ClusterId, ".", ProcId), "{",".join(ids)}")'
-        ours = f'RoostProject == "{self._project}" && {listed}'
-        with _schedd("remove jobs") as schedd:
-            schedd.act(_bindings().JobAction.Remove, ours, reason="withdrawn by Roost")
-
-    def describe(self, batch: Batch) -> dict[str, str]:
-        """The submit description. It holds only generated names and checked ones, so nothing needs quoting."""
-        return {
+        description = {
             "batch_name": f"roost-{batch.campaign}",
-            "My.RoostProject": f'"{self._project}"',
-            "My.RoostBatch": f'"{batch.tag}"',
+            "priority": str(int(batch.urgent)),
             "initialdir": str(batch.folder),
             "executable": str(batch.folder / "job.sh"),
-            "arguments": "$(Process)",
-            "environment": '"ROOST_WORKER=$$(Machine)"',
-            "should_transfer_files": "YES",
-            "when_to_transfer_output": "ON_EXIT",
-            "transfer_input_files": f"{batch.app}, $(Process).sh, $(Process).mat",
-            "transfer_output_files": "$(Process).tar",
-            "log": "events.log",
-            "notification": "Never",
-            "request_cpus": str(batch.resources.cpus),
-            "request_memory": f"{batch.resources.memory}MB",
-            "request_disk": f"{batch.resources.disk}MB",
+            **describe_job("$(Process)", str(batch.app), batch.resources, batch.has_inputs, batch.avoid),
         }
+        cluster = self._submit(f"submit the jobs of {batch.campaign}", description, batch.tag, batch.jobs)
+        return [f"{cluster}.{number}" for number in range(batch.jobs)]
+
+    def remove(self, ids: Sequence[str], *, even_running: bool = True) -> None:
+        procs: dict[str, list[str]] = {}
+        for cluster, proc in (job_id.split(".") for job_id in ids):
+            procs.setdefault(cluster, []).append(proc)
+        spared = "" if even_running else f" && JobStatus != {_RUNNING}"
+        with _schedd("remove jobs") as schedd:
+            for cluster, numbers in procs.items():
+                listed = f"ClusterId == {cluster} && member(ProcId, {{{','.join(numbers)}}})"
+                schedd.act(_bindings().JobAction.Remove, f"{self._ours} && {listed}{spared}", "withdrawn by Roost")
+
+    def submit_follower(self, tag: str, script: Path) -> str:
+        description = {
+            "batch_name": "roost-follower",
+            "My.RoostFollower": f'"{tag}"',
+            "initialdir": str(script.parent),
+            "executable": str(script),
+            "arguments": tag,
+            "notification": "Never",
+            "request_memory": "256MB",
+            "on_exit_remove": "ExitBySignal =?= false",  # killed, it starts again
+            "on_exit_hold": "ExitBySignal =?= false && ExitCode =!= 0",
+        }
+        refusal = RoostError("START_LOCAL_UNIVERSE and START_SCHEDULER_UNIVERSE are false")
+        for universe in ("local", "scheduler"):
+            if str(_bindings().param.get(f"START_{universe.upper()}_UNIVERSE")).lower() != "false":
+                try:
+                    cluster = self._submit("submit the follower", {**description, "universe": universe}, FOLLOWER, 1)
+                    return f"{cluster}.0"
+                except RoostError as error:
+                    refusal = error
+        raise refusal
+
+    def signs_of_life(self, batch_folder: Path) -> object:
+        with suppress(FileNotFoundError):
+            return (batch_folder / "events.log").stat().st_size
+        return None
+
+    def _submit(self, purpose: str, description: dict[str, str], tag: str, jobs: int) -> int:
+        tags = {"My.RoostProject": f'"{self._project}"', "My.RoostBatch": f'"{tag}"'}
+        with _schedd(purpose) as schedd:
+            cluster: int = schedd.submit(_bindings().Submit({**description, **tags}), count=jobs).cluster()
+        with suppress(RoostError), _schedd("ask for a match") as schedd:
+            schedd.reschedule()  # only saves time
+        return cluster
+
+
+def _job(ad: Any) -> Job:
+    state = _STATES.get(ad["JobStatus"], JobState.RUNNING)
+    reason = ad.get("HoldReason", "") if state is JobState.HELD else ""
+    cause = hold_cause(ad.get("HoldReasonCode", 0), reason) if state is JobState.HELD else ""
+    host = ad.get("MATCH_Machine") or ad.get("RemoteHost", ad.get("LastRemoteHost", "")).rpartition("@")[2]
+    seconds = time.time() - ad["EnteredCurrentStatus"]
+    return Job(f"{ad['ClusterId']}.{ad['ProcId']}", state, cause, reason, host or None, seconds)
+
+
+def hold_cause(code: int, reason: str) -> str:
+    by_words = (cause for cause, words in _HOLD_WORDS.items() if re.search(words, reason, re.IGNORECASE))
+    return _HOLD_CODES.get(code) or next(by_words, "held")
+
+
+def _slot(ad: Any, unmet: str) -> Slot:
+    is_free = ad.get("State") == "Unclaimed"
+    return Slot(
+        worker=ad["Machine"],
+        cpus=int(ad.get("TotalSlotCpus", ad["Cpus"])),
+        memory=int(ad.get("TotalSlotMemory", ad["Memory"])),
+        disk=int(ad["TotalSlotDisk"]) // 1024,
+        free_cpus=int(ad["Cpus"]) * is_free,
+        free_memory=int(ad["Memory"]) * is_free,
+        gpus=int(ad.get("TotalSlotGPUs", 0)),
+        gpu_type=ad.get("GPUs_DeviceName", ""),
+        unmet=unmet,
+    )
 
 
 def _bindings() -> Any:
@@ -79,6 +178,6 @@ def _schedd(purpose: str) -> Iterator[Any]:
         yield _bindings().Schedd()
     except Exception as error:  # the bindings raise many kinds, and other ones in each series
         raise RoostError(
-            f"Could not {purpose} on HTCondor: {error} Nothing is lost: run again once condor_q answers on the "
-            "submit host. (The provision stage starts a personal pool.)"
+            f"Could not {purpose} on HTCondor: {error} Nothing is lost: run again once that is mended, and condor_q "
+            "answers on the submit host. (The provision stage starts a personal pool.)"
         ) from error

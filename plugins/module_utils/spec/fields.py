@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import posixpath
 import re
 import reprlib
 from collections.abc import Callable, Collection, Mapping
@@ -88,6 +89,33 @@ identifier = matching(IDENTIFIER, "a MATLAB name (a letter, then letters, digits
 absolute_path = matching(r"/[^\0]*", "an absolute path")
 
 
+def named(value: Any, defined: Mapping[str, T], where: str, variable: str) -> T:
+    if not isinstance(value, str) or value not in defined:
+        raise RoostError(
+            f"{where}: expected a name from {variable}, found {value!r}. {suggestion(str(value), defined)}"
+        )
+    return defined[value]
+
+
+def scalar_text(value: Any, where: str) -> str:
+    """Text, for which YAML's number or boolean will do. It may be a secret, so it is never quoted back."""
+    if not isinstance(value, (str, int, float)) or "\0" in str(value):
+        raise RoostError(f"{where}: expected text or a number, found a {type(value).__name__}. Put it in quotes.")
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def host_folder(value: Any, where: str) -> str:
+    typed = matching(r"(/|~/)[^\0]+", "a folder on the submit host, beginning with / or ~/")(value, where)
+    return posixpath.normpath(typed)
+
+
+def names(value: Any, where: str) -> list[str]:
+    """A list, or text with commas or spaces between the names, as a command line gives it."""
+    if isinstance(value, list):
+        return list_of(scalar_text)(value, where)
+    return [] if value is None else scalar_text(value, where).replace(",", " ").split()
+
+
 def boolean(value: Any, where: str) -> bool:
     if str(value).lower() not in ("true", "false", "yes", "no"):
         raise wrong(where, "true or false", value)
@@ -97,6 +125,12 @@ def boolean(value: Any, where: str) -> bool:
 def count(value: Any, where: str) -> int:
     if not re.fullmatch(r"[1-9][0-9]{0,8}", str(value)):
         raise wrong(where, "a whole number from 1", value)
+    return int(value)
+
+
+def whole_number(value: Any, where: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}", str(value)):
+        raise wrong(where, "a whole number from 0", value)
     return int(value)
 
 
@@ -118,13 +152,13 @@ def megabytes(value: Any, where: str) -> int:
     return math.ceil(float(match[1]) * _MEGABYTES[match[2]])
 
 
-def seconds(value: Any, where: str) -> int:
+def seconds(value: Any, where: str, least: int = 1) -> int:
     typed = str(value).strip().lower()
-    total = 0.0
+    total = 0.0 if typed == "0" else -1.0
     if clock := re.fullmatch(r"([0-9]{1,4})-([0-9]{1,2}):([0-5][0-9])(?::([0-5][0-9]))?", typed):
         total = sum(int(part or 0) * _SECONDS[unit] for part, unit in zip(clock.groups(), "dhms"))
     elif re.fullmatch(rf"(?:{_AMOUNT}(?:s|min|m|h|d) ?)+", typed):
         total = sum(float(amount) * _SECONDS[unit] for amount, unit in re.findall(_AMOUNT + "([smhd])", typed))
-    if not total:
+    if math.ceil(total) < least:
         raise wrong(where, "a time with a unit, such as 90s, 10m, 1h30m or 1-05:30 (days-hours:minutes)", value)
     return math.ceil(total)

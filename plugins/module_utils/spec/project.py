@@ -1,56 +1,17 @@
-"""What the user wrote, as frozen and checked values."""
+"""A whole project: its apps, and its campaigns in an order in which parents come first."""
 
 from __future__ import annotations
 
-from collections import defaultdict
+import graphlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
+from dataclasses import dataclass
 from typing import Any
 
-from ..errors import RoostError, listing, suggestion
-from . import fields, values
-from .rules import Rules, parse_rules
-from .runtimes import Runtime, parse_runtimes
-
-
-@dataclass(frozen=True)
-class App:
-    name: str
-    source: str
-    entry: str
-    runtime: Runtime
-    argument_style: str = "typed"
-
-
-@dataclass(frozen=True)
-class Resources:
-    cpus: int = 1
-    memory: int = 2048  # MB
-    disk: int = 1024  # MB
-    time: int | None = None  # seconds
-
-
-@dataclass(frozen=True)
-class Campaign:
-    name: str
-    app: App
-    resources: Resources
-    tasks: list[dict[str, Any]] = field(default_factory=lambda: [{}])
-    sweep: dict[str, list[Any]] = field(default_factory=dict)
-    params: dict[str, Any] = field(default_factory=dict)
-    label: Any = None
-    args: list[Any] = field(default_factory=list)
-    outputs: list[Any] = field(default_factory=list)
-    verify: dict[str, Rules] = field(default_factory=dict)
-
-    @property
-    def where(self) -> str:
-        return f"roost_campaigns.{self.name}"
-
-    @property
-    def references(self) -> list[str]:
-        return [rules.reference for rules in self.verify.values() if rules.reference]
+from ..errors import RoostError
+from . import fields
+from .apps import App, parse_apps
+from .campaigns import Campaign, parse_campaigns
+from .runtimes import parse_runtimes
 
 
 @dataclass(frozen=True)
@@ -58,88 +19,42 @@ class Project:
     name: str
     apps: dict[str, App]
     campaigns: dict[str, Campaign]
+    scheduler: str
+    pool_grows: bool  # so a request that no worker meets yet is only a warning
 
-
-def _resources(raw: Any, where: str) -> dict[str, int]:
-    return fields.section(raw, where, _RESOURCE_FIELDS)
-
-
-def _name_pattern(raw: Any, where: str) -> Any:
-    """A label or a file name: text stays text, even if it looks like a number."""
-    return fields.text(raw, where) if isinstance(raw, str) else values.template(raw, where)
-
-
-_Fields = dict[str, fields.Parser[Any]]
-_parameters = fields.mapping_of(fields.identifier, values.value)
-_RESOURCE_FIELDS: _Fields = {
-    "cpus": fields.count,
-    "memory": fields.megabytes,
-    "disk": fields.megabytes,
-    "time": fields.seconds,
-}
-_APP_FIELDS: _Fields = {
-    "source": fields.text,
-    "entry": fields.matching(rf"{fields.IDENTIFIER}(\.{fields.IDENTIFIER})*", "the name of a function"),
-    "argument_style": fields.one_of("typed", "text"),
-    "runtime": fields.name,
-}
-_CAMPAIGN_FIELDS: _Fields = {
-    "app": fields.name,
-    "tasks": fields.list_of(_parameters, may_be_empty=False),
-    "sweep": fields.mapping_of(fields.identifier, fields.list_of(values.value, may_be_empty=False)),
-    "params": _parameters,
-    "label": _name_pattern,
-    "args": fields.list_of(values.template),
-    "outputs": fields.list_of(_name_pattern),
-    "resources": _resources,
-    "verify": fields.mapping_of(fields.text, parse_rules),
-}
+    def with_parents(self, names: Iterable[str]) -> list[Campaign]:
+        """The campaigns named in `roost_only`, and all that they need. With no names, every one."""
+        chosen = {fields.named(name, self.campaigns, "roost_only", "roost_campaigns").name for name in names}
+        for campaign in reversed(self.campaigns.values()):
+            if campaign.name in chosen:
+                chosen.update(need.campaign for need in campaign.needs)
+        return [campaign for name, campaign in self.campaigns.items() if name in chosen or not chosen]
 
 
 def parse_project(raw: Mapping[str, Any]) -> Project:
     """`raw` holds the project's variables, without their prefix `roost_`."""
-    runtimes = parse_runtimes(raw.get("runtimes"))
-    default_runtime = raw.get("default_runtime") or ""
-    default_resources = Resources(**_resources(raw.get("default_resources") or {}, "roost_default_resources"))
-
-    apps = {}
-    for name, section in fields.sections(
-        raw.get("apps"), "roost_apps", _APP_FIELDS, required=["source", "entry"]
-    ).items():
-        where = f"roost_apps.{name}.runtime" if "runtime" in section else "roost_default_runtime"
-        section["runtime"] = _named(section.get("runtime", default_runtime), runtimes, where, "roost_runtimes")
-        apps[name] = App(name, **section)
-
-    campaigns = {}
-    for name, section in fields.sections(
-        raw.get("campaigns"), "roost_campaigns", _CAMPAIGN_FIELDS, required=["app"]
-    ).items():
-        section["app"] = _named(section["app"], apps, f"roost_campaigns.{name}.app", "roost_apps")
-        section["resources"] = replace(default_resources, **section.get("resources", {}))
-        campaigns[name] = Campaign(name, **section)
-
-    return Project(fields.text(raw.get("name"), "roost_project_name"), apps, campaigns)
+    apps = parse_apps(raw.get("apps"), parse_runtimes(raw.get("runtimes")), raw.get("default_runtime") or "")
+    campaigns = parse_campaigns(raw.get("campaigns"), apps, raw.get("default_resources"))
+    folders: dict[str, str] = {}
+    for campaign in campaigns.values():
+        for need in campaign.needs:
+            fields.named(need.campaign, campaigns, f"{campaign.where}.needs", "roost_campaigns")
+        if campaign.results_dir and (other := folders.setdefault(campaign.results_dir, campaign.name)) != campaign.name:
+            raise RoostError(f"{campaign.where}.results_dir: the campaign {other} has it too. Give each its own.")
+    needs = {name: [need.campaign for need in campaign.needs] for name, campaign in campaigns.items()}
+    ordered = {name: campaigns[name] for name in parents_first(needs)}
+    return Project(
+        fields.text(raw.get("name"), "roost_project_name"),
+        apps,
+        ordered,
+        fields.one_of("htcondor")(raw.get("scheduler") or "htcondor", "roost_scheduler"),
+        fields.boolean(raw.get("pool_grows") or False, "roost_pool_grows"),
+    )
 
 
-def check_entry(app: App, source_files: Iterable[str]) -> None:
-    """The entry must be a function that can be called from outside the source folder."""
-    functions = defaultdict(list)
-    for path in map(PurePosixPath, source_files):
-        folders = path.parts[:-1]
-        if path.suffix == ".m" and not any(folder == "private" or folder.startswith("@") for folder in folders):
-            packages = [folder[1:] for folder in folders if folder.startswith("+")]
-            functions[".".join([*packages, path.stem])].append(str(path))
-    if app.entry not in functions:
-        raise RoostError(
-            f"roost_apps.{app.name}.entry: found no function {app.entry!r} among the .m files of {app.source}. "
-            + suggestion(app.entry, functions)
-        )
-    files = functions[app.entry]
-    if len(files) > 1 and f"{app.entry}.m" not in files:  # one at the top comes first on the path
-        raise RoostError(f"roost_apps.{app.name}.entry: {app.entry!r} could be any of {listing(files)}. Keep one.")
-
-
-def _named(name: Any, defined: Mapping[str, fields.T], where: str, variable: str) -> fields.T:
-    if not isinstance(name, str) or name not in defined:
-        raise RoostError(f"{where}: expected a name from {variable}, found {name!r}. {suggestion(str(name), defined)}")
-    return defined[name]
+def parents_first(needs: Mapping[str, Iterable[str]]) -> list[str]:
+    try:
+        return list(graphlib.TopologicalSorter(needs).static_order())
+    except graphlib.CycleError as error:
+        cycle = " needs ".join(reversed(error.args[1]))
+        raise RoostError(f"roost_campaigns: found a cycle: {cycle}. Remove one of these from `needs`.") from error

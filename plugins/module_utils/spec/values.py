@@ -13,7 +13,8 @@ from .fields import IDENTIFIER, identifier, wrong
 
 Params = Mapping[str, Any]
 
-_PLACEHOLDER = re.compile(rf"\{{({IDENTIFIER})\}}")
+# With spaces in it, it is a placeholder only if a column has that title.
+_PLACEHOLDER = re.compile(rf"\{{({IDENTIFIER}(?: \w+)*)\}}")
 _EXPONENT_FORM = re.compile(r"[+-]?[0-9]+(\.[0-9]*)?[eE][+-]?[0-9]+")  # text to YAML 1.1, a number to people
 _LARGEST_EXACT_INTEGER = 2**53
 
@@ -60,8 +61,21 @@ def fill(pattern: Any, params: Params | None, where: str) -> Any:
     if params is None or not isinstance(pattern, str):
         return pattern
     if alone := _PLACEHOLDER.fullmatch(pattern):
-        return _parameter(alone[1], params, where)
-    return _PLACEHOLDER.sub(lambda match: as_text(_parameter(match[1], params, where)), pattern)
+        return _parameter(alone, params, where)
+    return _PLACEHOLDER.sub(lambda match: as_text(_parameter(match, params, where)), pattern)
+
+
+def placeholders(text: str) -> frozenset[str]:
+    return frozenset(name.replace(" ", "_") for name in _PLACEHOLDER.findall(text))
+
+
+def spelling(name: str, params: Params) -> str | None:
+    """The parameter that a name means: an exact match, or else the only one that differs in its capitals."""
+    name = name.replace(" ", "_")
+    if name in params:
+        return name
+    alike = [known for known in params if known.lower() == name.lower()]
+    return alike[0] if len(alike) == 1 else None
 
 
 def as_text(item: Any) -> str:
@@ -86,10 +100,20 @@ def as_typed(item: Any) -> Any:
     return float(item) if isinstance(item, int) and not isinstance(item, bool) else item
 
 
-def _parameter(name: str, params: Params, where: str) -> Any:
-    if name not in params:
-        raise RoostError(
-            f"{where}: {{{name}}} names no parameter. {suggestion(name, params)} "
-            'If the braces are plain text, write {literal: "..."}.'
-        )
-    return params[name]
+def is_row(item: Any) -> bool:
+    return isinstance(item, list) and bool(item) and all(type(element) in (int, float) for element in item)
+
+
+def is_matrix(rows: list[Any]) -> bool:
+    return bool(rows) and all(is_row(row) and len(row) == len(rows[0]) for row in rows)
+
+
+def _parameter(placeholder: re.Match[str], params: Params, where: str) -> Any:
+    if name := spelling(placeholder[1], params):
+        return params[name]
+    if " " in placeholder[1]:
+        return placeholder[0]
+    raise RoostError(
+        f"{where}: {placeholder[0]} names no parameter. {suggestion(placeholder[1], params)} "
+        'If the braces are plain text, write {literal: "..."}.'
+    )

@@ -3,4 +3,8 @@ argument_specs:
   main:
     short_description: Read and validate a project
     description: Reads C(roost.yml) in C(roost_project). The role C(roost.matlab.roost) lists the variables.
-    options: {}
+    options:
+      project_validate:
+        description: Whether to check the apps, the campaigns and their files, and not only to read them.
+        type: bool
+        default: true

@@ -14,4 +14,5 @@
 - name: Validate the project
   roost.matlab.project_info:
     project: "{{ __roost_project }}"
+  when: project_validate | bool
   register: __project_checked

@@ -14,6 +14,13 @@ roost_apps: {}
 roost_campaigns: {}
 roost_default_resources: {}
 
+roost_only: []
+roost_labels: []
 roost_wait: true
+roost_wait_timeout: ""
+roost_max_recompute: 24h
+roost_follower: true
+roost_pool_grows: false
 roost_retry_failed: false
 roost_report_dir: roost-reports
+roost_export_dir: ""

@@ -48,10 +48,31 @@ argument_specs:
       roost_default_resources:
         description: What a task gets unless its campaign says otherwise. Built in are 1 CPU, 2GB memory and 1GB disk.
         type: raw
+      roost_only:
+        description: The campaigns to run, with their parents, as a list or with commas between them. The default is all.
+        type: raw
+      roost_labels:
+        description: The tasks to run, with the parents that they need, as a list or a label a line. The default is all.
+        type: raw
       roost_wait:
-        description: Whether to wait for the jobs. If not, a later run collects and verifies them.
+        description: Whether to wait for the jobs. If not, the follower carries the project to its end.
         type: bool
         default: true
+      roost_wait_timeout:
+        description: The longest wait, such as V(2h). The play then fails, and the jobs go on. The default is no limit.
+        type: raw
+      roost_max_recompute:
+        description: A run that would redo more recorded task time than this stops first, and explains.
+        type: raw
+        default: 24h
+      roost_follower:
+        description: Whether a small job on the submit host carries the project on while no play is waiting.
+        type: bool
+        default: true
+      roost_pool_grows:
+        description: Whether the pool adds workers on demand, so that a request which none meets is only a warning.
+        type: bool
+        default: false
       roost_retry_failed:
         description: Run failed tasks again, though nothing about them has changed.
         type: bool
@@ -60,3 +81,6 @@ argument_specs:
         description: The folder for reports on the controller, relative to the current one.
         type: str
         default: roost-reports
+      roost_export_dir:
+        description: The folder for C(export) on the submit host. The default is in the project's folder there.
+        type: str

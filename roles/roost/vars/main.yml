@@ -7,6 +7,8 @@ __roost_project:
   runtimes: "{{ roost_runtimes }}"
   default_runtime: "{{ roost_default_runtime }}"
   default_resources: "{{ roost_default_resources }}"
+  scheduler: "{{ roost_scheduler }}"
+  pool_grows: "{{ roost_pool_grows }}"
   report_dir: "{{ roost_report_dir }}"
 
 # In check mode, the account that the personal pool needs may not exist yet. Its home is then only a forecast.

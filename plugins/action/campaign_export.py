@@ -1,0 +1,12 @@
+"""Ship a project, and have it written as a DAGMan workflow."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..plugin_utils.roost_action import Result, RoostAction
+
+
+class ActionModule(RoostAction):
+    def act(self, task_vars: dict[str, Any]) -> Result:
+        return self.call_with_project(self.load_campaigns(), task_vars)

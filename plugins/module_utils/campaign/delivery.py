@@ -1,0 +1,70 @@
+"""Opening the archive that `worker/job.sh` delivers."""
+
+from __future__ import annotations
+
+import mmap
+import os
+import re
+import shutil
+import tarfile
+from collections import defaultdict
+from pathlib import Path, PurePosixPath
+
+from ..disk import make_empty
+from .jobfiles import DIVIDER
+
+Marks = dict[str, dict[str, list[str]]]  # by task number or "job", and then by event: the last such mark's figures
+
+
+def unpack(delivery: Path, folder: Path, tasks: int) -> Marks | None:
+    """Leave `tasks/K` with each task's outputs, and `K` with its logs. The marks come last: a cut archive has none."""
+    make_empty(folder)
+    try:
+        with tarfile.open(delivery, "r:") as archive:
+            for member in archive:
+                _extract(archive, member, folder)
+        lines = (folder / "logs/marks").read_text("utf-8", errors="replace").splitlines()
+    except (tarfile.TarError, FileNotFoundError):
+        shutil.rmtree(folder)
+        return None
+    marks: Marks = defaultdict(dict)
+    for line in lines:
+        if len(words := line.split()) >= 2:
+            marks[words[0]][words[1]] = words[2:]
+
+    for number in range(tasks):
+        (folder / str(number)).mkdir()
+    for note in (folder / "logs").glob("[0-9]*.*"):
+        note.rename(folder / note.stem / f"{note.suffix[1:]}.txt")
+    for stream in ("stdout", "stderr"):
+        _divide(folder / "logs" / stream, folder, f"{stream}.txt", tasks)
+    return marks
+
+
+def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
+    """Only plain files and folders are taken, and only inside `folder`."""
+    name = PurePosixPath(member.name)
+    if name.is_absolute() or ".." in name.parts:
+        return
+    if member.isdir():
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    elif member.isfile() and (contents := archive.extractfile(member)):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / name).open("wb") as stream:
+            shutil.copyfileobj(contents, stream)
+
+
+def _divide(log: Path, folder: Path, name: str, tasks: int) -> None:
+    """Give each task its part of the job's log. What came before the first belongs to that one."""
+    for number in range(tasks):
+        (folder / str(number) / name).touch()
+    if log.exists() and os.path.getsize(log):
+        with log.open("rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as text:
+            dividers = re.finditer(rb"\n%s (\d+)\n" % re.escape(DIVIDER.encode()), text)
+            cuts = [(int(found[1]), *found.span()) for found in dividers if int(found[1]) < tasks]
+            ends = [*(start for number, start, end in cuts), len(text)]
+            for (number, _, begin), end in zip([(0, 0, 0), *cuts], ends):
+                if end > begin:
+                    with (folder / str(number) / name).open("ab") as part, memoryview(text) as view:
+                        part.write(view[begin:end])
+    log.unlink(missing_ok=True)

@@ -1,0 +1,127 @@
+"""Which parents a task needs, and whether it may start on them. Nothing here touches a disk."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from ..disk import digest
+from ..errors import RoostError, counted, listing, suggestion
+from ..results.problems import Problem
+from ..spec.campaigns import Campaign, Need
+from ..spec.tasks import Task
+from ..spec.values import as_text, as_typed, spelling
+from .standing import Family, Standing
+
+_NO_PARENTS = Family()
+_Values = tuple[str, ...]
+
+
+class Kinship:
+    """For one `needs` entry, the labels of the parents that match each child."""
+
+    def __init__(self, need: Need, child: Campaign, parents: Collection[Task]) -> None:
+        self.need = need
+        self._where = f"{child.where}.needs"
+        self.labels: dict[_Values, list[str]] = defaultdict(list)
+        for task in parents:
+            self.labels[self._values(task, need.campaign)].append(task.label)
+        self._child = child.name
+
+    def group_of(self, child: Task) -> _Values:
+        values = self._values(child, self._child)
+        if values not in self.labels:
+            wanted = ", ".join(f"{name}={value}" for name, value in zip(self.need.match, values)) or "any parameters"
+            raise RoostError(
+                f"{self._where}: the task {child.label} needs a task of {self.need.campaign} with {wanted}, "
+                "and there is none. Add that one, or list this one in exclude."
+            )
+        return values
+
+    def _values(self, task: Task, campaign: str) -> _Values:
+        values = []
+        for name in self.need.match:
+            if (spelt := spelling(name, task.params)) is None:
+                raise RoostError(
+                    f"{self._where}: match names {name!r}, which the task {task.label} of {campaign} does not have. "
+                    + suggestion(name, task.params)
+                )
+            values.append(as_text(task.params[spelt]))
+        return tuple(values)
+
+
+def families(
+    campaign: Campaign, tasks: Collection[Task], parents: Mapping[str, tuple[Campaign, Mapping[str, Standing]]]
+) -> dict[str, Family]:
+    kinships, verdicts = [], {}
+    for need in campaign.needs:
+        parent, standings = parents[need.campaign]
+        kinships.append(Kinship(need, campaign, [standing.goal.task for standing in standings.values()]))
+        verdicts[need.campaign] = _failures_are_allowed(parent, standings.values())
+
+    known: dict[tuple[_Values, ...], Family] = {(): _NO_PARENTS}
+    result = {}
+    for task in tasks:
+        try:
+            groups = () if task.label in campaign.exclude else tuple(kinship.group_of(task) for kinship in kinships)
+        except RoostError as error:  # validation has not seen a table that lies on the submit host
+            result[task.label] = Family("blocked", problem=Problem("blocked", str(error)))
+            continue
+        if groups not in known:
+            matched = {
+                kinship.need.campaign: [parents[kinship.need.campaign][1][label] for label in kinship.labels[group]]
+                for kinship, group in zip(kinships, groups)
+            }
+            known[groups] = _family(matched, verdicts)
+        result[task.label] = known[groups]
+    return result
+
+
+def _failures_are_allowed(campaign: Campaign, standings: Collection[Standing]) -> bool | None:
+    """None while the tasks that are still pending could decide it."""
+    states = Counter(standing.state for standing in standings)
+    allowed = campaign.allow_failed.of(len(standings) - states["excluded"])
+    if states["failed"] > allowed:
+        return False
+    return True if states["failed"] + states["pending"] <= allowed else None
+
+
+def _family(matched: Mapping[str, Sequence[Standing]], allowed: Mapping[str, bool | None]) -> Family:
+    waiting = False
+    orphaned = None
+    for campaign, standings in matched.items():
+        states = {standing.state for standing in standings}
+        lost = [standing for standing in standings if standing.state in ("failed", "blocked", "cancelled")]
+        if fatal := [standing for standing in lost if _is_fatal(standing, allowed[campaign])]:
+            return Family("blocked", problem=_blocked_by(campaign, fatal))
+        if "pending" in states or ("failed" in states and allowed[campaign] is None):
+            waiting = True
+        elif "verified" not in states:
+            orphaned = (
+                Family("blocked", problem=_blocked_by(campaign, lost), tolerated=True) if lost else Family("excluded")
+            )
+    if orphaned or waiting:
+        return orphaned or Family("waiting")
+    verified = {
+        campaign: [standing for standing in standings if standing.state == "verified"]
+        for campaign, standings in matched.items()
+    }
+    received = {campaign: list(map(_as_received, standings)) for campaign, standings in verified.items()}
+    return Family("ready", verified, digest(received))
+
+
+def _is_fatal(parent: Standing, failures_are_allowed: bool | None) -> bool:
+    if parent.state == "failed":
+        return failures_are_allowed is False
+    return not (parent.state == "blocked" and parent.family.tolerated)
+
+
+def _as_received(parent: Standing) -> list[Any]:
+    return [parent.label, list(as_typed(dict(parent.goal.task.params)).items()), parent.record and parent.record.result]
+
+
+def _blocked_by(campaign: str, parents: Sequence[Standing]) -> Problem:
+    states = " or ".join(sorted({parent.state for parent in parents}))
+    labels = listing((parent.label for parent in parents), 5)
+    return Problem("blocked", f"It needs {counted(len(parents), states + ' task')} of {campaign}: {labels}", campaign)

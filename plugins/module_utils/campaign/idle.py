@@ -1,0 +1,67 @@
+"""Why tasks are not running, though nothing has failed. Nothing here touches a disk or a scheduler."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from ..errors import counted, time_text
+from ..results.problems import Problem
+from ..schedulers.base import FOLLOWER, Job, JobState, batch_of
+from ..schedulers.offers import room, shortfall
+from .retry import Slots
+from .standing import Standing
+from .wanted import Wanted
+
+_MATCHED_WITHIN = 120  # seconds, on a pool with free slots
+
+
+def explain_idle(
+    standings: Collection[Standing], wanted: Wanted, jobs: Mapping[str, Job], slots: Slots
+) -> Problem | None:
+    """Hold back the tasks whose request can never be met, and return any notice for the whole campaign.
+
+    The pool is asked only if tasks are about to start, or if none of the project's jobs is running.
+    """
+    busy = any(job.state is JobState.RUNNING for name, job in jobs.items() if batch_of(name) != FOLLOWER)
+    pending = [standing for standing in standings if standing.state == "pending" and not standing.problem]
+    if busy and not any(standing.start for standing in pending):
+        return None
+
+    request = wanted.campaign.resources
+    reasons: dict[tuple[int, int], str | None] = {}
+    idle = {}
+    notice = None
+    for standing in pending:
+        record = standing.record
+        job = jobs.get(record.job) if record else None
+        if record and job and job.state is JobState.IDLE and record.resources == wanted.resources:
+            idle[job.id], asked = job, (record.memory, record.disk)
+        elif standing.start or standing.key is None:
+            asked = ((standing.start and standing.start.memory) or request.memory, request.disk)
+        else:
+            continue
+        if asked not in reasons:
+            reasons[asked] = shortfall(slots(), replace(request, memory=asked[0], disk=asked[1]))
+        if (reason := reasons[asked]) and wanted.wish.project.pool_grows:
+            notice = Problem("unmatchable", f"{reason}. It waits, since roost_pool_grows is set")
+        elif reason:
+            standing.problem, standing.start = Problem("unmatchable", reason), None
+    if notice or busy or not idle or any(reasons.values()):
+        return notice
+    return _still_idle(idle.values(), wanted, slots)
+
+
+def _still_idle(idle: Collection[Job], wanted: Wanted, slots: Slots) -> Problem | None:
+    longest = max(job.seconds for job in idle)
+    waiting = f"{counted(len(idle), 'job is', 'jobs are')} idle"
+    free, total = room(slots(), wanted.campaign.resources)
+    if total and not free:
+        return Problem(
+            "busy_pool", f"The pool is busy: {waiting}, and all {counted(total, 'slot')} that fit are in use"
+        )
+    if longest < _MATCHED_WITHIN:
+        return None
+    if not total:
+        return Problem("no_workers", f"{waiting} after {time_text(longest)}, and the pool shows no workers")
+    return Problem("not_matched", f"{waiting} after {time_text(longest)}, though {counted(free, 'slot')} would fit")

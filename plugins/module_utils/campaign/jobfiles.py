@@ -1,0 +1,118 @@
+"""The files that tell `worker/job.sh` and the dispatcher what one job is to do."""
+
+from __future__ import annotations
+
+import io
+import os
+import shlex
+import tarfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..shipping import File
+from .manifest import Cell, mat_bytes
+from .wanted import Goal, Wanted
+
+DIVIDER = "--- roost: the next task of this job, 7f3a9c1e ---"
+
+
+@dataclass(frozen=True)
+class Call:
+    """A task, with what it gets from its parents."""
+
+    goal: Goal
+    parents: Mapping[str, File] = field(default_factory=dict)  # by path in the task's folder, as are the lists
+    lists: Mapping[str, bytes] = field(default_factory=dict)
+
+
+def job_files(
+    name: str, calls: Sequence[Call], wanted: Wanted, time_limit: int | None, *, check_inputs: bool = True
+) -> dict[str, bytes | Path]:
+    """Contents by file name. A path stands for a link to it: the scheduler sees only generated names."""
+    files: dict[str, bytes | Path] = {
+        f"{name}.sh": _settings(calls, wanted, time_limit, check_inputs).encode(),
+        f"{name}.mat": _manifest(calls, wanted) if wanted.launch.dispatched else b"",
+    }
+    if has_inputs(wanted):
+        for number, call in enumerate(calls):
+            copied = {**call.goal.given.files, **call.parents}
+            files |= {f"{name}.in/{file.sha256}.data": file.path for file in copied.values()}
+            written = {**call.lists, **{path: text.encode() for path, text in call.goal.given.texts.items()}}
+            files[f"{name}.in/{number}.tar"] = _layout(f"{name}.in", copied, written)
+    return files
+
+
+def has_inputs(wanted: Wanted) -> bool:
+    campaign = wanted.campaign
+    return bool(campaign.inputs or campaign.templates or campaign.needs)
+
+
+def shell_array(name: str, words: Sequence[str]) -> str:
+    return f"{name}=({shlex.join(words)})"
+
+
+def _settings(calls: Sequence[Call], wanted: Wanted, time_limit: int | None, check_inputs: bool) -> str:
+    launch, campaign = wanted.launch, wanted.campaign
+    in_app = wanted.build.contents.files
+    command = [
+        '"$ROOST_APP"/' * (not launch.dispatched and os.path.normpath(word) in in_app) + shlex.quote(word)
+        for word in launch.command
+    ]
+    lines = [
+        f"app={wanted.build.archive.name} tasks={len(calls)} cpus={campaign.resources.cpus}",
+        f"dispatched={str(launch.dispatched).lower()} check_inputs={str(check_inputs).lower()}",
+        f"time_limit={time_limit or 0} divider={shlex.quote(DIVIDER)}",
+        f"command=({' '.join(command)})",
+        shell_array("environment", [f"{name}={value}" for name, value in launch.environment.items()]),
+    ]
+    from_parents = [f"{need.campaign}{suffix}" for need in campaign.needs for suffix in ("", ".csv", ".mat")]
+    for number, call in enumerate(calls):
+        task = call.goal.task
+        arrays = {
+            "outputs": task.outputs,
+            "given": [*task.inputs, *task.templates, *from_parents],
+            "links": [part for link in call.goal.given.links.items() for part in link],
+        }
+        if not launch.dispatched:
+            arrays |= {
+                "arguments": task.arguments,
+                "variables": [f"ROOST_LABEL={task.label}", f"ROOST_SEED={task.seed}"],
+            }
+        lines.append(f"task_{number}() {{ {'; '.join(shell_array(*array) for array in arrays.items())}; }}")
+    return "\n".join([*lines, ""])
+
+
+def _manifest(calls: Sequence[Call], wanted: Wanted) -> bytes:
+    campaign = wanted.campaign
+    app = {
+        "entry": campaign.app.entry,
+        "init": campaign.app.init,
+        "is_script": wanted.build.contents.script is not None,
+        "returns": Cell(campaign.returns),
+        "lists": Cell(f"{need.campaign}.mat" for need in campaign.needs),
+        "has_inputs": has_inputs(wanted),
+        "divider": DIVIDER,
+    }
+    tasks = [call.goal.task for call in calls]
+    calls_made = Cell(
+        {"label": task.label, "seed": float(task.seed), "args": Cell(task.arguments), "variables": task.variables}
+        for task in tasks
+    )
+    return mat_bytes({"app": app, "tasks": calls_made})
+
+
+def _layout(store: str, copied: Mapping[str, File], written: Mapping[str, bytes]) -> bytes:
+    """The task's folder as an archive, with links in place of the files that travel beside it."""
+    stream = io.BytesIO()
+    with tarfile.open(fileobj=stream, mode="w", format=tarfile.GNU_FORMAT) as archive:
+        for path, file in copied.items():
+            member = tarfile.TarInfo(path)
+            member.type = tarfile.SYMTYPE
+            member.linkname = "../" * (path.count("/") + 1) + f"{store}/{file.sha256}.data"
+            archive.addfile(member)
+        for path, contents in written.items():
+            member = tarfile.TarInfo(path)
+            member.size, member.mode = len(contents), 0o755
+            archive.addfile(member, io.BytesIO(contents))
+    return stream.getvalue()

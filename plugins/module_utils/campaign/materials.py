@@ -1,0 +1,102 @@
+"""Reading a campaign's tables, templates and inputs, through the shipment."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..engines.builds import read_app
+from ..errors import RoostError
+from ..shipping import File, Shipment
+from ..spec.campaigns import Campaign
+from ..spec.fields import IDENTIFIER
+from ..spec.tables import read_table
+from ..spec.tasks import MOST_TASKS, Task, expand
+from ..spec.templates import render_template
+
+
+@dataclass(frozen=True)
+class Given:
+    """What a task finds in its folder, by name."""
+
+    files: dict[str, File] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
+    links: dict[str, str] = field(default_factory=dict)
+    digests: dict[str, Any] = field(default_factory=dict)  # one for each input and template
+    lacking: str | None = None
+
+
+NOTHING = Given()
+
+
+def read_tasks(campaign: Campaign, shipment: Shipment) -> list[Task]:
+    words = {word for text in template_texts(campaign, shipment).values() for word in re.findall(IDENTIFIER, text)}
+    return expand(campaign, read_rows(campaign, shipment), read_app(campaign.app, shipment).script, words)
+
+
+def read_rows(campaign: Campaign, shipment: Shipment) -> list[dict[str, Any]]:
+    if (table := campaign.table) is None:
+        return []
+    where = f"{campaign.where}.table"
+    return shipment.remembered(
+        "tables",
+        campaign.name,
+        lambda: read_table(table, shipment.locate(table.path, where, "file"), where, MOST_TASKS),
+    )
+
+
+def template_texts(campaign: Campaign, shipment: Shipment) -> dict[str, str]:
+    where = f"{campaign.where}.templates"
+
+    def read(name: str) -> str:
+        try:
+            return shipment.remembered(
+                "texts", name, lambda: shipment.locate(name, where, "file").read_text("utf-8-sig")
+            )
+        except UnicodeDecodeError as error:
+            raise RoostError(f"{where}: expected UTF-8 in {name}, found another encoding. Save it as UTF-8.") from error
+
+    return {name: read(name) for name in campaign.templates.values() if shipment.has(name)}
+
+
+def given_to(task: Task, campaign: Campaign, shipment: Shipment, *, render: bool = True) -> Given:
+    if not task.inputs and not task.templates:
+        return NOTHING
+    files: dict[str, File] = {}
+    links: dict[str, str] = {}
+    digests: dict[str, Any] = {}
+    for name, source in task.inputs.items():
+        if not shipment.has(source.path):
+            continue
+        where = f"{campaign.where}.inputs"
+        if lacking := _lacking(source.path, source.link, shipment, where):
+            return Given(lacking=lacking)
+        if source.link:
+            links[name] = source.path
+            digests[name] = shipment.stamp(source.path, where)
+        else:
+            found = shipment.data(source.path, f"{where} of {task.label}")
+            files |= {f"{name}/{inner}".rstrip("/"): file for inner, file in found.items()}
+            digests[name] = found[""].sha256 if "" in found else {inner: file.sha256 for inner, file in found.items()}
+    sources = template_texts(campaign, shipment) if render else {}
+    texts = {
+        name: render_template(file, sources[file], task, campaign)
+        for name, file in task.templates.items()
+        if file in sources
+    }
+    return Given(files, texts, links, {**digests, **texts})
+
+
+def _lacking(path: str, link: bool, shipment: Shipment, where: str) -> str | None:
+    """One subject's missing data fails that task alone. A missing file of the project is a mistake, and raises."""
+    if not os.path.isabs(path):
+        return None
+    lacking: dict[str, str] = shipment.listing.setdefault("lacking", {})
+    if path not in lacking:
+        try:
+            (shipment.stamp if link else shipment.data)(path, where)
+        except (RoostError, OSError) as error:
+            lacking[path] = str(error)
+    return lacking.get(path)

@@ -1,0 +1,81 @@
+"""What is wanted, kept on the submit host so that the follower can carry on without the controller.
+
+A *wish* is a whole project as one run saw it. Each campaign has an *order*, which names the wish that holds for it.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+from ..disk import write_text
+from ..home import Workspace
+from ..shipping import Shipment
+from ..spec.project import Project, parse_project
+from .ledger import store, stored
+
+
+@dataclass(frozen=True)
+class Wish:
+    variables: dict[str, Any]
+    shipment: Shipment
+
+    @cached_property
+    def project(self) -> Project:
+        return parse_project(self.variables)
+
+    def keep(self, workspace: Workspace) -> str:
+        """Store it for its owner alone, since an app's environment may hold secrets. Return its name."""
+        text = json.dumps({"variables": self.variables, "listing": self.shipment.listing})
+        name = hashlib.sha256(text.encode()).hexdigest()
+        if not (workspace.store / name).exists():
+            write_text(workspace.store / name, text, mode=0o600)
+        return name
+
+    @classmethod
+    def kept(cls, name: str, workspace: Workspace) -> Wish:
+        contents = json.loads((workspace.store / name).read_bytes())
+        return cls(contents["variables"], Shipment(contents["listing"], store=workspace.store))
+
+
+@dataclass(frozen=True)
+class Order:
+    identity: str = ""  # digest of all that the wish says of this campaign
+    wish: str = ""
+    picked: list[str] | None = None  # the labels that may start; None is all
+    cancelled: list[str] = field(default_factory=list)
+    all_cancelled: bool = False
+    open: bool = False  # work is under way, so the follower looks after it
+
+    def picks(self, label: str) -> bool:
+        return self.picked is None or label in self._picked
+
+    def cancels(self, label: str) -> bool:
+        return self.all_cancelled or label in self._cancelled
+
+    @cached_property
+    def _picked(self) -> frozenset[str]:
+        return frozenset(self.picked or ())
+
+    @cached_property
+    def _cancelled(self) -> frozenset[str]:
+        return frozenset(self.cancelled)
+
+
+def read_order(workspace: Workspace, campaign: str) -> Order:
+    path = workspace.ledger(campaign) / "order.json"
+    if not path.exists():
+        return Order()
+    with stored(path) as contents:
+        return Order(**contents)
+
+
+def write_order(workspace: Workspace, campaign: str, order: Order) -> None:
+    store(workspace.ledger(campaign) / "order.json", asdict(order))
+
+
+def open_campaigns(workspace: Workspace) -> list[str]:
+    return [campaign for campaign in workspace.campaigns() if read_order(workspace, campaign).open]

@@ -1,0 +1,106 @@
+"""Dividing the tasks that are to start into jobs and batches. Nothing here touches a disk or a scheduler."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar
+
+from ..schedulers.base import Slot
+from ..schedulers.offers import room
+from ..spec.resources import Resources
+from .ledger import Record, State
+from .standing import Standing
+from .wanted import Wanted
+
+T = TypeVar("T")
+
+_JOB_SECONDS = 600
+_LARGEST_AUTO_PACK = 1000
+_SOON_FREE = 32  # of the slots of a busy pool, this many are counted on
+
+
+@dataclass(frozen=True)
+class Lot:
+    """Packs with one request, which can go in one submit."""
+
+    resources: Resources  # of one task
+    avoid: tuple[str, ...]
+    is_retry: bool
+    packs: list[list[Standing]]
+
+
+class _Likeness(NamedTuple):
+    is_first: bool
+    memory: int
+    time: int
+    most_pack: int
+    avoid: tuple[str, ...]
+
+
+def request_of(standing: Standing, wanted: Wanted) -> Resources:
+    base, start = wanted.campaign.resources, standing.start
+    if start is None or (start.memory, start.time) == (None, None):
+        return base
+    return replace(base, memory=start.memory or base.memory, time=start.time or base.time)
+
+
+def typical_seconds(wanted: Wanted, records: Iterable[Record]) -> float | None:
+    """How long a task takes: as measured with this app, or else as its time limit says."""
+    app = next((goal.key["app"] for goal in wanted.goals.values() if goal.key), None)
+    measured = [
+        record.seconds
+        for record in records
+        if record.state is State.VERIFIED and record.seconds is not None and record.key.get("app") == app
+    ]
+    return statistics.fmean(measured) if measured else wanted.campaign.resources.time
+
+
+def auto_pack(tasks: int, seconds: float | None, free_slots: int) -> int:
+    """Jobs of about ten minutes, but not so few that a free slot stays idle."""
+    if seconds is None:
+        return 1
+    by_time = min(int(_JOB_SECONDS / max(seconds, 0.001)), _LARGEST_AUTO_PACK)
+    return max(1, min(by_time, tasks // max(free_slots, 1)))
+
+
+def lots(
+    starting: Sequence[Standing],
+    wanted: Wanted,
+    seconds: float | None,
+    slots: Sequence[Slot],
+    bad_workers: Collection[str],
+    most_jobs: int,
+    most_in_a_submit: int,
+) -> list[Lot]:
+    """Retries come first. What does not fit into `most_jobs` waits for a later call."""
+    groups = defaultdict(list)
+    for standing in starting:
+        if start := standing.start:
+            avoid = tuple(sorted({*bad_workers, *(str(earlier["worker"]) for earlier in start.tried)}))
+            is_first = start.attempt == 1 and not start.tried
+            groups[_Likeness(is_first, start.memory or 0, start.time or 0, start.most_pack or 0, avoid)].append(
+                standing
+            )
+
+    result = []
+    for alike, tasks in sorted(groups.items()):
+        request = request_of(tasks[0], wanted)
+        usable = [slot for slot in slots if slot.worker not in alike.avoid]
+        free, total = room(usable, request)
+        at_once = min(max(free, min(total, _SOON_FREE)), wanted.campaign.max_running or len(tasks))
+        size = wanted.campaign.pack or auto_pack(len(tasks), seconds, at_once)
+        packs = _parts(tasks, min(size, alike.most_pack or size))[: max(most_jobs, 0)]
+        most_jobs -= len(packs)
+        avoid = alike.avoid if total or not slots else ()  # a bad worker is better than none
+        result += [Lot(request, avoid, not alike.is_first, part) for part in _parts(packs, most_in_a_submit)]
+    return result
+
+
+def _parts(items: list[T], most: int) -> list[list[T]]:
+    """As few parts as can be, of like length."""
+    count = math.ceil(len(items) / most)
+    return [items[len(items) * part // count : len(items) * (part + 1) // count] for part in range(count)]

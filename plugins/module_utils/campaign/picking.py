@@ -1,0 +1,45 @@
+"""`roost_labels`: which tasks a run is about."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from ..errors import RoostError, suggestion
+from ..spec import fields
+from .family import Kinship
+from .wanted import Wanted
+
+
+def named_labels(raw: Any, known: Collection[str]) -> set[str]:
+    """Text holds a label a line. Commas part labels too, where that is no label's own comma."""
+    if raw is None or isinstance(raw, list):
+        labels = fields.names(raw, "roost_labels")
+    else:
+        labels = []
+        for line in filter(str.strip, fields.scalar_text(raw, "roost_labels").splitlines()):
+            parts = [part.strip() for part in line.split(",")]
+            if line in known:
+                labels.append(line)
+            else:
+                labels += parts if all(part in known for part in parts) else [line.strip()]
+    for label in labels:
+        if label not in known:
+            raise RoostError(f"roost_labels: no task has the label {label!r}. {suggestion(label, known)}")
+    return set(labels)
+
+
+def pick(campaigns: Sequence[Wanted], raw: Any) -> Mapping[str, list[str] | None]:
+    """For each campaign, the tasks with these labels and the parents that they need. None is all."""
+    by_name = {wanted.campaign.name: wanted for wanted in campaigns}
+    if raw in (None, "", []):
+        return dict.fromkeys(by_name)
+    labels = named_labels(raw, {label for wanted in campaigns for label in wanted.goals})
+    picked = {name: labels & wanted.goals.keys() for name, wanted in by_name.items()}
+    for name, wanted in reversed(by_name.items()):
+        for need in wanted.campaign.needs:
+            kinship = Kinship(need, wanted.campaign, [goal.task for goal in by_name[need.campaign].goals.values()])
+            children = picked[name] - wanted.campaign.exclude.keys()
+            for group in {kinship.group_of(wanted.goals[label].task) for label in children}:
+                picked[need.campaign].update(kinship.labels[group])
+    return {name: sorted(chosen) for name, chosen in picked.items()}

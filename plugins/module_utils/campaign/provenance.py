@@ -1,0 +1,82 @@
+"""Where a result came from. What reached each task is noted when it is submitted, and joined to its outcome later."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from datetime import datetime, timezone
+from typing import Any
+
+from ..home import Workspace
+from ..schedulers.base import batch_of
+from .ledger import Record
+from .standing import Standing
+from .wanted import Wanted
+
+ORIGIN_FILE = "origin.json"
+
+
+def shared_origin(wanted: Wanted) -> dict[str, Any]:
+    app, launch = wanted.campaign.app, wanted.launch
+    return {
+        "app": {"name": app.name, "hash": wanted.build.hash, "version": app.version, "entry": app.entry or None},
+        "runtime": {"engine": launch.engine, "release": launch.release, "update": launch.update},
+        "environment": sorted(app.env),  # names only: values may be secrets
+    }
+
+
+def own_origin(standing: Standing) -> dict[str, Any]:
+    task, given = standing.goal.task, standing.goal.given
+    return {
+        "arguments": task.variables or task.arguments,
+        "inputs": {name: text for name, text in given.digests.items() if name not in given.texts},
+        "templates": given.texts,
+        "parents": standing.family.digest,
+        "outputs": task.outputs,
+        "seed": task.seed,
+    }
+
+
+def app_files(wanted: Wanted) -> dict[str, str]:
+    return {name: file.sha256[:12] for name, file in wanted.build.contents.files.items()}
+
+
+def batch_origin(wanted: Wanted, standings: Iterable[Standing]) -> bytes:
+    tasks = {standing.label: own_origin(standing) for standing in standings}
+    return json.dumps({"shared": shared_origin(wanted), "files": app_files(wanted), "tasks": tasks}).encode()
+
+
+class Origins:
+    """Reads each batch's note once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._batches: dict[str, dict[str, Any]] = {}
+
+    def of(self, record: Record) -> dict[str, Any]:
+        """Empty if the batch's folder has been deleted."""
+        tag = batch_of(record.job)
+        if tag not in self._batches:
+            path = self._workspace.batches / tag / ORIGIN_FILE
+            self._batches[tag] = json.loads(path.read_bytes()) if path.exists() else {}
+        batch = self._batches[tag]
+        return batch and {**batch["shared"], **batch["tasks"][record.label], "files": batch["files"]}
+
+    def write_provenance(self, record: Record, campaign: str) -> None:
+        origin = {name: value for name, value in self.of(record).items() if name != "files"}
+        started = record.started and datetime.fromtimestamp(record.started, timezone.utc).isoformat(timespec="seconds")
+        provenance = {
+            "campaign": campaign,
+            "label": record.label,
+            **origin,
+            "outputs": {name: sha256 for name, (size, changed_at, sha256) in (record.files or {}).items()},
+            "worker": record.worker,
+            "scheduler_id": record.job_id,
+            "started": started,
+            "seconds": record.seconds,
+            "cpu_seconds": record.cpu_seconds,
+            "passed": record.checked,
+        }
+        folder = self._workspace.attempt(record.job, record.slot)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "provenance.json").write_text(json.dumps(provenance, indent=2) + "\n", "ascii")

@@ -1,0 +1,105 @@
+"""Deleting what can no longer count: the only place where Roost deletes a result."""
+
+from __future__ import annotations
+
+import math
+import os
+import shutil
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from ..disk import locked
+from ..engines.builds import describe_build
+from ..errors import counted, size_text
+from ..home import Workspace
+from ..schedulers.base import batch_of
+from ..spec import fields
+from . import outputs
+from .ledger import Ledger, Record, State
+from .materials import read_tasks
+from .orders import Wish, open_campaigns, read_order
+
+_AWAITING_A_VERDICT = ("broken_check", "too_large")
+
+
+def prune(only: Collection[str], wish: Wish, workspace: Workspace, *, dry_run: bool) -> list[str]:
+    """A campaign that has left the project is pruned only if it is named."""
+    campaigns = wish.project.campaigns
+    labels: dict[str, set[str]] = {}
+    for name in only or campaigns:
+        fields.named(name, dict.fromkeys([*campaigns, *workspace.campaigns()]), "roost_only", "roost_campaigns")
+        labels[name] = (
+            {task.label for task in read_tasks(campaigns[name], wish.shipment)} if name in campaigns else set()
+        )
+    if not workspace.root.exists():
+        return []
+    with locked(workspace.lock, read_only=dry_run):
+        ledgers = {name: Ledger(workspace.ledger(name)) for name in workspace.campaigns()}
+        doomed = {
+            f"{{}} set aside by {name}": list(_set_aside(name, ledgers[name].records, wanted, workspace))
+            for name, wanted in labels.items()
+            if name in ledgers
+        }
+        referred = {batch_of(record.job) for ledger in ledgers.values() for record in ledger.records.values()}
+        doomed["{} of earlier attempts' logs"] = [
+            path for path in workspace.batches.glob("*") if path.name not in referred
+        ]
+        if not open_campaigns(workspace) and not any(ledger.queued() for ledger in ledgers.values()):
+            doomed["{} that no app or task uses"] = _unused(wish, workspace)
+
+        actions = []
+        for what, paths in doomed.items():
+            if paths:
+                things = counted(len(paths), "folder" if paths[0].is_dir() else "file")
+                actions.append(f"Delete {what.format(things)} ({size_text(math.ceil(sum(map(_size, paths)) / 2**20))})")
+            for path in () if dry_run else paths:
+                _delete(path, workspace)
+    return actions
+
+
+def _set_aside(
+    name: str, records: Mapping[str, Record], wanted: Collection[str], workspace: Workspace
+) -> Iterator[Path]:
+    """A result is spared while it waits for a verdict, or for parents that may come out as before."""
+    for path in workspace.aside(name).glob("*/*"):
+        record = records.get(path.name)
+        if record and record.label in wanted and path == outputs.aside(record, name, workspace):
+            unjudged = record.problem is not None and record.problem.cause in _AWAITING_A_VERDICT
+            if unjudged or record.state in (State.QUEUED, State.DELIVERED, State.VERIFIED):
+                continue
+        yield path
+
+
+def _unused(wish: Wish, workspace: Workspace) -> list[Path]:
+    """Shipped files and builds that neither this run nor a standing order names."""
+    names = {order.wish for name in workspace.campaigns() if (order := read_order(workspace, name)).wish}
+    ordered = [Wish.kept(name, workspace) for name in names]
+    used = names.union(*(_digests(each.shipment.listing) for each in (wish, *ordered)))
+    for each in (wish, *ordered):
+        apps = each.project.apps.values()
+        used |= {describe_build(app, each.shipment, workspace).archive.name for app in apps}
+    return [
+        path for folder in (workspace.store, workspace.builds) for path in folder.glob("*") if path.name not in used
+    ]
+
+
+def _digests(listed: object) -> set[str]:
+    if isinstance(listed, dict):
+        return set().union(*(_digests(value) for value in listed.values()))
+    return {listed} if isinstance(listed, str) else set()
+
+
+def _size(path: Path) -> int:
+    inside = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
+    return sum(file.lstat().st_size for file in inside) if path.is_dir() else path.stat().st_size
+
+
+def _delete(path: Path, workspace: Workspace) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+    if path.parent.parent != workspace.root:
+        with suppress(OSError):  # it holds others
+            path.parent.rmdir()

@@ -1,0 +1,69 @@
+"""Whether a task that has had an attempt gets another, and with what. Nothing here touches a disk."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ..errors import size_text, time_text
+from ..results.problems import Problem
+from ..schedulers.base import Slot
+from ..schedulers.offers import fitting
+from .blame import Blame, trial
+from .ledger import Record, State
+from .standing import Start
+from .wanted import Wanted
+
+_TRIED_AS_IT_WAS = ("lost", "held", "input_transfer", "output_transfer", "license")
+_MENDED_BY_RESOURCES = ("time_limit", "out_of_memory", "out_of_disk", "runtime_cache", "signal", "held", "lost")
+_MOST_OTHER_WORKERS = 4
+
+Slots = Callable[[], Sequence[Slot]]
+
+
+def next_attempt(record: Record, wanted: Wanted, blame: Blame, slots: Slots) -> Start | None:
+    """`record` is pending or failed, and has the task's current key."""
+    problem = record.problem or Problem("withdrawn", "")
+    unchanged = record.resources == wanted.resources
+    again = Start(problem.detail, record.attempts + 1, most_pack=record.most_pack, tried=record.tried)
+    if unchanged:
+        again = replace(again, memory=record.memory, time=record.time)
+    if record.state is State.PENDING:
+        return again
+    if record.label in blame.elsewhere and _has_other_worker(record, wanted, slots):
+        reason = f"it failed on {record.worker}, which may be at fault"
+        return replace(again, reason=reason, attempt=record.attempts, tried=[*record.tried, trial(record)])
+    if not unchanged and (problem.cause in _MENDED_BY_RESOURCES or record.label in blame.elsewhere):
+        return Start("resources changed", most_pack=record.most_pack)
+    if problem.cause in ("out_of_memory", "time_limit"):
+        return _with_more(record, again, wanted, slots)
+    if problem.cause in _TRIED_AS_IT_WAS and record.attempts < wanted.campaign.retry.attempts:
+        return again
+    return None
+
+
+def _has_other_worker(record: Record, wanted: Wanted, slots: Slots) -> bool:
+    if len(record.tried) >= _MOST_OTHER_WORKERS:
+        return False
+    tried = {record.worker, *(earlier["worker"] for earlier in record.tried)}
+    return any(slot.worker not in tried for slot in fitting(slots(), wanted.campaign.resources))
+
+
+def _with_more(record: Record, again: Start, wanted: Wanted, slots: Slots) -> Start | None:
+    """Twice as much, and the most that is allowed on the last attempt. Raising the limits gives new attempts."""
+    limits = wanted.campaign.retry
+    of_memory = record.problem is not None and record.problem.cause == "out_of_memory"
+    had, most = (record.memory, limits.max_memory) if of_memory else (record.time, limits.max_time)
+    if had is None or most <= had:
+        return None
+    if record.attempts >= limits.attempts:
+        if record.retry == wanted.retry:
+            return None
+        again = replace(again, attempt=min(2, limits.attempts))
+    more = most if again.attempt >= limits.attempts else min(2 * had, most)
+    if not of_memory:
+        return replace(again, reason=f"it ran out of time, and now gets {time_text(more)}", time=more)
+    more = min(more, max((slot.memory for slot in fitting(slots(), wanted.campaign.resources)), default=more))
+    if more <= had:
+        return None
+    return replace(again, reason=f"it ran out of memory, and now gets {size_text(more)}", memory=more)

@@ -1,0 +1,54 @@
+"""Where a task stands: its record, its parents, and what is to be done about it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..results.problems import Problem
+from .ledger import Record
+from .wanted import Goal
+
+STATES = ("verified", "failed", "pending", "blocked", "cancelled", "excluded")
+
+
+@dataclass(frozen=True)
+class Start:
+    """The next attempt. Without `memory` and `time` it asks for what the campaign does."""
+
+    reason: str
+    attempt: int = 1
+    memory: int | None = None
+    time: int | None = None
+    most_pack: int | None = None
+    tried: Sequence[Mapping[str, object]] = ()
+
+
+@dataclass(frozen=True)
+class Family:
+    """What a task's parents mean for it. Tasks with the same parents share one."""
+
+    state: str = "ready"  # or waiting, blocked or excluded
+    parents: Mapping[str, Sequence[Standing]] = field(default_factory=dict)  # the verified ones, by campaign
+    digest: str | None = None
+    problem: Problem | None = None
+    tolerated: bool = False  # blocked by failures that their campaign allows
+
+
+@dataclass
+class Standing:
+    goal: Goal
+    family: Family
+    key: dict[str, str] | None  # None while it cannot be known
+    record: Record | None  # only one that describes the task as it is wanted now
+    state: str = "pending"
+    problem: Problem | None = None
+    start: Start | None = None
+
+    @property
+    def label(self) -> str:
+        return self.goal.task.label
+
+    @property
+    def is_stale(self) -> bool:
+        return self.state == "verified" and self.record is not None and self.key not in (None, self.record.key)

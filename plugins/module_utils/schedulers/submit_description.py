@@ -1,0 +1,47 @@
+"""HTCondor's submit language. Only generated names and checked ones reach it, so nothing needs quoting."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from ..spec.resources import Resources
+
+IGNORED = ("partition", "qos", "constraint", "reservation", "exclusive", "slurm")
+
+
+def describe_job(name: str, app: str, resources: Resources, has_inputs: bool, avoid: Sequence[str]) -> dict[str, str]:
+    """What a job of `worker/job.sh` needs, whether Roost or DAGMan submits it. `name` is a macro that names it."""
+    raw = {
+        key.lower() if key[0].isalpha() and "." not in key else key: text for key, text in resources.htcondor.items()
+    }
+    conditions = [f"!{_is_worker(worker)}" for worker in avoid]
+    if resources.only_on:
+        conditions.append(" || ".join(map(_is_worker, resources.only_on)))
+    if "requirements" in raw:
+        conditions.append(raw.pop("requirements"))
+    description = {
+        "arguments": name,
+        "environment": '"ROOST_WORKER=$$(Machine)"',
+        "should_transfer_files": "YES",
+        "when_to_transfer_output": "ON_EXIT",
+        "transfer_input_files": ", ".join([app, f"{name}.sh", f"{name}.mat", *[f"{name}.in"] * has_inputs]),
+        "transfer_output_files": f"{name}.tar",
+        "log": "events.log",
+        "request_cpus": str(resources.cpus),
+        "request_memory": f"{resources.memory}MB",
+        "request_disk": f"{resources.disk}MB",
+        "request_gpus": str(resources.gpus or ""),
+        "require_gpus": f'regexp("{resources.gpu_type}", DeviceName, "i")' if resources.gpu_type else "",
+        "allowed_execute_duration": str(resources.time or ""),
+        "accounting_group": resources.account or "",
+        "notify_user": resources.email or "",
+        "notification": "Complete" if resources.email else "Never",
+        "requirements": " && ".join(f"({condition})" for condition in conditions),
+    }
+    return {**{key: text for key, text in description.items() if text}, **raw}
+
+
+def _is_worker(name: str) -> str:
+    plain = re.sub(r"[^\w-]", "[.]", name)
+    return f'regexp("^{plain}([.]|$)", TARGET.Machine, "i")'

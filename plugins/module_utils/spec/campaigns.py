@@ -1,0 +1,208 @@
+"""`roost_campaigns`, as frozen and checked values."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any
+
+from ..errors import RoostError, listing
+from . import fields, values
+from .apps import App
+from .ranges import Listed, Runs, Steps, parse_split, parse_sweep
+from .resources import Resources, Retry, combine, parse_retry, resource_settings
+from .rules import Rules, parse_rules
+from .tables import Table, parse_table
+
+RETURNS_FILE = "returns.mat"
+
+
+@dataclass(frozen=True)
+class Need:
+    campaign: str
+    match: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Input:
+    path: Any
+    link: bool = False
+
+
+@dataclass(frozen=True)
+class Allowance:
+    count: int = 0
+    percent: Fraction = Fraction(0)
+
+    def of(self, tasks: int) -> int:
+        return self.count + math.floor(self.percent * tasks / 100)
+
+
+@dataclass(frozen=True)
+class Campaign:
+    name: str
+    app: App
+    resources: Resources
+    placeholders: frozenset[str]  # the parameters that its settings name, as they spell them
+    table: Table | None = None
+    tasks: list[dict[str, Any]] = field(default_factory=lambda: [{}])
+    sweep: dict[str, Listed | Steps] = field(default_factory=dict)
+    split: dict[str, Runs] = field(default_factory=dict)
+    params: dict[str, Any] = field(default_factory=dict)
+    label: Any = None
+    exclude: dict[str, str] = field(default_factory=dict)
+    seed: int = 0
+    args: list[Any] = field(default_factory=list)
+    inputs: dict[str, Input] = field(default_factory=dict)
+    templates: dict[str, str] = field(default_factory=dict)
+    needs: list[Need] = field(default_factory=list)
+    outputs: list[Any] = field(default_factory=list)
+    returns: list[str] = field(default_factory=list)
+    verify: dict[str, Rules] = field(default_factory=dict)
+    fail_on_output: list[str] = field(default_factory=list)
+    allow_failed: Allowance = field(default_factory=Allowance)
+    retry: Retry = field(default_factory=Retry)
+    pack: int | None = None  # None is auto
+    max_running: int | None = None
+    abort_after_failures: int | None = None
+    recompute: str = "changed"
+    results_dir: str | None = None
+    fetch: bool = False
+
+    @property
+    def where(self) -> str:
+        return f"roost_campaigns.{self.name}"
+
+
+def _name_pattern(raw: Any, where: str) -> Any:
+    """A label or a file name: text stays text, even if it looks like a number."""
+    return fields.text(raw, where) if isinstance(raw, str) else values.template(raw, where)
+
+
+def _need(raw: Any, where: str) -> Need:
+    known: dict[str, fields.Parser[Any]] = {"campaign": fields.name, "match": fields.list_of(fields.text)}
+    return Need(**fields.section({"campaign": raw} if isinstance(raw, str) else raw, where, known, ["campaign"]))
+
+
+def _input(raw: Any, where: str) -> Input:
+    if not isinstance(raw, Mapping) or list(raw) == ["literal"]:
+        raw = {"path": raw}
+    return Input(**fields.section(raw, where, {"path": _name_pattern, "link": fields.boolean}, ["path"]))
+
+
+def _allowance(raw: Any, where: str) -> Allowance:
+    if (share := re.fullmatch(r"([0-9]{1,3}(?:\.[0-9]{1,9})?) ?%", str(raw))) and float(share[1]) <= 100:
+        return Allowance(percent=Fraction(share[1]))
+    if not re.fullmatch(r"[0-9]{1,9}", str(raw)):
+        raise fields.wrong(where, "a number of tasks, or a share such as 5%", raw)
+    return Allowance(count=int(raw))
+
+
+def _pack(raw: Any, where: str) -> int | None:
+    if not re.fullmatch(r"auto|[1-9][0-9]{0,4}", str(raw)):
+        raise fields.wrong(where, "auto, or a number of tasks from 1 to 99,999", raw)
+    return None if raw == "auto" else int(raw)
+
+
+def _pattern(raw: Any, where: str) -> str:
+    try:
+        return re.compile(fields.text(raw, where)).pattern
+    except re.error as error:
+        raise fields.wrong(where, f"a regular expression ({error}; a backslash makes a sign plain)", raw) from error
+
+
+def _collect(raw: Any, where: str) -> list[str] | dict[str, list[str]]:
+    names = fields.list_of(fields.text)
+    return fields.mapping_of(fields.text, names)(raw, where) if isinstance(raw, Mapping) else names(raw, where)
+
+
+_parameters = fields.mapping_of(fields.identifier, values.value)
+_FIELDS: dict[str, fields.Parser[Any]] = {
+    "app": fields.name,
+    "table": parse_table,
+    "tasks": fields.list_of(_parameters, may_be_empty=False),
+    "sweep": fields.mapping_of(fields.identifier, parse_sweep),
+    "split": fields.mapping_of(fields.identifier, parse_split),
+    "params": _parameters,
+    "label": _name_pattern,
+    "exclude": fields.mapping_of(fields.scalar_text, fields.text),
+    "seed": fields.whole_number,
+    "args": fields.list_of(values.template),
+    "inputs": fields.mapping_of(fields.text, _input),
+    "templates": fields.mapping_of(fields.text, fields.text),
+    "needs": fields.list_of(_need),
+    "outputs": fields.list_of(_name_pattern),
+    "returns": fields.list_of(fields.identifier),
+    "verify": fields.mapping_of(fields.text, parse_rules),
+    "collect": _collect,
+    "fail_on_output": fields.list_of(_pattern),
+    "allow_failed": _allowance,
+    "resources": resource_settings,
+    "retry": parse_retry,
+    "pack": _pack,
+    "max_running": fields.count,
+    "abort_after_failures": fields.count,
+    "recompute": fields.one_of("changed", "never"),
+    "results_dir": fields.host_folder,
+    "fetch": fields.boolean,
+}
+
+
+def parse_campaigns(raw: Any, apps: Mapping[str, App], default_resources: Any) -> dict[str, Campaign]:
+    defaults = resource_settings(default_resources or {}, "roost_default_resources")
+    campaigns = {}
+    for name, section in fields.sections(raw, "roost_campaigns", _FIELDS, required=["app"]).items():
+        where = f"roost_campaigns.{name}"
+        section["app"] = fields.named(section["app"], apps, f"{where}.app", "roost_apps")
+        section["resources"] = combine(defaults, section.get("resources", {}))
+        _check_combinations(section, where)
+        _add_returns(section)
+        _add_collect(section, where)
+        written = {key: value for key, value in raw[name].items() if key not in ("tasks", "sweep", "params")}
+        matched = [parameter for need in section.get("needs", []) for parameter in need.match]
+        campaigns[name] = Campaign(name, placeholders=values.placeholders(repr(written)).union(matched), **section)
+    return campaigns
+
+
+def _check_combinations(section: dict[str, Any], where: str) -> None:
+    if "table" in section and "tasks" in section:
+        raise RoostError(f"{where}: expected table or tasks, found both. Keep one of them.")
+    if twice := section.get("sweep", {}).keys() & section.get("split", {}).keys():
+        raise RoostError(f"{where}: {min(twice)!r} is set in both sweep and split. Keep one of them.")
+    if section.get("returns") and section["app"].command:
+        raise RoostError(f"{where}.returns: a command returns no values. List the files that it writes in outputs.")
+    for key, names in (
+        ("needs", [need.campaign for need in section.get("needs", [])]),
+        ("returns", section.get("returns", [])),
+    ):
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise RoostError(f"{where}.{key}: {repeated[0]!r} is given twice. Keep one of them.")
+
+
+def _add_returns(section: dict[str, Any]) -> None:
+    """Returned values are an output like any other, and each must be in it."""
+    if names := section.get("returns"):
+        section["outputs"] = [*(name for name in section.get("outputs", []) if name != RETURNS_FILE), RETURNS_FILE]
+        section.setdefault("verify", {}).setdefault(
+            RETURNS_FILE, parse_rules({"variables": dict.fromkeys(names)}, RETURNS_FILE)
+        )
+
+
+def _add_collect(section: dict[str, Any], where: str) -> None:
+    """Scalars are read while a file is checked, so they join its rules."""
+    wanted = section.pop("collect", None) or {}
+    if isinstance(wanted, list):
+        files = [name for name in section.get("outputs", []) if str(name).endswith(".mat")]
+        if len(files) != 1:
+            raise RoostError(
+                f"{where}.collect: expected one MAT-file among the outputs, found {listing(files)}. "
+                f"Name the file, as in collect: {{result.mat: [{wanted[0]}]}}."
+            )
+        wanted = {files[0]: wanted}
+    for file, names in wanted.items():
+        rules = section.setdefault("verify", {}).get(file, Rules())
+        added = parse_rules({"collect": names}, where).collect
+        section["verify"][file] = replace(rules, collect=[*rules.collect, *added])

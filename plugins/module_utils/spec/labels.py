@@ -1,0 +1,46 @@
+"""A task's label, and the random seed that follows from it."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import quote
+
+from ..disk import digest
+from .fields import IDENTIFIER, wrong
+from .values import Params, as_text, fill
+
+_LONGEST_FILE_NAME = 255  # bytes
+_UNSAFE = re.compile(r"[/\x00-\x1f]")
+_SEEDS = 2**32  # what MATLAB's rng takes
+
+
+def default_label(own: Params) -> str:
+    joined = ",".join(f"{name}={as_text(item)}" for name, item in own.items()) or "main"
+    label = _UNSAFE.sub(lambda match: quote(match[0], safe=""), joined)
+    return label if len(label.encode()) <= _LONGEST_FILE_NAME else f"{label[:50]}-{digest(joined)}"
+
+
+def names_in(default: str) -> list[str]:
+    """The parameters of which a default label was made."""
+    return re.findall(rf"(?:^|,)({IDENTIFIER})=", default)
+
+
+def explicit_label(pattern: Any, params: Params, where: str) -> str:
+    label = as_text(fill(pattern, params, where))
+    if label in ("", ".", "..") or "/" in label or "\0" in label or len(label.encode()) > _LONGEST_FILE_NAME:
+        raise wrong(where, f"text that can name a folder (no '/', at most {_LONGEST_FILE_NAME} bytes)", label)
+    return label
+
+
+def seeds(seed: int, labels: Iterable[str]) -> dict[str, int]:
+    """A different seed for each label. Of two that would share one, the later in the alphabet takes the next."""
+    taken: dict[int, str] = {}
+    for label in sorted(labels):
+        number = int.from_bytes(hashlib.sha256(f"{seed}:{label}".encode()).digest()[:4], "big")
+        while number in taken:
+            number = (number + 1) % _SEEDS
+        taken[number] = label
+    return {label: number for number, label in taken.items()}

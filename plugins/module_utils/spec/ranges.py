@@ -1,0 +1,91 @@
+"""The values of `sweep` and `split`, which can be counted without being listed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from ..errors import RoostError
+from . import fields, values
+
+_MOST_SPLIT_NUMBERS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Listed:
+    items: list[Any]
+
+    @property
+    def count(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.items)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Counted in the decimals that were typed, so that the third step of 0.1 is 0.3 and the end is not missed."""
+
+    first: Fraction
+    step: Fraction
+    count: int
+
+    def __iter__(self) -> Iterator[float]:
+        if self.first.denominator == self.step.denominator == 1:
+            return iter(range(int(self.first), int(self.first + self.count * self.step), int(self.step)))
+        return (float(self.first + index * self.step) for index in range(self.count))
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Consecutive numbers in `count` runs, whose lengths differ by at most one."""
+
+    first: int
+    numbers: int
+    count: int
+
+    def __iter__(self) -> Iterator[list[int]]:
+        length, longer = divmod(self.numbers, self.count)
+        for index in range(self.count):
+            start = self.first + index * length + min(index, longer)
+            yield list(range(start, start + length + (index < longer)))
+
+
+def _number(raw: Any, where: str) -> Fraction:
+    number = values.value(raw, where)
+    if isinstance(number, bool) or not isinstance(number, (int, float)) or not math.isfinite(number):
+        raise fields.wrong(where, "a number", raw)
+    return Fraction(repr(number))
+
+
+def _integer(raw: Any, where: str) -> int:
+    number = _number(raw, where)
+    if number.denominator != 1:
+        raise fields.wrong(where, "a whole number", raw)
+    return int(number)
+
+
+def parse_sweep(raw: Any, where: str) -> Listed | Steps:
+    if not isinstance(raw, dict):
+        return Listed(fields.list_of(values.value, may_be_empty=False)(raw, where))
+    given = fields.section(raw, where, dict.fromkeys(("from", "to", "step"), _number), required=["from", "to"])
+    step = given.get("step", Fraction(1))
+    if not step or (given["to"] - given["from"]) / step < 0:
+        raise fields.wrong(f"{where}.step", f"a step that leads from {raw['from']} to {raw['to']}", raw.get("step", 1))
+    return Steps(given["from"], step, (given["to"] - given["from"]) // step + 1)
+
+
+def parse_split(raw: Any, where: str) -> Runs:
+    known = {"from": _integer, "to": _integer, "into": fields.count}
+    given = fields.section(raw, where, known, required=known)
+    numbers = given["to"] - given["from"] + 1
+    if not given["into"] <= numbers <= _MOST_SPLIT_NUMBERS:
+        raise RoostError(
+            f"{where}: expected from {given['into']:,} (one for each task) to {_MOST_SPLIT_NUMBERS:,} numbers, "
+            f"found {max(numbers, 0):,}. Mend from, to or into."
+        )
+    return Runs(given["from"], numbers, given["into"])

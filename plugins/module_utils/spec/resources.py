@@ -1,0 +1,90 @@
+"""What a task asks for, and how often and with how much more it may try again."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import RoostError
+from . import fields
+
+
+@dataclass(frozen=True)
+class Resources:
+    cpus: int = 1
+    memory: int = 2048  # MB
+    disk: int = 1024  # MB
+    time: int | None = None  # seconds
+    gpus: int = 0
+    gpu_type: str | None = None
+    account: str | None = None
+    partition: str | None = None
+    qos: str | None = None
+    constraint: str | None = None
+    reservation: str | None = None
+    exclusive: bool = False
+    email: str | None = None
+    only_on: list[str] = field(default_factory=list)
+    htcondor: dict[str, str] = field(default_factory=dict)
+    slurm: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Retry:
+    attempts: int = 3
+    max_memory: int = 0
+    max_time: int = 0
+
+
+# These reach the scheduler, so they hold nothing to which a submit file gives meaning.
+_word = fields.matching(r"[\w.@+:,/-]+", "a name without spaces or quotes")
+_line = fields.matching(r"[^\0\r\n]*(?<!\\)", "one line of text")
+_raw = fields.mapping_of(
+    fields.matching(r"\+?[A-Za-z][\w.-]*", "the name of one of the scheduler's own settings"),
+    lambda value, where: _line(fields.scalar_text(value, where), where),
+)
+_FIELDS: dict[str, fields.Parser[Any]] = {
+    "cpus": fields.count,
+    "memory": fields.megabytes,
+    "memory_per_cpu": fields.megabytes,
+    "disk": fields.megabytes,
+    "time": fields.seconds,
+    "gpus": fields.whole_number,
+    "gpu_type": fields.matching(r"[\w. -]+", "part of a GPU's name, such as A100"),
+    "account": _word,
+    "partition": _word,
+    "qos": _word,
+    "constraint": _line,
+    "reservation": _word,
+    "exclusive": fields.boolean,
+    "email": fields.matching(r"[\w.+-]+@[\w.-]+", "an email address"),
+    "only_on": fields.list_of(fields.matching(r"[\w.-]+", "a worker's name")),
+    "htcondor": _raw,
+    "slurm": _raw,
+}
+_MEMORY = ("memory", "memory_per_cpu")
+
+
+def resource_settings(raw: Any, where: str) -> dict[str, Any]:
+    settings = fields.section(raw, where, _FIELDS)
+    if all(key in settings for key in _MEMORY):
+        raise RoostError(f"{where}: expected memory or memory_per_cpu, found both. Keep one of them.")
+    return settings
+
+
+def combine(defaults: dict[str, Any], own: dict[str, Any]) -> Resources:
+    """A campaign's settings lie over the defaults. Either way of giving memory replaces the other."""
+    replaced = _MEMORY if own.keys() & _MEMORY else ()
+    settings = {**{key: value for key, value in defaults.items() if key not in replaced}, **own}
+    for scheduler in ("htcondor", "slurm"):
+        settings[scheduler] = {**defaults.get(scheduler, {}), **own.get(scheduler, {})}
+    if "memory_per_cpu" in settings:
+        settings["memory"] = settings.pop("memory_per_cpu") * settings.get("cpus", 1)
+    if "gpu_type" in settings:
+        settings.setdefault("gpus", 1)
+    return Resources(**settings)
+
+
+def parse_retry(raw: Any, where: str) -> Retry:
+    known = {"attempts": fields.count, "max_memory": fields.megabytes, "max_time": fields.seconds}
+    return Retry(**fields.section(raw, where, known))

@@ -1,0 +1,64 @@
+#!/usr/bin/python
+# Copyright: Contributors to Roost
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: campaign_cancel
+short_description: Stop a project's jobs
+version_added: 0.1.0
+description:
+  - Removes this project's jobs, and no others, from the queue. Their tasks wait for the next run, and are charged no
+    attempt. Verified results stay.
+  - Of O(project) it reads only the name, so it works while the project has a mistake.
+  - O(only) does not take in a campaign's parents here.
+author: Contributors to Roost (!UNKNOWN)
+extends_documentation_fragment:
+  - roost.matlab.common
+  - roost.matlab.common.project
+  - roost.matlab.common.personal_pool
+  - roost.matlab.common.pick
+"""
+
+EXAMPLES = r"""
+- name: Stop one campaign
+  roost.matlab.campaign_cancel:
+    project: {name: overlap}
+    only: [merge]
+"""
+
+RETURN = r"""
+actions:
+  description: What was done or, in check mode, would be done.
+  returned: success
+  type: list
+  elements: str
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.campaign.cancel import cancel
+from ..module_utils.entry import POOL_OPTIONS, acted, run_module, use_roost_python
+from ..module_utils.home import Home
+from ..module_utils.project_entry import PICK_OPTIONS, PROJECT_OPTIONS, use_scheduler
+from ..module_utils.spec import fields
+
+
+def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
+    given = module.params
+    use_roost_python(module, home, needs=[])
+    workspace = home.project(given["project"]["name"])
+    scheduler = use_scheduler(module, home, workspace)
+    only = fields.names(given["only"], "roost_only")
+    return acted(cancel(only, given["labels"], home, workspace, scheduler, dry_run=module.check_mode))
+
+
+def main() -> None:
+    run_module(converge, {"project": PROJECT_OPTIONS["project"], **POOL_OPTIONS, **PICK_OPTIONS})
+
+
+if __name__ == "__main__":
+    main()

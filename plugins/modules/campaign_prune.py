@@ -1,0 +1,67 @@
+#!/usr/bin/python
+# Copyright: Contributors to Roost
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: campaign_prune
+short_description: Delete a project's superseded and rejected results
+version_added: 0.1.0
+description:
+  - Deletes the results that runs have moved aside, the logs of earlier attempts, and unused builds and files.
+  - It never deletes a verified result, nor one that waits for a verdict or for its parents.
+author: Contributors to Roost (!UNKNOWN)
+extends_documentation_fragment:
+  - roost.matlab.common
+  - roost.matlab.common.project
+  - roost.matlab.common.shipment
+options:
+  only:
+    description: The campaigns whose results to prune. The default is all that the project has now.
+    type: raw
+"""
+
+EXAMPLES = r"""
+- name: Free disk space
+  roost.matlab.campaign_prune:
+    project:
+      folder: studies/overlap
+      runtimes: "{{ roost_runtimes }}"
+      default_runtime: octave
+      apps: "{{ roost_apps }}"
+      campaigns: "{{ roost_campaigns }}"
+"""
+
+RETURN = r"""
+actions:
+  description: What was done or, in check mode, would be done.
+  returned: success
+  type: list
+  elements: str
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.campaign.prune import prune
+from ..module_utils.entry import acted, run_module, use_roost_python
+from ..module_utils.home import Home
+from ..module_utils.project_entry import PROJECT_OPTIONS, received
+from ..module_utils.spec import fields
+
+
+def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
+    use_roost_python(module, home, needs=[])
+    wish, workspace = received(module, home, needs_files=False)
+    only = fields.names(module.params["only"], "roost_only")
+    return acted(prune(only, wish, workspace, dry_run=module.check_mode))
+
+
+def main() -> None:
+    run_module(converge, {**PROJECT_OPTIONS, "only": {"type": "raw"}})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""Showing a run's progress: a live line on a terminal, and a plain one now and then in a log."""
+
+from __future__ import annotations
+
+import io
+import sys
+import time
+from collections.abc import Collection
+
+from ansible.utils.display import Display
+
+from .console import Summary, printable, progress_line
+
+_LOG_EVERY = 30.0  # seconds
+
+# Ansible loads an action plugin in its main process, and runs it in a child that has no terminal.
+_ON_A_TERMINAL = sys.stdout.isatty()
+if isinstance(sys.stdout, io.TextIOWrapper):
+    sys.stdout.reconfigure(line_buffering=True)  # or a log would get the lines only when the play ends
+
+
+class ProgressDisplay:
+    def __init__(self, display: Display) -> None:
+        self._display = display
+        self._last_logged = time.monotonic()
+        self._told: set[tuple[str, str]] = set()
+        self._is_live = False
+
+    def show(self, summaries: Collection[Summary]) -> None:
+        self.tell_notices(summaries)
+        lines = [progress_line(summary) for summary in summaries if summary["pending"]]
+        if _ON_A_TERMINAL:
+            self._overwrite(" | ".join(lines)[: (self._display.columns or 80) - 1])
+        elif time.monotonic() - self._last_logged > _LOG_EVERY:
+            self._last_logged = time.monotonic()
+            self._display.display("\n".join(lines))
+
+    def tell_notices(self, summaries: Collection[Summary]) -> None:
+        """Each cause is told once, when it appears."""
+        for summary in summaries:
+            for notice in summary["notices"]:
+                if (topic := (summary["campaign"], notice["cause"])) not in self._told:
+                    self._told.add(topic)
+                    self.clear()
+                    self._display.display(printable(f"{summary['campaign']}: {notice['detail']}. {notice['remedy']}"))
+
+    def clear(self) -> None:
+        if self._is_live:
+            self._overwrite("")
+
+    def _overwrite(self, text: str) -> None:
+        self._is_live = bool(text)
+        self._display.display(f"\r\x1b[K{text}", newline=False, screen_only=True)

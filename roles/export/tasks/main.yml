@@ -1,0 +1,18 @@
+---
+- name: Export the campaigns
+  roost.matlab.campaign_export:
+    home: "{{ __roost_home }}"
+    project: "{{ __roost_project }}"
+    only: "{{ roost_only }}"
+    labels: "{{ roost_labels }}"
+    folder: "{{ roost_export_dir }}"
+  become: "{{ __roost_become }}"
+  become_user: "{{ roost_run_as }}"
+  register: __export_outcome
+
+- name: Say how to run it
+  ansible.builtin.debug:
+    msg:
+      - The workflow is in {{ __export_outcome['folder'] }} on {{ inventory_hostname }}.
+      - "Run it there with: condor_submit_dag roost.dag"
+      - The verify rules are not applied there. A node fails only on an error or a missing output.

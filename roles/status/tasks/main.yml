@@ -1,0 +1,9 @@
+---
+- name: Look at the campaigns
+  roost.matlab.campaign_info:
+    home: "{{ __roost_home }}"
+    project: "{{ __roost_project }}"
+    personal_pool: "{{ roost_personal_pool }}"
+    only: "{{ roost_only }}"
+  become: "{{ __roost_become }}"
+  become_user: "{{ roost_run_as }}"
