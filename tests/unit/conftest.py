@@ -1,7 +1,9 @@
 import pytest
 from hypothesis import settings
 
+from plugins.module_utils.results.checker import Checker
 from plugins.module_utils.spec.project import parse_project
+from tests.verifying import Bench
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -23,3 +25,9 @@ def campaign():
         return parse_project(project).campaigns["c"]
 
     return parse
+
+
+@pytest.fixture
+def bench(tmp_path):
+    with Checker() as checker:
+        yield Bench(tmp_path, checker)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import listing
+from ..results.checker import Checker
 from ..results.problems import RejectedError
 from ..spec.rules import Rules
 from .ledger import Record, State
@@ -24,8 +25,6 @@ def judge(record: Record, goal: Goal, wanted: Wanted, folder: Path, attempt: Pat
 
 
 def _check(goal: Goal, wanted: Wanted, folder: Path, attempt: Path) -> list[dict[str, Any]]:
-    from ..results.verify import verify_file  # imports scipy, which a converged run has no use for
-
     task = goal.task
     found = {pattern: _matches(folder, pattern) for pattern in (*task.outputs, *task.verify)}
     for pattern, paths in found.items():
@@ -39,9 +38,11 @@ def _check(goal: Goal, wanted: Wanted, folder: Path, attempt: Path) -> list[dict
     checked = []
     for path, rules in checks:
         name = str(path.relative_to(folder))
-        reference = wanted.references[rules.reference].path if rules.reference else None
+        files = {name: wanted.references[name].path for name in rules.files}
         try:
-            checked += [{"file": name, **item} for item in verify_file(path, rules, task.params, reference)]
+            with Checker() as checker:
+                passed = checker.verify(path, rules, task.params, files, folder)
+            checked += [{"file": name, **item} for item in passed.checked]
         except RejectedError as rejection:
             raise RejectedError(rejection.problem.cause, f"{name}: {rejection}") from rejection
     return checked

@@ -11,7 +11,14 @@ from ..home import Home
 from .installs import install, is_installed
 from .pythons import make_environment
 
-_LIBRARIES = ["numpy>=2,<3", "scipy>=1.13,<2"]
+_LIBRARIES = [
+    "numpy>=2,<3",
+    "scipy>=1.15,<2",
+    "mat-io==1.0.2",  # results/ calls its readers below their public functions
+    "pandas<4",  # mat-io sets an option that 4 removes
+    "jinja2>=3,<4",
+    "openpyxl>=3.1,<4",
+]
 
 Version = tuple[int, int, int]
 

@@ -2,50 +2,111 @@
 
 from __future__ import annotations
 
+import math
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from . import fields, values
 
-_INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
-_VARIABLE_FIELDS: dict[str, fields.Parser[Any]] = {
-    "class": fields.one_of("double", "single", "logical", "char", "cell", "struct", *_INTEGERS),
-    "shape": fields.list_of(values.template),
-    "finite": fields.boolean,
-    "equals": values.template,
-}
+_INDEX = r"[1-9][0-9]*(?:, ?[1-9][0-9]*)*"
+PATH_STEP = rf"\.({fields.IDENTIFIER})|\(({_INDEX})\)|\{{({_INDEX})\}}"
+PATH = rf"{fields.IDENTIFIER}(?:{PATH_STEP})*"
+
+_CLASSES = [
+    *("double", "single", "logical", "char", "string", "cell", "struct", "table", "timetable", "categorical"),
+    *("datetime", "duration", "calendarDuration", "containers.Map", "dictionary", "function_handle"),
+    *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
+]
 
 
 @dataclass(frozen=True)
 class Rules:
-    """The rules for one MAT-file."""
+    """The rules for one output. With none, it must load as a MAT-file and hold a variable."""
 
     variables: dict[str, dict[str, Any]] = field(default_factory=dict)
     reference: str | None = None
+    check: str | None = None
+    collect: list[str] = field(default_factory=list)
     rtol: float = 0.0
     atol: float = 0.0
+    max_size: int = 4096  # megabytes, once loaded
+    timeout: int = 300  # seconds
+
+    @property
+    def files(self) -> list[str]:
+        """The user's files that these rules name."""
+        return [name for name in (self.reference, self.check) if name]
 
     def filled(self, params: values.Params, where: str) -> Rules:
         """These rules for one task."""
-        variables = {}
-        for name, rules in self.variables.items():
-            here = f"{where}.variables.{name}"
-            variables[name] = {rule: values.fill(item, params, f"{here}.{rule}") for rule, item in rules.items()}
-            shape = variables[name].get("shape", [1, 1])
-            if len(shape) < 2 or not all(values.as_text(size).isdecimal() for size in shape):
-                raise fields.wrong(f"{here}.shape", "two or more whole numbers, as size() gives them", shape)
-        return replace(self, variables=variables)
+        return replace(
+            self,
+            variables={
+                name: _filled(rules, params, f"{where}.variables.{name}") for name, rules in self.variables.items()
+            },
+            reference=values.fill(self.reference, params, f"{where}.reference"),
+            check=values.fill(self.check, params, f"{where}.check"),
+        )
+
+
+def _filled(unfilled: dict[str, Any], params: values.Params, where: str) -> dict[str, Any]:
+    rules = {rule: values.fill(item, params, f"{where}.{rule}") for rule, item in unfilled.items()}
+    if "shape" in rules:
+        sizes = [values.as_text(size) for size in rules["shape"]]
+        if len(sizes) < 2 or not all(size.isdecimal() for size in sizes):
+            raise fields.wrong(f"{where}.shape", "two or more whole numbers, as size() gives them", rules["shape"])
+        rules["shape"] = [int(size) for size in sizes]
+    rules.update({rule: _bound(rules[rule], f"{where}.{rule}") for rule in ("min", "max") if rule in rules})
+    if rules.get("min", -math.inf) > rules.get("max", math.inf):
+        raise fields.wrong(f"{where}.max", f"at least min ({values.as_text(rules['min'])})", rules["max"])
+    return rules
+
+
+def _bound(raw: Any, where: str) -> float:
+    if re.fullmatch(r"[+-]?[0-9]{1,18}", str(raw)):
+        return int(raw)  # which keeps a bound on 64-bit integers exact
+    try:
+        number = float(str(raw))
+    except ValueError:
+        number = math.nan
+    if math.isnan(number):
+        raise fields.wrong(where, "a number", raw)
+    return number
+
+
+def _class(raw: Any, where: str) -> str:
+    """A capital or a package marks a class of the user's own, so that a slip such as `float` is still caught."""
+    own = isinstance(raw, str) and re.fullmatch(r"(?=.*[A-Z.])[A-Za-z][\w.]*", raw)
+    if raw not in _CLASSES and (not own or raw.lower() in map(str.lower, _CLASSES)):
+        raise fields.wrong(where, f"a class as class() gives it ({', '.join(_CLASSES)}, or one of your own)", raw)
+    return str(raw)
+
+
+_VARIABLE_FIELDS: dict[str, fields.Parser[Any]] = {
+    "class": _class,
+    "shape": fields.list_of(values.template),
+    "finite": fields.boolean,
+    "min": values.template,
+    "max": values.template,
+    "equals": values.template,
+}
 
 
 def _variable(raw: Any, where: str) -> dict[str, Any]:
     return fields.section({} if raw is None else raw, where, _VARIABLE_FIELDS)
 
 
+_path = fields.matching(PATH, "a MATLAB name, or a path such as stats.p, runs(2).p or names{1}")
 _FILE_FIELDS: dict[str, fields.Parser[Any]] = {
-    "variables": fields.mapping_of(fields.identifier, _variable),
-    "reference": fields.matching(r"[^\0]+\.py", "a Python file that defines expected(params)"),
+    "variables": fields.mapping_of(_path, _variable),
+    "reference": fields.matching(r"[^\0]+\.(py|mat)", "a .py file that defines expected(params), or a .mat file"),
+    "check": fields.matching(r"[^\0]+\.py", "a .py file that defines check(params, variables, folder)"),
+    "collect": fields.list_of(_path),
     "rtol": fields.tolerance,
     "atol": fields.tolerance,
+    "max_size": fields.megabytes,
+    "timeout": fields.seconds,
 }
 
 

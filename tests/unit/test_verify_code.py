@@ -1,0 +1,144 @@
+"""Users' references and checks, and the process that they run in."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from plugins.module_utils.disk import locked
+from tests.support import ROOT, wait_for
+from tests.verifying import MATRIX, cell, strings
+
+
+def check(body):
+    return f"import os, time, numpy as np\ndef check(params, variables, folder):\n    {body}\n"
+
+
+def has_ended(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("def expected(params): return {'x': params['N']}", None),
+        ("def expected(params): return {'y': 1}", "wrong_result: expected a variable y, found x"),
+        ("def expected(params)\n", "broken_check: e.py, line 1: SyntaxError: expected ':'"),
+        ("def expected(params):\n params['m']", "broken_check: e.py, line 2: KeyError: 'm'"),
+        ("def expected(params):\n raise ValueError('no')", "broken_check: e.py, line 2: ValueError: no"),
+        ("raise SystemExit(0)", "broken_check: e.py, line 1: SystemExit: 0"),
+        ("def other(params): pass", "broken_check: e.py must define expected(params)"),
+        ("def expected(params): return {}", "broken_check: e.py must define expected(params), returning a dict"),
+        ("def expected(params): return {'x': None}", "broken_check: e.py: expected a variable's name and value"),
+        ("def expected(params): return {'x': object()}", "broken_check: the value expected for x is no text"),
+        ("import os\nos._exit(3)", "broken_check: e.py crashed (exit status 3)"),
+    ],
+)
+def test_references(bench, code, expected):
+    found = bench.write(x=1.0).verdict({"n": 1}, reference=bench.store("e.py", code))
+    assert found is None if expected is None else found.startswith(expected)
+
+
+def test_a_reference_that_is_no_mat_file_is_not_the_results_fault(bench):
+    verdict = bench.write(x=1.0).verdict(reference=bench.store("e.mat", ""))
+    assert verdict == "broken_check: the reference e.mat: cannot be read as a MAT-file: it is empty"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("assert (params['n'], params['N'], params.get('NAME'), 'naME' in params) == (1, 2, 'a', True)", None),
+        ("assert variables.get('y') is None and list(variables) == ['x'] and (folder / 'r.mat').exists()", None),
+        ("return variables['x'] == 1", None),
+        ("return variables['x'] == 2", "wrong_result: c.py: check returned False"),
+        ("assert variables['x'] > 1", "wrong_result: c.py, line 3: AssertionError: assert variables['x'] > 1"),
+        ("np.testing.assert_equal(1, 2)", "wrong_result: c.py, line 3: AssertionError: Items are not equal"),
+        ("raise RuntimeError('too low')", "wrong_result: c.py, line 3: RuntimeError: too low"),
+        ("float('a')", "wrong_result: c.py, line 3: ValueError"),
+        ("variables['y']", "wrong_result: c.py, line 3: expected a variable y, found x"),
+        ("raise Mistyped('a')", "broken_check: c.py, line 3: NameError"),
+        ("import absent_package", "broken_check: c.py, line 3: ModuleNotFoundError"),
+        ("params['m']", "broken_check: c.py, line 3: KeyError: 'm'"),
+        ("yield", "broken_check: c.py: expected check to return nothing or raise"),
+        ("pass\nassert False", "broken_check: c.py, line 4: AssertionError"),
+        ("pass\ndef check(params): pass", "broken_check: c.py: TypeError"),
+        ("os.kill(os.getpid(), 9)", "broken_check: c.py crashed (Killed)"),
+    ],
+)
+def test_checks(bench, body, expected):
+    found = bench.write(x=1.0).verdict({"n": 1, "N": 2, "name": "a"}, check=bench.store("c.py", check(body)))
+    assert found is None if expected is None else found.startswith(expected)
+    assert bench.verdict() is None
+
+
+def test_a_check_gets_plain_values_and_loads_only_those(bench):
+    bench.write(s={"m": MATRIX, "c": cell("a", strings([["b"]]))}, large=np.zeros((512, 512)))
+    body = "s = variables['s']; raise ValueError(s['m'][1, 0].item(), s['c'].tolist(), 'large' in variables)"
+    verdict = bench.verdict(check=bench.store("c.py", check(body)), max_size="1MB")
+    assert verdict == "wrong_result: c.py, line 3: ValueError: (4.0, [['a', 'b']], True)"
+
+
+def test_a_check_alone_may_judge_any_file_or_folder(bench):
+    name = bench.store("c.py", check("assert not variables and variables.path.name == params['name']"))
+    (bench.folder / "log.txt").write_text("done")
+    (bench.folder / "plots").mkdir()
+    for output in ("log.txt", "plots"):
+        bench.output = bench.folder / output
+        assert bench.verify({"name": output}, check=name).checked[0]["rules"] == ["check"]
+    bench.output = (bench.folder / "log.txt").rename(bench.folder / "log.mat")
+    assert bench.verdict({"name": "log.mat"}, check=name).startswith("unreadable_output")
+
+
+def test_nothing_that_user_code_prints_gets_out(bench, capfd):
+    name = bench.store("c.py", check("print('a', flush=True); os.write(1, b'b'); os.system('echo c; echo d >&2')"))
+    assert bench.write(x=1.0).verdict(check=name) is None
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_hanging_file_is_tried_only_twice(bench):
+    name = bench.store("c.py", check("os.system(f'echo $$ >> {folder}/tried; exec sleep 600')"))
+    bench.write(x=1.0)
+    verdicts = [bench.verdict(check=name, timeout="1s") for _ in range(50)]
+    assert all(verdict.startswith("broken_check: c.py did not finish in 1s (timeout)") for verdict in verdicts)
+    tried = (bench.folder / "tried").read_text().split()
+    assert len(tried) == 2
+    wait_for(lambda: all(map(has_ended, tried)))
+    assert bench.verdict(check=bench.store("c.py", check("pass"))) is None
+
+
+def test_a_crash_of_the_reader_is_the_files_fault(bench, monkeypatch):
+    name = bench.store("c.py", check("variables['x']"))
+    with monkeypatch.context() as patch:
+        patch.setattr("scipy.io.loadmat", lambda stream: os.kill(os.getpid(), signal.SIGKILL))
+        assert bench.write(x=1.0).verdict(check=name) == "unreadable_output: the reader crashed (Killed)"
+    assert bench.verdict(check=name) is None
+
+
+def test_one_child_serves_every_file_and_keeps_no_lock(bench):
+    name = bench.write(x=1.0).store("c.py", check("raise ValueError(os.getpid())"))
+    with locked(bench.folder / "lock"):
+        first = bench.verdict(check=name)
+    take = "import fcntl, sys; fcntl.lockf(open(sys.argv[1], 'a'), fcntl.LOCK_EX | fcntl.LOCK_NB)"
+    subprocess.run([sys.executable, "-c", take, bench.folder / "lock"], check=True)
+    assert bench.verdict(check=name) == first
+
+
+def test_the_child_dies_with_its_parent(tmp_path):
+    (tmp_path / "c.py").write_text(check("(folder / 'pid').symlink_to(str(os.getpid())); time.sleep(600)"))
+    code = """
+import pathlib, sys
+from plugins.module_utils.results.checker import Checker, Rules
+folder = pathlib.Path(sys.argv[1])
+Checker().verify(folder, Rules(check="c.py"), {}, {"c.py": folder / "c.py"}, folder)
+"""
+    with subprocess.Popen([sys.executable, "-c", code, tmp_path], cwd=ROOT) as parent:
+        wait_for((tmp_path / "pid").is_symlink)
+        parent.kill()
+    assert wait_for(lambda: has_ended((tmp_path / "pid").readlink()))

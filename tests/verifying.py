@@ -1,0 +1,63 @@
+"""Writing MAT-files, and getting a verdict on them."""
+
+import matio
+import numpy as np
+import scipy.io
+
+from plugins.module_utils.results.checker import Checker
+from plugins.module_utils.results.problems import RejectedError
+from plugins.module_utils.spec.rules import parse_rules
+
+VERSIONS = ["v7", "v7.3"]
+MATRIX = np.array([[1.0, 2, 3], [4, 5, 6]])
+
+
+def save(path, variables, version="v7"):
+    matio.save_to_mat(path, variables, version=version, oned_as="row")
+    return path
+
+
+def cell(*items, shape=(1, -1)):
+    return np.fromiter(items, object).reshape(shape)
+
+
+def strings(texts):
+    return np.array(texts, dtype=np.dtypes.StringDType(na_object=np.nan))
+
+
+class Bench:
+    """A task's folder, a store of the user's files, and one Checker."""
+
+    def __init__(self, folder, checker: Checker):
+        self.folder = folder
+        self.checker = checker
+        self.output = folder / "r.mat"
+        self.files = {}
+
+    def store(self, name, contents):
+        """As in a project's store, the path has no extension and changes with the contents."""
+        path = self.files[name] = self.folder / f"stored{len(list(self.folder.iterdir()))}"
+        if isinstance(contents, str):
+            path.write_text(contents)
+        else:
+            save(path, contents)
+        return name
+
+    def write(self, version="v7", **variables):
+        if version == "scipy":
+            scipy.io.savemat(self.output, variables, do_compression=True)
+        else:
+            save(self.output, variables, version)
+        return self
+
+    def verify(self, params=(), **raw):
+        rules = parse_rules(raw, "verify").filled(dict(params), "verify")
+        return self.checker.verify(self.output, rules, dict(params), self.files, self.folder)
+
+    def verdict(self, params=(), **raw):
+        """None if the output passes, else the cause and the detail."""
+        try:
+            self.verify(params, **raw)
+        except RejectedError as rejection:
+            return f"{rejection.problem.cause}: {rejection}"
+        return None
