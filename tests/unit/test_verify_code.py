@@ -105,7 +105,7 @@ def test_nothing_that_user_code_prints_gets_out(bench, capfd):
 def test_a_hanging_file_is_tried_only_twice(bench):
     name = bench.store("c.py", check("os.system(f'echo $$ >> {folder}/tried; exec sleep 600')"))
     bench.write(x=1.0)
-    verdicts = [bench.verdict(check=name, timeout="1s") for _ in range(50)]
+    verdicts = [bench.verdict(check=name, timeout="1s") for _task in range(50)]
     assert all(verdict.startswith("broken_check: c.py did not finish in 1s (timeout)") for verdict in verdicts)
     tried = (bench.folder / "tried").read_text().split()
     assert len(tried) == 2

@@ -203,7 +203,7 @@ def test_what_is_no_mat_file_is_named(bench, contents, detail):
 def test_random_damage_costs_only_that_file(bench):
     whole, chance = (BY_OCTAVE / "v6.mat").read_bytes(), random.Random(4)
     causes = set()
-    for _ in range(300):
+    for _round in range(300):
         damaged = bytearray(whole)
         damaged[chance.randrange(128, len(whole))] = chance.randrange(256)
         bench.output.write_bytes(damaged)

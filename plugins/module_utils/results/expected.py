@@ -77,7 +77,7 @@ def _texts_or_numbers(raw: Any, found: Value) -> Value:
             return _texts(np.array(texts, dtype=object).reshape(array.shape), found)
         if any(isinstance(item, (str, Mapping, list, tuple)) for item in items):
             return Value("cell", (1, array.size), items)
-        whole = all(type(item) is int for item in items)
+        whole = all(isinstance(item, int) for item in items)
         array = array.astype("u8") if whole and max(items) >= 2**63 else np.array(array.tolist())
     if array.dtype.kind == "M":
         return _array("datetime", array, found)
