@@ -9,24 +9,40 @@ module: mat_verify
 short_description: Check the contents of a MAT-file
 version_added: 0.1.0
 description:
-  - Applies a campaign's C(verify) rules to a MAT-file (v4, v6 or v7) made anywhere, and fails if it breaks one.
+  - Applies a campaign's C(verify) rules to a MAT-file (v4, v6, v7 or v7.3) made anywhere.
+  - It fails if the file breaks one.
   - It never changes anything.
 author: Contributors to Roost (!UNKNOWN)
-requirements: [scipy on the host or in Roost's environment there]
+requirements: [scipy and mat-io on the host or in Roost's environment there]
 extends_documentation_fragment: [roost.matlab.common]
 options:
   path:
-    description: The MAT-file, on the host. With no rules, it must load and hold a variable.
+    description:
+      - The MAT-file, on the host. With no rules, it must load and hold a variable.
+      - With O(check) alone, it may be any file or folder.
     type: path
     required: true
   variables:
-    description: For each variable that must be there, its rules C(class), C(shape), C(finite) and C(equals).
+    description:
+      - For each variable that must be there, or path such as C(stats.p), its rules.
+      - They are C(class), C(shape), C(finite), C(min), C(max) and C(equals).
     type: dict
   reference:
-    description: A Python file on the host, whose C(expected(params)) returns the variables that must match.
+    description:
+      - A MAT-file on the host, whose variables must match.
+      - Or a Python file there, whose C(expected(params)) returns them.
     type: path
+  check:
+    description:
+      - A Python file on the host, whose C(check(params, variables, folder)) raises when something is wrong.
+      - C(folder) is the one that holds O(path).
+    type: path
+  collect:
+    description: Variables or paths whose scalar values are returned.
+    type: list
+    elements: str
   params:
-    description: The values of the rules' placeholders, which the reference gets too.
+    description: The values of the rules' placeholders, which the reference and the check get too.
     type: dict
     default: {}
   rtol:
@@ -35,6 +51,12 @@ options:
   atol:
     description: Their absolute tolerance.
     type: float
+  max_size:
+    description: The most that a file's variables may take once loaded, such as V(500MB). The default is V(4GB).
+    type: str
+  timeout:
+    description: The longest that the work may take, such as V(90s). The default is V(5m).
+    type: str
 """
 
 EXAMPLES = r"""
@@ -44,6 +66,8 @@ EXAMPLES = r"""
     variables:
       n: {equals: 64}
       overlap: {class: double, shape: [64, 64], finite: true}
+      stats.p: {min: 0, max: 1}
+    collect: [stats.p]
 """
 
 RETURN = r"""
@@ -53,8 +77,13 @@ checked:
   type: list
   elements: dict
   sample: [{variable: overlap, entries: 4096, rules: [class, shape, finite]}]
+collected:
+  description: The value of each name in O(collect), or null if it is missing or no scalar.
+  returned: success
+  type: dict
+  sample: {stats.p: 0.03}
 cause:
-  description: C(wrong_result), C(unreadable_output) or C(broken_check).
+  description: C(wrong_result), C(missing_output), C(unreadable_output), C(too_large) or C(broken_check).
   returned: when the file is rejected
   type: str
 """
@@ -64,38 +93,40 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import run_module, use_roost_python
+from ..module_utils.entry import Options, run_module, use_roost_python
 from ..module_utils.home import Home
+from ..module_utils.results.checker import Checker
 from ..module_utils.results.problems import RejectedError
-from ..module_utils.results.verify import verify_file
 from ..module_utils.spec.rules import parse_rules
+
+RULES: Options = {
+    "variables": {"type": "dict"},
+    "reference": {"type": "path"},
+    "check": {"type": "path"},
+    "collect": {"type": "list", "elements": "str"},
+    "rtol": {"type": "float"},
+    "atol": {"type": "float"},
+    "max_size": {"type": "str"},
+    "timeout": {"type": "str"},
+}
 
 
 def check(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    use_roost_python(module, home, needs=["scipy"])
-    given = module.params
-    rules = parse_rules({key: given[key] for key in ("variables", "reference", "rtol", "atol")}, "mat_verify")
-    rules = rules.filled(given["params"], "mat_verify")
-    reference = Path(rules.reference) if rules.reference else None
+    use_roost_python(module, home, needs=["scipy", "matio"])
+    path, params = Path(module.params["path"]), module.params["params"]
+    rules = parse_rules({key: module.params[key] for key in RULES}, "mat_verify").filled(params, "mat_verify")
+    if not path.exists():
+        return {"failed": True, "msg": f"Expected {path} (path), found no such file.", "cause": "missing_output"}
     try:
-        checked = verify_file(Path(given["path"]), rules, given["params"], reference)
+        with Checker() as checker:
+            passed = checker.verify(path, rules, params, {name: Path(name) for name in rules.files}, path.parent)
     except RejectedError as rejection:
-        return {"failed": True, "msg": f"{given['path']}: {rejection}", "cause": rejection.problem.cause}
-    return {"changed": False, "checked": checked}
+        return {"failed": True, "msg": f"{path}: {rejection}", "cause": rejection.problem.cause}
+    return {"changed": False, "checked": passed.checked, "collected": passed.collected}
 
 
 def main() -> None:
-    run_module(
-        check,
-        {
-            "path": {"type": "path", "required": True},
-            "variables": {"type": "dict"},
-            "reference": {"type": "path"},
-            "params": {"type": "dict", "default": {}},
-            "rtol": {"type": "float"},
-            "atol": {"type": "float"},
-        },
-    )
+    run_module(check, {"path": {"type": "path", "required": True}, "params": {"type": "dict", "default": {}}, **RULES})
 
 
 if __name__ == "__main__":

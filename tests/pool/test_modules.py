@@ -1,22 +1,39 @@
 import json
 
 import numpy as np
-import scipy.io
+import yaml
 
 from tests.support import BIN, DEMO, ROOT, run
+from tests.verifying import save, strings
+
+
+def call(site, module, **options):
+    arguments = json.dumps({"home": site.home, **options}, default=str)
+    return run(BIN / "ansible", "localhost", "-m", f"roost.matlab.{module}", "-a", arguments)
 
 
 def test_mat_verify_checks_a_file_made_anywhere(site, tmp_path):
     index = np.arange(1.0, 9)
-    scipy.io.savemat(tmp_path / "made.mat", {"overlap": np.minimum.outer(index, index)})
+    path = save(tmp_path / "made.mat", {"overlap": np.minimum.outer(index, index), "stats": {"p": 0.25}}, "v7.3")
+    (tmp_path / "check.py").write_text("import os\ndef check(params, variables, folder): os.write(1, b'{chat')")
+    rules = {"path": path, "reference": DEMO / "expected.py", "check": tmp_path / "check.py", "collect": ["stats.p"]}
 
-    def verify(n):
-        options = {"home": site.home, "path": tmp_path / "made.mat", "reference": DEMO / "expected.py"}
-        arguments = json.dumps({**options, "params": {"n": n}}, default=str)
-        return run(BIN / "ansible", "localhost", "-m", "roost.matlab.mat_verify", "-a", arguments)
+    passed = call(site, "mat_verify", **rules, params={"n": 8}, max_size="1MB", timeout="1m").succeeded().output
+    assert "entries: 64" in passed
+    assert "stats.p: 0.25" in passed
+    assert "chat" not in passed
+    failed = call(site, "mat_verify", **rules, params={"n": 9}).failed().output
+    assert "made.mat: size of overlap: expected 9x9, found 8x8" in failed
 
-    assert "entries: 64" in verify(8).succeeded().output
-    assert "size of overlap: expected 9x9, found 8x8" in verify(9).failed().output
+
+def test_mat_info_lists_the_variables(site, tmp_path):
+    path = save(tmp_path / "made.mat", {"names": strings([["a", "b", "c"]])})
+    output = call(site, "mat_info", path=path).succeeded().output
+    result = yaml.safe_load(output.partition("SUCCESS =>")[2])
+    assert (result["changed"], result["format"]) == (False, "v7")
+    assert result["variables"] == [{"name": "names", "class": "string", "shape": [1, 3]}]
+    path.write_text("1 2 3")
+    assert "cause: unreadable_output" in call(site, "mat_info", path=path).failed().output
 
 
 def test_ansible_doc_shows_every_module_and_role():

@@ -1,0 +1,12 @@
+"""Have a MAT-file's variables listed, under Roost's Python if the host has one."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..plugin_utils.roost_action import Result, RoostAction
+
+
+class ActionModule(RoostAction):
+    def act(self, task_vars: dict[str, Any]) -> Result:
+        return self.call_module(dict(self._task.args), task_vars)
