@@ -47,7 +47,7 @@ def alike(found: Any, expected: Any, rtol: float = 0, atol: float = 0) -> Any:
     if "c" in (found.dtype.kind, expected.dtype.kind):
         same = alike(found.real, expected.real) & alike(found.imag, expected.imag)
     else:
-        same = (found == expected) | ((found != found) & (expected != expected))
+        same = (found == expected) | (np.isnan(found) & np.isnan(expected))
     if (rtol or atol) and found.dtype.kind != "M":
         wide = np.result_type(found, expected, np.longdouble if _is_long(found) or _is_long(expected) else np.float64)
         found, expected = found.astype(wide, copy=False), expected.astype(wide, copy=False)
