@@ -40,6 +40,16 @@ def run_module(work: Work, options: Options) -> None:
     module.exit_json(**result)
 
 
+def run_reader(read: Callable[[Path], dict[str, Any]], option: str) -> None:
+    """For a module that describes one path, and has no use for `roost_home`."""
+    module = AnsibleModule({option: {"type": "path", "required": True}}, supports_check_mode=True)
+    try:
+        result = read(Path(module.params[option]).absolute())
+    except (RoostError, OSError) as error:
+        module.fail_json(msg=str(error))
+    module.exit_json(changed=False, **result)
+
+
 def acted(actions: list[str]) -> dict[str, Any]:
     """The result of a module that describes its changes in sentences."""
     return {"changed": bool(actions), "actions": actions}

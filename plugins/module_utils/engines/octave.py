@@ -43,18 +43,18 @@ class Octave:
 
 
 def find(runtime: Runtime, home: Home) -> Octave | None:
-    """Look in the runtime's `root`; without one, for Roost's own copy and then on PATH.
+    """Look in the runtime's `root` or `prefix`; without either, for Roost's own copy and then on PATH.
 
     Roost's copy comes first so that an Octave which appears on PATH later does not outdate the results.
     """
-    if runtime.root:
-        program = shutil.which(Path(runtime.root, "bin/octave"))
-        if program is None:
-            raise RoostError(f"roost_runtimes.{runtime.name}.root: found no bin/octave in {runtime.root}.")
+    if runtime.folder:
+        program = shutil.which(runtime.folder / "bin/octave")
     else:
         program = shutil.which(home.octave / "bin/octave") or shutil.which("octave")
-        if program is None:
-            return None
+    if program is None and runtime.root:
+        raise RoostError(f"roost_runtimes.{runtime.name}.root: found no bin/octave in {runtime.root}.")
+    if program is None:
+        return None
     banner = run(program, "--version", purpose=f"start {program}, the runtime {runtime.name!r}")
     version = re.search(r"version (\d+\.\d+\.\d+)", banner)
     if not version:

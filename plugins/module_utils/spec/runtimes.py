@@ -2,21 +2,132 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from . import fields
+from ..errors import RoostError, listing
+from . import fields, releases
 
-_FIELDS: dict[str, fields.Parser[Any]] = {"engine": fields.one_of("octave"), "root": fields.absolute_path}
+DEFAULT_PREFIX = "/usr/local/MATLAB/MATLAB_Runtime"  # the installer's own
 
 
 @dataclass(frozen=True)
 class Runtime:
     name: str
     engine: str
-    root: str | None = None
+    root: str | None = None  # a tree that somebody else installed
+    prefix: str | None = None  # the folder in which Roost installs one
+    release: str | None = None
+    update: int | None = None  # without one, any will do
+    installer: str | None = field(default=None, repr=False)  # may hold credentials
+    checksum: str | None = None
+    seats: int | None = None
+
+    @property
+    def folder(self) -> Path | None:
+        """Where its tree stands. An Octave with neither root nor prefix has no fixed place."""
+        if self.prefix:
+            return Path(self.prefix, releases.directory(self.release) if self.release else "octave")
+        return Path(self.root) if self.root else None
+
+
+def address(value: Any, where: str) -> str:
+    """Unlike other parsers, this never repeats the value, which may hold credentials."""
+    if not isinstance(value, str) or not re.fullmatch(r"https?://\S+|(file://)?/[^\0]*", value):
+        raise RoostError(f"{where}: expected an http or https address, or an absolute path on the installing host.")
+    return value.removeprefix("file://")
+
+
+def _release(value: Any, where: str) -> str:
+    if not re.fullmatch(releases.PATTERN, str(value)) or value < releases.OLDEST:
+        raise fields.wrong(where, f"a release from {releases.OLDEST} on, such as R2025b", value)
+    return str(value)
+
+
+def _update(value: Any, where: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,2}", str(value)):
+        raise fields.wrong(where, "an update's number, or 0 for none", value)
+    return int(value)
+
+
+# A library path gives meaning to these characters, or the installer's answer file does.
+_folder = fields.matching(r"/[^\0\n\r:;$\\]*", "an absolute path without : ; $ or \\")
+
+_FIELDS: dict[str, fields.Parser[Any]] = {
+    "engine": fields.one_of("matlab_runtime", "matlab", "octave"),
+    "release": _release,
+    "update": _update,
+    "root": _folder,
+    "prefix": _folder,
+    "installer": address,
+    "checksum": fields.matching(r"sha256:[0-9a-fA-F]{64}", "sha256: and 64 hexadecimal digits"),
+    "seats": fields.count,
+}
+_KEYS_OF_ENGINE = {
+    "matlab_runtime": ("release", "update", "root", "prefix", "installer", "checksum"),
+    "matlab": ("release", "update", "root", "seats"),
+    "octave": ("root", "prefix"),
+}
 
 
 def parse_runtimes(raw: Any) -> dict[str, Runtime]:
-    sections = fields.sections(raw, "roost_runtimes", _FIELDS, required=["engine"])
-    return {name: Runtime(name, **section) for name, section in sections.items()}
+    sections = fields.sections(raw, "roost_runtimes", _FIELDS)
+    runtimes = {name: _runtime(name, section) for name, section in sections.items()}
+    _check_folders(runtimes.values())
+    return runtimes
+
+
+def in_scope(runtimes: Iterable[Runtime], scope: str) -> list[Runtime]:
+    """`shared` runtimes are those that Roost installs under a prefix. The rest are the host's `own`."""
+    return [runtime for runtime in runtimes if scope in ("all", "shared" if runtime.prefix else "own")]
+
+
+def _runtime(name: str, given: dict[str, Any]) -> Runtime:
+    where = f"roost_runtimes.{name}"
+    engine = given.pop("engine", "matlab_runtime")
+    _check_keys(given, engine, where)
+    if engine != "octave" and re.fullmatch(releases.PATTERN, name):
+        if given.setdefault("release", name) != name:
+            raise fields.wrong(f"{where}.release", f"{name}, as its name says", given["release"])
+        _release(name, where)
+    if engine == "matlab_runtime" and "root" not in given:
+        given.setdefault("prefix", DEFAULT_PREFIX)
+        _check_installable(given, where)
+    return Runtime(name, engine, **given)
+
+
+def _check_keys(given: dict[str, Any], engine: str, where: str) -> None:
+    for key in given:
+        if key not in _KEYS_OF_ENGINE[engine]:
+            raise RoostError(f"{where}: the engine {engine} takes {listing(_KEYS_OF_ENGINE[engine])}, found {key}.")
+        if "root" in given and key in ("prefix", "installer", "checksum"):
+            raise RoostError(f"{where}: expected root (already installed) or {key} (Roost installs it), found both.")
+    if engine == "matlab" and "root" not in given:
+        raise RoostError(f"{where}: the key 'root' is missing. Roost does not install full MATLAB.")
+
+
+def _check_installable(given: dict[str, Any], where: str) -> None:
+    if "release" not in given:
+        raise RoostError(
+            f"{where}: expected a release such as R2025b as its name, or one of the keys release, root and engine."
+        )
+    if given.get("update") and given["release"] < releases.FIRST_WITH_UPDATES:
+        raise RoostError(
+            f"{where}.update: installers hold updates from {releases.FIRST_WITH_UPDATES} on, found {given['release']}. "
+            "Leave update out, or update a tree yourself and give its root."
+        )
+
+
+def _check_folders(runtimes: Iterable[Runtime]) -> None:
+    """The folder's name does not tell updates apart, so two of them would replace each other on every run."""
+    first: dict[Path | None, Runtime] = {}
+    for runtime in in_scope(runtimes, "shared"):
+        other = first.setdefault(runtime.folder, runtime)
+        if other.update != runtime.update:
+            raise RoostError(
+                f"roost_runtimes: {other.name} and {runtime.name} differ in their update, "
+                f"but both land in {runtime.folder}. Give one of them another prefix."
+            )

@@ -7,6 +7,10 @@ roost_personal_pool: false
 roost_conda_channel: conda-forge
 roost_runtimes: {}
 roost_default_runtime: ""
+roost_accept_matlab_license: false
+roost_runtime_mirror: ""
+roost_replace_runtime_update: false
+roost_allow_older_update: false
 
 roost_project: ""
 roost_project_name: ""

@@ -33,6 +33,21 @@ argument_specs:
       roost_default_runtime:
         description: The runtime of apps that name none.
         type: str
+      roost_accept_matlab_license:
+        description: Accept MathWorks' terms for MATLAB Runtime. Without this, none is installed.
+        type: bool
+        default: false
+      roost_runtime_mirror:
+        description: An address or folder that stands for MathWorks' download address, with the same paths below it.
+        type: str
+      roost_replace_runtime_update:
+        description: Replace a working MATLAB Runtime of another update, although jobs may be using it.
+        type: bool
+        default: false
+      roost_allow_older_update:
+        description: Let a compiled app run on an older update of its release than the one that built it.
+        type: bool
+        default: false
       roost_project:
         description: The project's folder on the controller. Its C(roost.yml) is read as variables.
         type: str

@@ -1,0 +1,74 @@
+"""The gate: which runtime may run a compiled app. It is pure, and comes before anything is submitted."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+
+from ..errors import RoostError, listing
+from ..spec import releases
+from ..spec.runtimes import DEFAULT_PREFIX, Runtime
+from .compiled import Compiled
+from .trees import Tree
+
+Offered = Mapping[Runtime, Tree]
+
+
+def choose_runtime(
+    app: str, build: Compiled, offered: Offered, *, preferred: str = "", allow_older_update: bool = False
+) -> Runtime:
+    """Of the runtimes that fit: `preferred` if its update is new enough, else the newest, a Runtime before MATLAB."""
+    if build.platform != "linux":
+        found = f"one for {build.platform}" if build.platform else "a bare archive"
+        raise RoostError(
+            f"roost_apps.{app}: expected an executable for linux, found {found} ({build.title}). "
+            "mcc builds only for the system that it runs on: compile it on Linux, or give the app's source."
+        )
+
+    def new_enough(runtime: Runtime) -> bool:
+        return (offered[runtime].update or 0) >= (build.update or 0)
+
+    def merit(runtime: Runtime) -> tuple[bool, bool, int, bool]:
+        return new_enough(runtime), runtime.name == preferred, offered[runtime].update or 0, runtime.engine != "matlab"
+
+    same_release = [runtime for runtime, tree in offered.items() if tree.release == build.release and not tree.missing]
+    best = max(same_release, key=merit, default=None)
+    if best and (allow_older_update or new_enough(best)):
+        return best
+
+    needed = f"{build.title} or a later update" if build.update else build.release
+    found = listing(_describe(runtime, tree) for runtime, tree in offered.items())
+    raise RoostError(
+        f"roost_apps.{app} was built with {build.title}: expected MATLAB Runtime {needed}, found {found}. "
+        + _remedy(build, best, offered)
+    )
+
+
+def _describe(runtime: Runtime, tree: Tree) -> str:
+    unfit = ", which cannot run compiled apps" if tree.missing else ""
+    return f"{tree.title} (roost_runtimes.{runtime.name}{unfit})"
+
+
+def _remedy(build: Compiled, older: Runtime | None, offered: Offered) -> str:
+    if build.release < releases.OLDEST:
+        return f"Roost runs {releases.OLDEST} and later: compile the app again."
+    if older and older.prefix:
+        remedy = (
+            f"In roost_runtimes, set `{_line(older.name, build, older.prefix)}`, "
+            "and run once with roost_replace_runtime_update=true."
+        )
+    else:
+        taken = {runtime.name for runtime in offered}
+        name = build.release if build.release not in taken else f"{build.release}-{build.update or 0}"
+        prefix = next((runtime.prefix for runtime in offered if runtime.prefix), DEFAULT_PREFIX)
+        remedy = f"Add to roost_runtimes: `{_line(name, build, prefix)}`."
+    return remedy + (" Or set roost_allow_older_update: true, to run it on the older update." if older else "")
+
+
+def _line(name: str, build: Compiled, prefix: str) -> str:
+    settings = [
+        *([f"release: {build.release}"] if name != build.release else []),
+        *([f"update: {build.update}"] if build.update else []),
+        f"prefix: {prefix if set(prefix).isdisjoint(',[]{}#?') else json.dumps(prefix)}",
+    ]
+    return f"{name}: {{{', '.join(settings)}}}"

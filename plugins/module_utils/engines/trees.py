@@ -1,0 +1,115 @@
+"""Installed trees of MATLAB Runtime and of full MATLAB: what they are, and what an app needs to run on one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from glob import escape, glob
+from pathlib import Path
+
+from ..errors import RoostError, listing
+from ..spec import releases
+from ..spec.runtimes import Runtime
+from .version_info import VersionInfo, parse_version_info
+
+_RECORD = "VersionInfo.xml"
+_LIBRARY = "runtime/glnxa64/libmwmclmcrrt.so."
+_NEEDED_FOLDERS = ("bin/glnxa64", "sys/os/glnxa64")
+# MathWorks' help and its launchers each list four of these.
+_LIBRARY_FOLDERS = ("runtime/glnxa64", *_NEEDED_FOLDERS, "extern/bin/glnxa64", "sys/opengl/lib/glnxa64")
+
+
+@dataclass(frozen=True)
+class Tree:
+    root: Path
+    release: str | None
+    update: int | None = None  # None where the tree does not say
+    version: str | None = None
+    missing: tuple[str, ...] = ()  # what it lacks to run compiled apps
+
+    @property
+    def title(self) -> str:
+        return releases.title(self.release, self.update)
+
+    @property
+    def is_full_matlab(self) -> bool:
+        return os.access(self.root / "bin/matlab", os.X_OK)
+
+    def is_wanted_by(self, runtime: Runtime) -> bool:
+        return runtime.release in (None, self.release) and runtime.update in (None, self.update or 0)
+
+
+def inspect(root: Path) -> Tree:
+    """Describe any folder. The library's name is a second witness of the release, since old trees may lack a record."""
+    record = _record(root)
+    libraries = [path for path in sorted(glob(f"{escape(str(root))}/{_LIBRARY}*")) if os.path.isfile(path)]
+    witnessed = [releases.of_version(path.rpartition(".so.")[2]) for path in libraries if os.path.getsize(path)]
+    release = record.release if record else next(filter(None, witnessed), None)
+    number = releases.version(release) if release else None
+
+    missing = [folder for folder in _NEEDED_FOLDERS if not os.path.isdir(root / folder)]
+    if release is None or release not in witnessed:
+        missing.insert(0, _LIBRARY + (number or "*"))
+    if record is None and (release is None or release >= "R2019b"):
+        missing.insert(0, _RECORD)
+    if record is None:
+        return Tree(root, release, None, number, tuple(missing))
+    return Tree(root, release, record.update, record.version or number, tuple(missing))
+
+
+def nearby_roots(folder: Path) -> list[Path]:
+    """The trees that somebody who named this folder may have meant."""
+    below = map(Path, sorted(glob(f"{escape(str(folder))}/*")))
+    return [path for path in (*below, *list(folder.parents)[:2]) if inspect(path).release]
+
+
+def complaint(tree: Tree, missing: Sequence[str]) -> str:
+    """Say what a folder lacks, and which one is meant if it is a level off."""
+    if not tree.release and (nearby := nearby_roots(tree.root)):
+        return f"{tree.root} is not the top of a tree. Did you mean {' or '.join(map(str, nearby))}?"
+    if not os.path.isdir(tree.root):
+        return f"{tree.root} is not a folder that this account can reach."
+    return f"{tree.root} lacks {listing(missing)}."
+
+
+def find(runtime: Runtime) -> Tree | None:
+    """The usable tree of a `matlab_runtime` or `matlab` entry. None if Roost has yet to install it."""
+    tree = inspect(runtime.folder or Path())
+    where = f"roost_runtimes.{runtime.name}"
+    if runtime.prefix:
+        return None if tree.missing else tree
+    if runtime.engine == "matlab":
+        expected = "full MATLAB"
+        missing = [name for name, has in {"bin/matlab": tree.is_full_matlab, _RECORD: tree.release}.items() if not has]
+    else:
+        expected, missing = "a MATLAB Runtime", list(tree.missing)
+    if missing:
+        raise RoostError(f"{where}.root: expected {expected}, but {complaint(tree, missing)}")
+    if not tree.is_wanted_by(runtime):
+        raise RoostError(
+            f"{where}: expected {releases.title(runtime.release or tree.release, runtime.update)}, found {tree.title} "
+            f"in {tree.root}. Roost never changes a root: correct the entry, or give a prefix in its place."
+        )
+    return tree
+
+
+def library_path(root: Path, extra: Sequence[str] = ()) -> str:
+    """LD_LIBRARY_PATH for a compiled app alone: the tree's own libstdc++ breaks other programs."""
+    return ":".join([*(str(root / folder) for folder in _LIBRARY_FOLDERS), *extra])
+
+
+def launch_environment(root: Path, scratch: Path, extra_libraries: Sequence[str] = ()) -> dict[str, str]:
+    """What a compiled app needs to be started directly. The caller makes the two folders in its private `scratch`."""
+    return {
+        "LD_LIBRARY_PATH": library_path(root, extra_libraries),
+        "MCR_CACHE_ROOT": str(scratch / "mcr_cache"),
+        "MATLAB_PREFDIR": str(scratch / "preferences"),
+    }
+
+
+def _record(root: Path) -> VersionInfo | None:
+    try:
+        return parse_version_info((root / _RECORD).read_bytes())
+    except OSError:
+        return None

@@ -1,0 +1,53 @@
+"""How MathWorks names things, by release. Releases such as R2025b sort as text."""
+
+from __future__ import annotations
+
+PATTERN = r"R20[0-9]{2}[ab]"
+OLDEST = "R2016a"
+FIRST_WITH_UPDATES = "R2019a"
+
+# Later versions are the year and its half: R2023b is 23.2.
+_NUMBERED = {
+    "R2016a": "9.0.1",
+    "R2016b": "9.1",
+    "R2017a": "9.2",
+    "R2017b": "9.3",
+    "R2018a": "9.4",
+    "R2018b": "9.5",
+    "R2019a": "9.6",
+    "R2019b": "9.7",
+    "R2020a": "9.8",
+    "R2020b": "9.9",
+    "R2021a": "9.10",
+    "R2021b": "9.11",
+    "R2022a": "9.12",
+    "R2022b": "9.13",
+    "R2023a": "9.14",
+}
+
+
+def version(release: str) -> str:
+    return _NUMBERED.get(release) or f"{release[3:5]}.{1 if release[5] == 'a' else 2}"
+
+
+def of_version(number: str) -> str | None:
+    later = f"R20{number[:2]}{'a' if number.endswith('.1') else 'b'}"
+    candidates = [*_NUMBERED, *([later] if number[:2].isdigit() and later > max(_NUMBERED) else [])]
+    return next((release for release in candidates if version(release) == number), None)
+
+
+def directory(release: str) -> str:
+    """The folder that the installer makes in its destination."""
+    return release if release >= "R2022b" else "v" + version(release).replace(".", "")
+
+
+def download_path(release: str, update: int) -> str:
+    """Where the Linux installer lies, below MathWorks' address or a mirror's."""
+    if release < FIRST_WITH_UPDATES:
+        return f"{release}/deployment_files/{release}/installers/glnxa64/MCR_{release}_glnxa64_installer.zip"
+    name = f"MATLAB_Runtime_{release}{f'_Update_{update}' if update else ''}_glnxa64.zip"
+    return f"{release}/Release/{update}/deployment_files/installer/complete/glnxa64/{name}"
+
+
+def title(release: str | None, update: int | None) -> str:
+    return f"{release or 'an unknown release'}{f' Update {update}' if update else ''}"

@@ -1,0 +1,3 @@
+---
+runtime_scope: all
+runtime_free_space: 20GB

@@ -1,0 +1,2 @@
+---
+runtime_libraries_packages: auto
