@@ -1,0 +1,15 @@
+"""Strict doubles of MathWorks' installer, Runtime, MATLAB and Compiler. Product code knows nothing of them.
+
+They refuse what the real ones refuse, and really run MATLAB code, through Octave. They need gcc, Octave and
+/usr/bin/python3. Where they differ from the real ones:
+
+- Octave's language and functions are there, so `exist('OCTAVE_VERSION')` is true, and MATLAB's toolboxes are not.
+- A compiled app finds functions in its working folder, and its warnings go to stderr.
+- Code that catches an error sees Octave's words. Only an uncaught one is reworded.
+"""
+
+from .installers import Mirror, make_installer, served
+from .matlab import Matlab
+from .trees import make_runtime, runtime_environment
+
+__all__ = ["Matlab", "Mirror", "make_installer", "make_runtime", "runtime_environment", "served"]

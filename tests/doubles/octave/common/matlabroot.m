@@ -1,0 +1,3 @@
+function root = matlabroot()
+    root = getenv('DOUBLE_ROOT');
+end

@@ -1,0 +1,3 @@
+function root = ctfroot()
+    root = getenv('DOUBLE_CTFROOT');
+end

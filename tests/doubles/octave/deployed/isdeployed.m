@@ -1,0 +1,3 @@
+function yes = isdeployed()
+    yes = true;
+end
