@@ -40,20 +40,26 @@ def unpack(packages: list[str], folder: Path, suite: str | None = None) -> None:
     """Unpack packages and all that they need: from a Debian `suite`, else from the host's own sources."""
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         apt = Path(scratch)
-        for part in ("lists/partial", "cache/archives/partial", "none"):
-            (apt / part).mkdir(parents=True)
-        (apt / "status").touch()
-        settings = _PRIVATE_APT
-        if suite:
-            (apt / "sources.list").write_text(f"deb [signed-by={_KEYRING}] {_host_mirror()} {suite} main\n", "utf-8")
-            settings += _ONE_SUITE
-        (apt / "apt.conf").write_text(settings.format(apt), "utf-8")
-
-        apt_get: list[str | Path] = ["apt-get", "-qq", "-c", apt / "apt.conf"]
-        run(*apt_get, "update", purpose="fetch the package lists")
+        apt_get = private_apt(apt, suite)
         run(*apt_get, "--download-only", "install", *packages, purpose=f"download {', '.join(packages)}")
         for package in sorted(apt.glob("cache/archives/*.deb")):
             run("dpkg-deb", "-x", package, folder, purpose=f"unpack {package.name}")
+
+
+def private_apt(apt: Path, suite: str | None) -> list[str | Path]:
+    """Return an apt-get command whose state, with fresh lists and nothing installed, is in the empty folder `apt`."""
+    for part in ("lists/partial", "cache/archives/partial", "none"):
+        (apt / part).mkdir(parents=True)
+    (apt / "status").touch()
+    settings = _PRIVATE_APT
+    if suite:
+        (apt / "sources.list").write_text(f"deb [signed-by={_KEYRING}] {_host_mirror()} {suite} main\n", "utf-8")
+        settings += _ONE_SUITE
+    (apt / "apt.conf").write_text(settings.format(apt), "utf-8")
+
+    apt_get: list[str | Path] = ["apt-get", "-qq", "-c", apt / "apt.conf"]
+    run(*apt_get, "update", purpose="fetch the package lists")
+    return apt_get
 
 
 def _host_mirror() -> str:

@@ -44,8 +44,8 @@ def make_tree(runtime: Runtime, source: str, scratch: Path) -> Path:
     last_lines = "\n".join(said.strip().splitlines()[-12:]) or "(nothing)"
     raise RoostError(
         f"{where}: expected a whole MATLAB Runtime from {public(source)}, found {found} after the installer exited "
-        f"with {status}. Nothing was installed. Check the free space, and that this host has the packages of the role "
-        f"runtime_libraries. The installer said:\n{last_lines}"
+        f"with {status}. Nothing was installed. Check the free space, the zip's release, and that this host has the "
+        f"packages of the role runtime_libraries. The installer said:\n{last_lines}"
     )
 
 

@@ -1,4 +1,12 @@
 ---
+# Set for the submit hosts alone, or in roost.yml, the runtimes would be installed nowhere.
+- name: Refuse a storage host that knows of no runtimes
+  ansible.builtin.fail:
+    msg: >-
+      roost_runtimes: expected the runtimes that {{ inventory_hostname }} is to install, found none.
+      Set it for all hosts, as in group_vars/all.
+  when: runtime_scope == 'shared' and roost_runtimes is falsy
+
 - name: Install the shared runtimes
   roost.matlab.runtime:
     scope: shared

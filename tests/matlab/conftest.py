@@ -1,0 +1,16 @@
+import pytest
+
+from tests.doubles import served
+from tests.support import open_folder
+
+
+@pytest.fixture
+def mirror(tmp_path):
+    with served(tmp_path / "mirror") as serving:
+        yield serving
+
+
+@pytest.fixture
+def prefix():
+    with open_folder() as folder:
+        yield folder / "shared software/MATLAB_Runtime"
