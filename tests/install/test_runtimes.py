@@ -35,7 +35,11 @@ def test_the_role_asks_the_package_manager_for_them(tmp_path):
         f'#!/bin/sh\n# WANT_JSON\ncp "$1" {tmp_path}/asked.json; echo \'{{"changed": true}}\'\n'
     )
     facts = {"os_family": "RedHat", "distribution_major_version": "9", "distribution_release": "Plow"}
-    variables = {"ansible_facts": facts, "ansible_package_use": "recorder", "roost_runtimes": {"R2025b": {}}}
+    variables = {
+        "ansible_facts": facts,
+        "ansible_package_use": "ansible.legacy.recorder",
+        "roost_runtimes": {"R2025b": {}},
+    }
     play(tmp_path, "roost.matlab.runtime_libraries", **variables)
     assert {"libXt", "libxcrypt-compat"} < set(json.loads((tmp_path / "asked.json").read_bytes())["name"])
 
