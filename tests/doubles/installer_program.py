@@ -1,4 +1,3 @@
-#!/usr/bin/python3 -I
 """The program in the installer's zip. It takes only the answers that are known to work for its release."""
 
 import json

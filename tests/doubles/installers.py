@@ -32,10 +32,11 @@ def make_installer(path, release="R2025b", update=0, fault=None, octave=None):
         tree = make_runtime(Path(scratch, "tree"), release, update, octave)
         payload = Path(shutil.make_archive(f"{scratch}/tree", "tar", tree)).read_bytes()
     facts = {"release": release, "directory": directory_of(release), "fault": fault}
+    program = "#!/usr/bin/python3 -I\n" + (HERE / "installer_program.py").read_text()
     members = {
         "install": ('#!/bin/sh\nexec "${0%/*}/bin/glnxa64/install_unix" "$@"\n', stat.S_IFREG | 0o755),
         "bin/glnxa64/install_unix": ("install_unix.1", stat.S_IFLNK | 0o777),
-        "bin/glnxa64/install_unix.1": ((HERE / "installer_program.py").read_bytes(), stat.S_IFREG | 0o755),
+        "bin/glnxa64/install_unix.1": (program, stat.S_IFREG | 0o755),
         "archives/tree.tar": (payload, stat.S_IFREG | 0o444),
         "archives/facts.json": (json.dumps(facts), stat.S_IFREG | 0o444),
         "matlabruntime_license_agreement.pdf": ("Terms", stat.S_IFREG | 0o444),

@@ -60,7 +60,7 @@ def test_shared_runtimes_from_python_3_9_are_there_for_all(bare_python_3_9):
         }
         assert play(folder, "roost.matlab.runtime", "--check", **variables).changed == 1
         assert not prefix.exists()
-        assert [play(folder, "roost.matlab.runtime", **variables).changed for _ in range(2)] == [1, 0]
+        assert [play(folder, "roost.matlab.runtime", **variables).changed for _run in range(2)] == [1, 0]
 
         env = clean_environment(OCTAVE_HOME=str((prefix / "octave").resolve()), HOME="/nonexistent")
         octave = [prefix / "octave/bin/octave", "--no-window-system", "--no-history", "--eval", "disp(mean([1 3]))"]

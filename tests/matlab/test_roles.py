@@ -4,15 +4,18 @@ import json
 import os
 import shutil
 import signal
+from contextlib import ExitStack
+from glob import glob
 from pathlib import Path
 
 import pytest
 import yaml
 
+from plugins.module_utils.disk import locked
 from plugins.module_utils.engines.trees import inspect
 from tests.doubles import Matlab, make_runtime
 from tests.doubles.trees import write
-from tests.support import BIN, IS_ROOT, background, run, wait_for
+from tests.support import BIN, IS_ROOT, Run, background, run, wait_for
 
 LOCAL = {"ansible_connection": "local", "ansible_python_interpreter": "/usr/bin/python3"}
 ALONE = [{"hosts": "all", "gather_facts": False, "roles": ["roost.matlab.runtime"]}]
@@ -20,7 +23,7 @@ ALONE = [{"hosts": "all", "gather_facts": False, "roles": ["roost.matlab.runtime
 
 @pytest.fixture
 def command(tmp_path, mirror, prefix):
-    def make(plays=ALONE, *arguments, hosts=None, **variables):
+    def make(plays=None, *arguments, hosts=None, **variables):
         usual = {
             "roost_runtimes": {"R2025b": {"update": 2, "prefix": str(prefix)}},
             "roost_runtime_mirror": mirror.url,
@@ -31,7 +34,7 @@ def command(tmp_path, mirror, prefix):
         }
         inventory = {"all": {"vars": {**LOCAL, **usual, **variables}, **(hosts or {"hosts": {"here": None}})}}
         (tmp_path / "hosts.yml").write_text(yaml.safe_dump(inventory))
-        (tmp_path / "play.yml").write_text(yaml.safe_dump(plays))
+        (tmp_path / "play.yml").write_text(yaml.safe_dump(plays or ALONE))
         return [BIN / "ansible-playbook", "-i", tmp_path / "hosts.yml", tmp_path / "play.yml", *arguments]
 
     return make
@@ -43,8 +46,27 @@ def test_the_role_alone(command, mirror, prefix):
     forecast = run(*command(ALONE, "--check")).succeeded()
     assert "Install MATLAB Runtime R2025b Update 2" in forecast.output
     assert (forecast.changed, prefix.exists(), mirror.downloads) == (1, False, [])
-    assert [run(*command()).succeeded().changed for _ in range(2)] == [1, 0]
+    assert [run(*command()).succeeded().changed for _run in range(2)] == [1, 0]
     assert (inspect(prefix / "R2025b").title, len(mirror.downloads)) == ("R2025b Update 2", 1)
+
+
+def test_a_run_waits_for_another_and_keeps_its_work(command, mirror, prefix):
+    """The test is the other run. It finishes once the playbook has the lock's file open."""
+
+    def waiting():
+        return run("find", *glob("/proc/[0-9]*/fd"), "-lname", lock, "-printf", "open\n").output.count("open\n") > 1
+
+    lock, scratch = prefix / ".R2025b.lock", prefix / ".R2025b.partial-x"
+    tree = make_runtime(scratch / "R2025b", "R2025b", 2)
+    with ExitStack() as other_run:
+        other_run.enter_context(locked(lock))
+        with background(*command()) as play:
+            wait_for(waiting)
+            tree.rename(prefix / "R2025b")
+            scratch.rmdir()
+            other_run.close()
+            said = play.communicate()[0]
+    assert (Run(play.returncode, said).succeeded().changed, mirror.downloads) == (0, [])
 
 
 @pytest.mark.parametrize("installer_too", [True, False])

@@ -29,18 +29,23 @@ class Policy:
 
 def ensure_matlab_runtime(runtime: Runtime, final: Path, policy: Policy, *, dry_run: bool) -> list[str]:
     """Return what was done. A converged run writes nothing, so it needs no right to."""
-    stale = _scratch_folders(final) if os.access(final.parent, os.W_OK) else []
-    actions = [f"Remove what an interrupted install left in {folder}" for folder in stale]
-    if not stale or dry_run:  # else the plan waits until their space is free
-        planned = _plan(runtime, final, policy, check_space=not stale)
-        if dry_run or not planned:
-            return actions + planned
+    leftovers = _leftovers(final)
+    planned = leftovers + _plan(runtime, final, policy, check_space=not leftovers)
+    if dry_run or not planned:
+        return planned
+    # Look again under the lock: what seemed to be left over may have been another run at work.
     with prefixes.open_umask(), locked(final.with_name(f".{final.name}.lock")):
+        leftovers = _leftovers(final)
         _clear_scratch(final)
-        planned = _plan(runtime, final, policy)  # another run may have done the work meanwhile
+        planned = _plan(runtime, final, policy)
         if planned:
             _install(runtime, final, source_of(runtime, policy.mirror))
-    return actions + planned
+    return leftovers + planned
+
+
+def _leftovers(final: Path) -> list[str]:
+    folders = _scratch_folders(final) if os.access(final.parent, os.W_OK) else []
+    return [f"Remove what an interrupted install left in {folder}" for folder in folders]
 
 
 def _plan(runtime: Runtime, final: Path, policy: Policy, *, check_space: bool = True) -> list[str]:

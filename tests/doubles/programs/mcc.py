@@ -35,7 +35,7 @@ def check_out():
         log("compiler_refused")
         die("Error: Could not check out a Compiler License.", 1)
     log("compiler")
-    if "DOUBLE_SESSION_PATH" not in os.environ:
+    if "DOUBLE_ADDED_PATH" not in os.environ:
         log("lingering")
 
 
@@ -79,8 +79,8 @@ def main():
     if not (output.is_dir() and os.access(output, os.W_OK)):
         die(f"Error: The output folder '{output}' does not exist, or is not writable.", 1)
 
-    session = [folder for folder in os.environ.get("DOUBLE_SESSION_PATH", "").split(":") if folder]
-    folders = list(map(absolute, [".", *options["-I"], *options["-p"], *session]))
+    on_path = [folder for folder in os.environ.get("DOUBLE_ADDED_PATH", "").split(":") if folder]
+    folders = list(map(absolute, [".", *options["-I"], *options["-p"], *on_path]))
     named = [locate(name, folders) for name in options["files"]]
     startup = resolve("startup", folders)
     analysis = Analysis([*folders, named[0].parent], with_data="X" not in options["switches"])

@@ -25,7 +25,9 @@ def reports(name, undeployable):
     runtime = (
         "MATLAB Runtime({release})" if RELEASE >= "R2022b" else "version {version} ({release}) of the MATLAB Runtime"
     )
-    excluded = "".join(f"{symbol}.m\tNotDeployable\tIt cannot be deployed.\t{symbol}\n" for _, symbol in undeployable)
+    excluded = "".join(
+        f"{symbol}.m\tNotDeployable\tIt cannot be deployed.\t{symbol}\n" for _path, symbol in undeployable
+    )
     files = {
         "readme.txt": f"{name} Executable\n\nVerify that {runtime.format(**FACTS)} is installed.\n",
         "requiredMCRProducts.txt": "35000\t35010\t",

@@ -1,11 +1,11 @@
 function mcc(varargin)
-    % The compiler sees the folders that this session has added to the path.
+    % The compiler sees the folders that this MATLAB has added to the path.
     if ~iscellstr(varargin)
         error('MATLAB:mcc:badArgument', 'Arguments of mcc must be text.');
     end
     folders = strsplit(path(), pathsep());
     theirs = ismember(folders, strsplit(__pathorig__(), pathsep())) | startsWith(folders, [matlabroot() '/']);
-    words = [{'env', ['DOUBLE_SESSION_PATH=' strjoin(folders(~theirs), ':')], [matlabroot() '/bin/mcc']}, varargin];
+    words = [{'env', ['DOUBLE_ADDED_PATH=' strjoin(folders(~theirs), ':')], [matlabroot() '/bin/mcc']}, varargin];
     quoted = strcat('''', strrep(words, '''', '''\'''''), '''');
     [status, said] = system([strjoin(quoted, ' ') ' 2>&1']);
     fprintf('%s', said);
