@@ -4,9 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils.roost_action import Result, RoostAction
+from ..plugin_utils.relay import RelayAction
+from ..plugin_utils.roost_action import Result
 
 
-class ActionModule(RoostAction):
+class ActionModule(RelayAction):
     def act(self, task_vars: dict[str, Any]) -> Result:
-        return self.call_with_project(self.load(), task_vars)
+        compiled = [{**build, "file": self.give(build["file"])} for build in self._task.args.get("compiled") or []]
+        result = self.call_with_project(self.load(), task_vars, compiled=compiled)
+        for kit in result.get("kits", []):
+            kit["file"] = self.take(kit["file"], task_vars)
+        return result

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from plugins.module_utils.engines.trees import launch_environment
+from plugins.module_utils.engines.trees import library_path
 from tests.doubles import Matlab, make_installer, make_runtime, runtime_environment
 from tests.doubles.trees import write
 from tests.support import IS_ROOT, open_folder, run, wait_for
@@ -67,7 +67,7 @@ def scratch():
 @pytest.fixture
 def app(built, runtime, scratch):
     """Run the app as a job would: as nobody, with no environment but the product's."""
-    environment = launch_environment(runtime, scratch)
+    environment = {"LD_LIBRARY_PATH": library_path(runtime), "MCR_CACHE_ROOT": str(scratch / "mcr_cache")}
     (scratch / "mcr_cache").mkdir()
     (scratch / "mcr_cache").chmod(0o777)
 

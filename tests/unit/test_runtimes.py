@@ -124,13 +124,10 @@ def test_a_root_must_be_what_its_entry_says(tmp_path):
     assert trees.find(runtime("R2025b", prefix=root)) is None
 
 
-def test_the_launch_environment():
-    assert trees.launch_environment(Path("/r"), Path("/s"), ["/mine"]) == {
-        "LD_LIBRARY_PATH": "/r/runtime/glnxa64:/r/bin/glnxa64:/r/sys/os/glnxa64:/r/extern/bin/glnxa64:"
-        "/r/sys/opengl/lib/glnxa64:/mine",
-        "MCR_CACHE_ROOT": "/s/mcr_cache",
-        "MATLAB_PREFDIR": "/s/preferences",
-    }
+def test_the_library_path():
+    assert trees.library_path(Path("/r")) == (
+        "/r/runtime/glnxa64:/r/bin/glnxa64:/r/sys/os/glnxa64:/r/extern/bin/glnxa64:/r/sys/opengl/lib/glnxa64"
+    )
 
 
 @pytest.mark.parametrize(

@@ -6,17 +6,28 @@ import os
 import re
 import shlex
 import tarfile
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from ..disk import digest, replacing
+from ..errors import RoostError
 from ..home import Workspace
 from ..shipping import File, Shipment
 from ..spec.apps import App, entry_file
 from ..spec.fields import IDENTIFIER, wrong
+from ..spec.project import Project
+from . import recipes
+from .compiled import Compiled, read_compiled
+from .fitting import fitting_runtime
 
-_ADDED = ("roost_dispatch.m", "keyboard.m")
+COMPILE_SCRIPT = "roost_compile.m"
+_ADDED = {
+    "octave": ("roost_dispatch.m", "keyboard.m"),
+    "matlab": ("roost_dispatch.m",),
+    "matlab_runtime": ("roost_dispatch.m",),
+}
 _COMMENTS = re.compile(r"^[ \t]*[%#]\{[ \t\r]*$.*?^[ \t]*[%#]\}[ \t\r]*$|^[ \t]*[%#][^\n]*", re.MULTILINE | re.DOTALL)
 
 
@@ -27,6 +38,7 @@ class Contents:
     files: dict[str, File]  # by path in the app
     command: list[str]
     script: list[str] | None  # the words of its scripts, if the entry is one
+    binary: Compiled | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +47,8 @@ class Build:
     hash: str  # of the user's files alone, so that a new dispatcher outdates no result
     files: dict[str, File]
     archive: Path
+    made: Compiled | None = None  # what the gate is shown: a binary, or the current build of the recipe
+    recipe: str = ""  # of an app that Roost compiles
 
 
 def read_app(app: App, shipment: Shipment) -> Contents:
@@ -55,28 +69,89 @@ def read_app(app: App, shipment: Shipment) -> Contents:
         if not os.path.isabs(name):
             found = shipment.code(name, f"{app.where}.path")
             files |= {f"roost_path/{number:03}/{inner}": file for inner, file in found.items()}
+    if app.binary and shipment.has(app.binary):
+        return _with_binary(app, app.binary, files, shipment)
     return Contents(files, [str(_place(word)) if word in loose else word for word in command], script)
 
 
-def describe_build(app: App, shipment: Shipment, workspace: Workspace) -> Build:
+def describe_build(app: App, shipment: Shipment, workspace: Workspace, cpus: int = 1) -> Build:
     """What the app's current sources build into, whether or not that exists yet."""
     contents = read_app(app, shipment)
     own = digest({name: file.sha256 for name, file in contents.files.items()})
-    added = {} if app.command else {name: shipment.own("worker")[name] for name in _ADDED}
-    archive = workspace.build(digest([own, *(file.sha256 for file in added.values())]))
-    return Build(contents, own, {**contents.files, **added}, archive)
+    names = _ADDED[app.runtime.engine] if app.runtime and not app.is_program else ()
+    added = {name: shipment.own("worker")[name] for name in names}
+    files = {**contents.files, **added}
+    if not app.is_compiled:
+        archive = workspace.build(digest([own, *(file.sha256 for file in added.values())]))
+        return Build(contents, own, files, archive, contents.binary)
+
+    recipe = recipes.recipe_of(app, files, single_thread=cpus == 1)
+    known = shipment.remembered("compiled", recipe, lambda: _as_dict(recipes.current(recipe, workspace)))
+    made = Compiled(**known) if known else None
+    return Build(contents, own, files, recipes.archive_of(recipe, made, workspace), made, recipe)
 
 
-def ensure_builds(apps: Iterable[App], shipment: Shipment, workspace: Workspace, *, dry_run: bool) -> list[str]:
-    """Build what is not built yet. Return what was done."""
+def variants(project: Project) -> Iterator[tuple[App, int]]:
+    """Each app with a number of CPUs for each build that it needs: one thread is fixed when an app is compiled."""
+    for app in project.apps.values():
+        counts = [campaign.resources.cpus for campaign in project.campaigns.values() if campaign.app is app]
+        for cpus in {app.is_compiled and cpus > 1: cpus for cpus in counts or [1]}.values():
+            yield app, cpus
+
+
+def names_in_use(project: Project, shipment: Shipment, workspace: Workspace) -> set[str]:
+    """The files in the folder of builds that this project needs."""
+    builds = [describe_build(app, shipment, workspace, cpus) for app, cpus in variants(project)]
+    return {path.name for build in builds for path in (build.archive, recipes.note_of(build.recipe, workspace))}
+
+
+def ensure_builds(project: Project, shipment: Shipment, workspace: Workspace, *, dry_run: bool) -> list[str]:
+    """Build what is not built yet, and needs no compiler. Return what was done."""
     actions = []
-    for app in apps:
+    for app in (app for app in project.apps.values() if not app.is_compiled):
         build = describe_build(app, shipment, workspace)
+        if build.made:
+            fitting_runtime(app, build.made, forecast=True)
         if not build.archive.exists():
             if not dry_run:
-                _pack(build)
-            actions.append(f"Build the app {app.name}" + (f" from {app.source}" if app.source else ""))
+                pack(build.files, build.archive)
+            origin = app.source or app.binary
+            actions.append(f"Build the app {app.name}" + (f" from {origin}" if origin else ""))
     return actions
+
+
+def pack(files: Mapping[str, File], path: Path) -> None:
+    with replacing(path) as stream, tarfile.open(fileobj=stream, mode="w") as archive:
+        add_files(archive, files)
+
+
+def add_files(archive: tarfile.TarFile, files: Mapping[str, File]) -> None:
+    for name, file in files.items():
+        member = tarfile.TarInfo(name)
+        member.size = file.path.stat().st_size
+        member.mode = 0o755  # a helper script among the sources must stay runnable
+        with file.path.open("rb") as contents:
+            archive.addfile(member, contents)
+
+
+def _with_binary(app: App, name: str, included: dict[str, File], shipment: Shipment) -> Contents:
+    def inspect() -> dict[str, Any]:
+        path = shipment.locate(name, where, "file")
+        try:
+            return {"made": asdict(read_compiled(path)), "apart": path.with_suffix(".ctf").is_file()}
+        except RoostError as error:
+            raise RoostError(f"{where}: {error}") from error
+
+    where = f"{app.where}.binary"
+    known = shipment.remembered("binaries", name, inspect)
+    program = PurePosixPath(name)
+    parts = [program, program.with_suffix(".ctf")] if known["apart"] else [program]  # as mcc -C leaves them
+    files = {part.name: shipment.file(str(part), where) for part in parts}
+    return Contents({**included, **files}, [program.name], None, Compiled(**known["made"]))
+
+
+def _as_dict(made: Compiled | None) -> dict[str, Any] | None:
+    return asdict(made) if made else None
 
 
 def _place(name: str) -> PurePosixPath:
@@ -116,13 +191,3 @@ def _script_words(entry: str, files: dict[str, File]) -> list[str] | None:
         return None
     scripts = filter(None, (script(name) for name in files if name.endswith(".m")))
     return sorted({word for code in scripts for word in re.findall(IDENTIFIER, code)})
-
-
-def _pack(build: Build) -> None:
-    with replacing(build.archive) as stream, tarfile.open(fileobj=stream, mode="w") as archive:
-        for name, file in build.files.items():
-            member = tarfile.TarInfo(name)
-            member.size = file.path.stat().st_size
-            member.mode = 0o755  # a helper script among the sources must stay runnable
-            with file.path.open("rb") as contents:
-                archive.addfile(member, contents)

@@ -15,6 +15,7 @@ from .version_info import parse_version_info
 
 # The manifest lists Linux even in a Windows build, so only the first bytes tell.
 _PLATFORMS = {b"\x7fELF": "linux", b"MZ": "windows", b"\xcf\xfa\xed\xfe": "macos", b"\xca\xfe\xba\xbe": "macos"}
+_UNCAUGHT = 249  # how a compiled app exits after an error
 _RELEASE_INFO = "metadata/mwcorePropertiesReleaseInfo.xml"
 
 
@@ -52,6 +53,14 @@ def read_compiled(path: Path) -> Compiled:
         raise RoostError(
             f"{expected}, found no whole archive of an app in it. It may be an installer, or a copy that was cut short."
         ) from error
+
+
+def uncaught_error(status: int, stderr: str) -> tuple[str, str] | None:
+    """The message and identifier of the error that ended an app. A blank line stands between them."""
+    if status != _UNCAUGHT or not stderr.strip():
+        return None
+    *before, last = re.split(r"\n\s*\n", stderr.strip())
+    return (before[-1], last) if before and re.fullmatch(r"\w+(:[\w-]+)+", last) else (last, "")
 
 
 def _describe(zipped: zipfile.ZipFile, platform: str | None) -> Compiled:

@@ -15,7 +15,13 @@ Offered = Mapping[Runtime, Tree]
 
 
 def choose_runtime(
-    app: str, build: Compiled, offered: Offered, *, preferred: str = "", allow_older_update: bool = False
+    app: str,
+    build: Compiled,
+    offered: Offered,
+    *,
+    preferred: str = "",
+    allow_older_update: bool = False,
+    verb: str = "was",
 ) -> Runtime:
     """Of the runtimes that fit: `preferred` if its update is new enough, else the newest, a Runtime before MATLAB."""
     if build.platform != "linux":
@@ -39,7 +45,7 @@ def choose_runtime(
     needed = f"{build.title} or a later update" if build.update else build.release
     found = listing(_describe(runtime, tree) for runtime, tree in offered.items())
     raise RoostError(
-        f"roost_apps.{app} was built with {build.title}: expected MATLAB Runtime {needed}, found {found}. "
+        f"roost_apps.{app} {verb} built with {build.title}: expected MATLAB Runtime {needed}, found {found}. "
         + _remedy(build, best, offered)
     )
 

@@ -10,8 +10,12 @@ from ..errors import RoostError
 from ..home import Home
 from ..shipping import Shipment
 from ..spec.apps import App
-from . import octave
+from ..spec.runtimes import Runtime
+from . import matlab, octave, trees
 from .builds import Build
+from .fitting import fitting_runtime, tree_of
+from .recipes import EXECUTABLE
+from .trees import Tree
 
 
 @dataclass(frozen=True)
@@ -22,32 +26,85 @@ class Launch:
     command: list[str]
     dispatched: bool  # the command runs a whole pack through the dispatcher, not one task
     environment: dict[str, str] = field(default_factory=dict)
+    runtime: str | None = None  # its name in roost_runtimes
+    carried: bool = False  # the program is in the app's archive
+    private: list[str] = field(default_factory=list)  # variables that each name a new folder in the job's scratch
+    seats: int | None = None  # the most jobs of the project that may be on this runtime at once
 
 
-def describe_launch(app: App, build: Build, shipment: Shipment, home: Home, *, dry_run: bool) -> Launch:
+def describe_launch(app: App, build: Build, shipment: Shipment, home: Home, cpus: int, *, dry_run: bool) -> Launch:
     """The runtime is inspected once a run."""
-    launch = Launch(
-        **shipment.remembered("launches", app.name, lambda: asdict(_inspect(app, build, shipment, home, dry_run)))
-    )
+    name = f"{app.name} {cpus}" if app.runtime and app.runtime.engine != "octave" else app.name
+    known = shipment.remembered("launches", name, lambda: asdict(_inspect(app, build, shipment, home, cpus, dry_run)))
+    return with_settings(Launch(**known), app)
+
+
+def with_settings(launch: Launch, app: App) -> Launch:
+    """The app's own library folders come before the runtime's, and never take their place."""
     environment = {**launch.environment, **app.env}
-    if app.library_path:
-        known = filter(None, [*app.library_path, environment.get("LD_LIBRARY_PATH")])
-        environment["LD_LIBRARY_PATH"] = ":".join(known)
-    if toolboxes := [folder for folder in app.path if os.path.isabs(folder)]:
-        environment["ROOST_PATH"] = ":".join(toolboxes)
+    folders = [*app.library_path, app.env.get("LD_LIBRARY_PATH"), launch.environment.get("LD_LIBRARY_PATH")]
+    if any(folders):
+        environment["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
+    if app.toolboxes:
+        environment["ROOST_PATH"] = ":".join(app.toolboxes)
     return replace(launch, environment=environment)
 
 
-def _inspect(app: App, build: Build, shipment: Shipment, home: Home, dry_run: bool) -> Launch:
-    if app.runtime is None:
-        command = build.contents.command
-        # A program that only the workers have cannot be read. Its `version` has to tell when it changes.
-        readable = os.path.isabs(command[0]) and os.path.isfile(command[0]) and app.version is None
-        release = shipment.file(command[0], f"{app.where}.command").sha256[:16] if readable else ""
-        return Launch("command", release, "", command, dispatched=False)
+def compiled_launch(app: App, build: Build, tree: Tree, cpus: int, runtime: str | None = None) -> Launch:
+    """The executable is started directly: the launcher that mcc writes would evaluate its arguments."""
+    return Launch(
+        "matlab_runtime",
+        tree.release or "",
+        tree.title,
+        build.contents.command or [EXECUTABLE],
+        dispatched=not app.binary,
+        environment={"LD_LIBRARY_PATH": trees.library_path(tree.root), **matlab.environment(cpus)},
+        runtime=runtime,
+        carried=True,
+        private=list(matlab.PRIVATE_FOLDERS),
+    )
 
-    found = octave.find(app.runtime, home)
+
+def _inspect(app: App, build: Build, shipment: Shipment, home: Home, cpus: int, dry_run: bool) -> Launch:
+    if build.made:
+        runtime, tree = fitting_runtime(app, build.made, forecast=dry_run)
+        return compiled_launch(app, build, tree, cpus, runtime.name)
+    if app.runtime is None:
+        return _command_launch(app, build, shipment)
+    if app.runtime.engine == "octave":
+        return _octave_launch(app.runtime, home, dry_run)
+    tree = tree_of(app.runtime, forecast=dry_run)
+    if app.is_compiled:  # but not yet
+        return compiled_launch(app, build, tree, cpus, app.runtime.name)
+    return _matlab_launch(app.runtime, tree, cpus)
+
+
+def _command_launch(app: App, build: Build, shipment: Shipment) -> Launch:
+    command = build.contents.command
+    # A program that only the workers have cannot be read. Its `version` has to tell when it changes.
+    readable = os.path.isabs(command[0]) and os.path.isfile(command[0]) and app.version is None
+    release = shipment.file(command[0], f"{app.where}.command").sha256[:16] if readable else ""
+    return Launch("command", release, "", command, dispatched=False)
+
+
+def _octave_launch(runtime: Runtime, home: Home, dry_run: bool) -> Launch:
+    found = octave.find(runtime, home)
     if found is None and not dry_run:  # in which the earlier stages have only said what they would make
-        raise RoostError(f"The runtime {app.runtime.name!r} is not installed. Run the provision stage.")
+        raise RoostError(f"The runtime {runtime.name!r} is not installed. Run the provision stage.")
     found = found or octave.Octave(Path("octave"), version="")
-    return Launch(app.runtime.engine, found.release, found.version, found.command, True, found.environment)
+    return Launch("octave", found.release, found.version, found.command, True, found.environment, runtime.name)
+
+
+def _matlab_launch(runtime: Runtime, tree: Tree, cpus: int) -> Launch:
+    matlab.check_batch(tree, f"roost_runtimes.{runtime.name}.root")
+    return Launch(
+        "matlab",
+        tree.release or "",
+        tree.title,
+        matlab.job_command(tree.root, cpus),
+        dispatched=True,
+        environment=matlab.environment(cpus),
+        runtime=runtime.name,
+        private=list(matlab.PRIVATE_FOLDERS),
+        seats=runtime.seats,
+    )

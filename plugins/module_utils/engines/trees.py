@@ -94,18 +94,9 @@ def find(runtime: Runtime) -> Tree | None:
     return tree
 
 
-def library_path(root: Path, extra: Sequence[str] = ()) -> str:
+def library_path(root: Path) -> str:
     """LD_LIBRARY_PATH for a compiled app alone: the tree's own libstdc++ breaks other programs."""
-    return ":".join([*(str(root / folder) for folder in _LIBRARY_FOLDERS), *extra])
-
-
-def launch_environment(root: Path, scratch: Path, extra_libraries: Sequence[str] = ()) -> dict[str, str]:
-    """What a compiled app needs to be started directly. The caller makes the two folders in its private `scratch`."""
-    return {
-        "LD_LIBRARY_PATH": library_path(root, extra_libraries),
-        "MCR_CACHE_ROOT": str(scratch / "mcr_cache"),
-        "MATLAB_PREFDIR": str(scratch / "preferences"),
-    }
+    return ":".join(str(root / folder) for folder in _LIBRARY_FOLDERS)
 
 
 def _record(root: Path) -> VersionInfo | None:

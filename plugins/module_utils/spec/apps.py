@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -9,13 +10,13 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ..errors import RoostError, listing, suggestion
-from . import fields
+from . import fields, values
 from .runtimes import Runtime
 
 
 @dataclass(frozen=True)
 class App:
-    """Either MATLAB code, with `source`, `entry` and `runtime`, or a `command`."""
+    """MATLAB code, with `source`, `entry` and `runtime`; or a `binary` that mcc made; or any other `command`."""
 
     name: str
     source: str | None = None
@@ -29,16 +30,55 @@ class App:
     include: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
     library_path: list[str] = field(default_factory=list)
+    binary: str | None = None
+    mcc_options: list[str] = field(default_factory=list)
+    smoke: list[Any] | dict[str, Any] | None = None  # as written
+    candidates: tuple[Runtime, ...] = ()  # the runtimes among which the gate chooses
+    is_pinned: bool = False  # it names its runtime
+    allow_older_update: bool = False
 
     @property
     def where(self) -> str:
         return f"roost_apps.{self.name}"
+
+    @property
+    def is_program(self) -> bool:
+        """It is started once a task, with text arguments."""
+        return bool(self.command or self.binary)
+
+    @property
+    def is_compiled(self) -> bool:
+        """Roost compiles it."""
+        return not self.is_program and self.runtime is not None and self.runtime.engine == "matlab_runtime"
+
+    @property
+    def toolboxes(self) -> list[str]:
+        """The folders of `path` that are not shipped."""
+        return [folder for folder in self.path if os.path.isabs(folder)]
 
 
 def _command(raw: Any, where: str) -> str | list[str]:
     if isinstance(raw, list):
         return fields.list_of(fields.scalar_text, may_be_empty=False)(raw, where)
     return fields.matching(r"\s*\S[^\0]*", "a program, or a list of a program and its first arguments")(raw, where)
+
+
+def _mcc_option(raw: Any, where: str) -> str:
+    word = fields.text(fields.scalar_text(raw, where), where)
+    if word in ("-o", "-d", "-W", "-T", "-l") or "singleCompThread" in word:
+        raise RoostError(
+            f"{where}: found {word}, but Roost sets the name, folder and kind of a build, and its threads follow "
+            "resources.cpus. Remove it."
+        )
+    return word
+
+
+def _smoke(raw: Any, where: str) -> Any:
+    if isinstance(raw, dict):
+        fields.mapping_of(fields.identifier, values.value)(raw, where)
+    else:
+        fields.list_of(values.value)(raw, where)
+    return raw
 
 
 _function = fields.matching(rf"{fields.IDENTIFIER}(\.{fields.IDENTIFIER})*", "the name of a function")
@@ -55,26 +95,47 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
     "include": fields.list_of(fields.text),
     "env": fields.mapping_of(_variable, fields.scalar_text),
     "library_path": fields.list_of(fields.absolute_path),
+    "binary": fields.text,
+    "mcc_options": fields.list_of(_mcc_option),
+    "smoke": _smoke,
 }
-_FOR_MATLAB_CODE = ("entry", "init", "path", "runtime")
+_FOR_SOURCE = ("entry", "init", "path", "mcc_options", "smoke")
+_NOT_WITH = {"command": (*_FOR_SOURCE, "runtime", "binary"), "binary": (*_FOR_SOURCE, "source")}
 
 
-def parse_apps(raw: Any, runtimes: Mapping[str, Runtime], default_runtime: str) -> dict[str, App]:
+def parse_apps(
+    raw: Any, runtimes: Mapping[str, Runtime], default_runtime: str, *, allow_older_update: bool = False
+) -> dict[str, App]:
     apps = {}
     for name, section in fields.sections(raw, "roost_apps", _FIELDS).items():
         where = f"roost_apps.{name}"
-        if "command" in section:
-            if misplaced := [key for key in _FOR_MATLAB_CODE if key in section]:
-                raise RoostError(f"{where}: {misplaced[0]} is for MATLAB code, and does not go with command.")
+        if kind := next((kind for kind in _NOT_WITH if kind in section), None):
+            if misplaced := [key for key in _NOT_WITH[kind] if key in section]:
+                raise RoostError(f"{where}: {misplaced[0]} is for MATLAB code, and does not go with {kind}.")
             section["argument_style"] = "text"
-        else:
-            if missing := [key for key in ("source", "entry") if key not in section]:
-                raise RoostError(f"{where}: the key {missing[0]!r} is missing. Give source and entry, or command.")
-            setting = f"{where}.runtime" if "runtime" in section else "roost_default_runtime"
-            chosen = section.get("runtime", default_runtime)
-            section["runtime"] = fields.named(chosen, runtimes, setting, "roost_runtimes")
-        apps[name] = App(name, **section)
+        elif missing := [key for key in ("source", "entry") if key not in section]:
+            raise RoostError(f"{where}: the key {missing[0]!r} is missing. Give source and entry, binary, or command.")
+        if kind != "command":
+            section.update(_runtime_settings(section, runtimes, default_runtime, where))
+        apps[name] = App(name, allow_older_update=allow_older_update, **section)
     return apps
+
+
+def _runtime_settings(
+    section: Mapping[str, Any], runtimes: Mapping[str, Runtime], default_runtime: str, where: str
+) -> dict[str, Any]:
+    """A binary can run on any of MathWorks' trees, whatever the default runtime is."""
+    if "runtime" in section:
+        runtime = fields.named(section["runtime"], runtimes, f"{where}.runtime", "roost_runtimes")
+        if "binary" in section and runtime.engine == "octave":
+            raise RoostError(f"{where}.runtime: expected a MATLAB Runtime for a binary, found Octave. Name another.")
+        return {"runtime": runtime, "candidates": (runtime,), "is_pinned": True}
+    engines = ("matlab_runtime", "matlab") if "binary" in section else ("matlab_runtime",)
+    candidates = tuple(runtime for runtime in runtimes.values() if runtime.engine in engines)
+    if "binary" in section:
+        return {"runtime": runtimes.get(default_runtime), "candidates": candidates}
+    default = fields.named(default_runtime, runtimes, "roost_default_runtime", "roost_runtimes")
+    return {"runtime": default, "candidates": candidates}
 
 
 def entry_file(app: App, source_files: Iterable[str]) -> str:

@@ -172,8 +172,10 @@ def _check_combinations(section: dict[str, Any], where: str) -> None:
         raise RoostError(f"{where}: expected table or tasks, found both. Keep one of them.")
     if twice := section.get("sweep", {}).keys() & section.get("split", {}).keys():
         raise RoostError(f"{where}: {min(twice)!r} is set in both sweep and split. Keep one of them.")
-    if section.get("returns") and section["app"].command:
-        raise RoostError(f"{where}.returns: a command returns no values. List the files that it writes in outputs.")
+    if section.get("returns") and section["app"].is_program:
+        raise RoostError(
+            f"{where}.returns: a command or binary returns no values. List the files that it writes in outputs."
+        )
     for key, names in (
         ("needs", [need.campaign for need in section.get("needs", [])]),
         ("returns", section.get("returns", [])),

@@ -21,6 +21,7 @@ class Project:
     campaigns: dict[str, Campaign]
     scheduler: str
     pool_grows: bool  # so a request that no worker meets yet is only a warning
+    license_wait: int  # seconds
 
     def with_parents(self, names: Iterable[str]) -> list[Campaign]:
         """The campaigns named in `roost_only`, and all that they need. With no names, every one."""
@@ -33,7 +34,9 @@ class Project:
 
 def parse_project(raw: Mapping[str, Any]) -> Project:
     """`raw` holds the project's variables, without their prefix `roost_`."""
-    apps = parse_apps(raw.get("apps"), parse_runtimes(raw.get("runtimes")), raw.get("default_runtime") or "")
+    runtimes = parse_runtimes(raw.get("runtimes"))
+    allow_older = fields.boolean(raw.get("allow_older_update") or False, "roost_allow_older_update")
+    apps = parse_apps(raw.get("apps"), runtimes, raw.get("default_runtime") or "", allow_older_update=allow_older)
     campaigns = parse_campaigns(raw.get("campaigns"), apps, raw.get("default_resources"))
     folders: dict[str, str] = {}
     for campaign in campaigns.values():
@@ -49,6 +52,9 @@ def parse_project(raw: Mapping[str, Any]) -> Project:
         ordered,
         fields.one_of("htcondor")(raw.get("scheduler") or "htcondor", "roost_scheduler"),
         fields.boolean(raw.get("pool_grows") or False, "roost_pool_grows"),
+        fields.seconds(
+            "1h" if (wait := raw.get("license_wait")) in (None, "") else wait, "roost_license_wait", least=0
+        ),
     )
 
 

@@ -118,7 +118,7 @@ class _TaskMaker:
     def task(self, label: str, params: Params, seed: int) -> Task:
         campaign = self._campaign
         arguments = [self._convert(argument) for argument in fill(campaign.args, params, f"{campaign.where}.args")]
-        if campaign.app.command and any("\0" in argument for argument in arguments):
+        if campaign.app.is_program and any("\0" in argument for argument in arguments):
             raise wrong(f"{campaign.where}.args", "text that a command can take (no NUL)", arguments)
         variables = {}
         if self._unused is not None:

@@ -12,3 +12,7 @@
   ansible.builtin.debug:
     msg: "{{ __app_outcome['actions'] }}"
   when: __app_outcome['actions'] | default([]) | length > 0
+
+- name: Compile the apps that are for MATLAB Runtime
+  ansible.builtin.include_tasks: compile.yml
+  when: __app_outcome['needs_compiler'] | default(false)

@@ -11,6 +11,9 @@ roost_accept_matlab_license: false
 roost_runtime_mirror: ""
 roost_replace_runtime_update: false
 roost_allow_older_update: false
+roost_build_host: "{{ groups['roost_build'] | default([roost_submit_host], true) | first }}"
+roost_build_matlab: []
+roost_license_wait: 1h
 
 roost_project: ""
 roost_project_name: ""

@@ -48,6 +48,16 @@ argument_specs:
         description: Let a compiled app run on an older update of its release than the one that built it.
         type: bool
         default: false
+      roost_build_host:
+        description: The host that compiles. The default is the first of the group C(roost_build), else the submit host.
+        type: str
+      roost_build_matlab:
+        description: MATLAB's root on the build host, or a list of them. By default Roost looks in the runtimes and PATH.
+        type: raw
+      roost_license_wait:
+        description: How long a build or a task waits for a licence that is refused.
+        type: raw
+        default: 1h
       roost_project:
         description: The project's folder on the controller. Its C(roost.yml) is read as variables.
         type: str

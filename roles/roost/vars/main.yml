@@ -9,6 +9,8 @@ __roost_project:
   default_resources: "{{ roost_default_resources }}"
   scheduler: "{{ roost_scheduler }}"
   pool_grows: "{{ roost_pool_grows }}"
+  allow_older_update: "{{ roost_allow_older_update }}"
+  license_wait: "{{ roost_license_wait }}"
   report_dir: "{{ roost_report_dir }}"
 
 # In check mode, the account that the personal pool needs may not exist yet. Its home is then only a forecast.

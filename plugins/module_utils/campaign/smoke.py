@@ -1,0 +1,54 @@
+"""`smoke`: one trial call of a new build on the build host, made and read as a job of one task would be."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..commands import run
+from ..engines.compile_plan import Target
+from ..engines.launch import compiled_launch, with_settings
+from ..engines.recipes import archive_of
+from ..errors import RoostError
+from ..home import Home, Workspace
+from . import endings
+from .delivery import unpack
+from .jobfiles import Call, job_files
+from .orders import Wish
+from .wanted import want
+
+_TIME_LIMIT = 600  # seconds
+_NAME = "smoke"
+
+
+def trial_files(target: Target, wish: Wish, home: Home, workspace: Workspace) -> dict[str, bytes]:
+    """The job's files, by name. The MATLAB that compiles serves as its Runtime."""
+    app = target.apps[0]
+    if app.smoke is None:
+        return {}
+    given = "params" if isinstance(app.smoke, dict) else "args"
+    campaign = {"app": app.name, "resources": {"cpus": target.cpus}, given: app.smoke}
+    variables = {**wish.variables, "campaigns": {_NAME: campaign}, "default_resources": {}}
+    try:
+        wanted = want(Wish(variables, wish.shipment), _NAME, home, workspace, dry_run=True)
+    except RoostError as error:
+        raise RoostError(str(error).replace(f"roost_campaigns.{_NAME}.{given}", f"{app.where}.smoke")) from error
+    build = replace(target.build, archive=archive_of(target.build.recipe, target.made, workspace))
+    launch = with_settings(compiled_launch(app, build, target.matlab, target.cpus), app)
+    calls = [Call(goal) for goal in wanted.goals.values()]
+    files = job_files(_NAME, calls, replace(wanted, build=build, launch=launch), _TIME_LIMIT)
+    written = {name: contents for name, contents in files.items() if isinstance(contents, bytes)}
+    return {**written, "job.sh": wish.shipment.own("worker")["job.sh"].path.read_bytes()}
+
+
+def run_trial(folder: Path, archive: Path, where: str) -> None:
+    (folder / archive.name).symlink_to(archive)
+    run("env", "--chdir", folder, "bash", "job.sh", _NAME, purpose=f"run {where}.smoke")
+    marks = unpack(folder / f"{_NAME}.tar", folder / "delivered", 1)
+    if marks is None:
+        raise RoostError(f"{where}.smoke: the trial call left no record. Check the free space in {folder.parents[1]}.")
+    if problem := endings.fault(marks, 0, folder / "delivered", _TIME_LIMIT):
+        raise RoostError(
+            f"{where}.smoke: expected the trial call to end well, found {problem.cause}: {problem.detail}. "
+            f"The build is not kept. Mend the app's code, or its smoke, include or path."
+        )

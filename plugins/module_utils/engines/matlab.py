@@ -1,0 +1,40 @@
+"""Starting MathWorks' programs: full MATLAB through -batch, and what a compiled app shares with it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..errors import RoostError
+from .trees import Tree
+
+FIRST_WITH_BATCH = "R2019a"
+PRIVATE_FOLDERS = ("MCR_CACHE_ROOT", "MATLAB_PREFDIR")
+
+# Paths arrive in the environment, so that no statement holds a user's text.
+_PROGRAM = (
+    "roost_path = regexp([getenv('ROOST_APP') ':' getenv('ROOST_PATH')], '[^:]+', 'match'); "
+    "roost_path = cellfun(@genpath, roost_path, 'UniformOutput', false); "
+    "addpath(roost_path{:}); clear('roost_path'); roost_dispatch();"
+)
+
+
+def batch(root: Path, statement: str, *options: str) -> list[str]:
+    return [str(root / "bin/matlab"), "-nodisplay", *options, "-batch", statement]
+
+
+def job_command(root: Path, cpus: int) -> list[str]:
+    return batch(root, _PROGRAM, *(["-singleCompThread"] if cpus == 1 else []))
+
+
+def environment(cpus: int) -> dict[str, str]:
+    """With one CPU the threads are fixed from the start, and setting their number would be an error."""
+    shell = {"MATLAB_SHELL": "/bin/sh"}  # for `system`, which would otherwise use the account's login shell
+    return {**shell, "ROOST_THREADS": str(cpus)} if cpus > 1 else shell
+
+
+def check_batch(tree: Tree, where: str) -> None:
+    if (tree.release or "") < FIRST_WITH_BATCH:
+        raise RoostError(
+            f"{where}: expected MATLAB {FIRST_WITH_BATCH} or later, which has -batch, found {tree.title} in "
+            f"{tree.root}. With an older release, compile the app yourself and give it as `binary`."
+        )

@@ -1,0 +1,41 @@
+"""Carrying a file from one host to another through the controller, so that neither need reach the other."""
+
+from __future__ import annotations
+
+import base64
+import json
+import posixpath
+import tempfile
+from typing import Any
+
+from ansible import constants
+
+from ..module_utils.errors import RoostError
+from .roost_action import RoostAction
+
+_MOST_BYTES_A_CALL = 1 << 25
+
+
+class RelayAction(RoostAction):
+    def take(self, path: str, task_vars: dict[str, Any]) -> str:
+        """Copy a file into this run's own temporary folder. A module reads it, since `become` may own it."""
+        folder, name = posixpath.split(path)
+        with tempfile.NamedTemporaryFile(
+            dir=constants.config.get_config_value("DEFAULT_LOCAL_TMP"), delete=False
+        ) as copy:
+            while True:
+                args = {"folder": folder, "pieces": json.dumps([[name, copy.tell(), _MOST_BYTES_A_CALL]])}
+                result = self.call_module(args, task_vars, "roost.matlab.results_info")
+                if result.get("failed"):
+                    raise RoostError(f"Could not fetch {path}: {result['msg']}")
+                if copy.write(base64.b64decode(result["data"])) < _MOST_BYTES_A_CALL:
+                    return copy.name
+
+    def give(self, local: str) -> str:
+        """Copy a file of the controller to where the next module can read it. It goes when the task ends."""
+        shell = self._connection._shell
+        folder = shell.tmpdir or self._make_tmp_path()
+        remote: str = shell.join_path(folder, posixpath.basename(local))
+        self._transfer_file(local, remote)
+        self._fixup_perms2((folder, remote))
+        return remote
