@@ -13,7 +13,7 @@ delivery=$scratch/$name.tar
 marks=$scratch/logs/marks
 export ROOST_APP=$scratch/app
 
-app='' command=() environment=() dispatched=false check_inputs=true tasks=0 cpus=1 time_limit=0 divider=''
+app='' command=() environment=() private=() dispatched=false check_inputs=true tasks=0 cpus=1 time_limit=0 divider=''
 # NAME.sh sets those, and has a function task_K for each task, which sets these.
 arguments=() variables=() given=() links=() outputs=()
 readonly START_LIMIT=600 GRACE=5 # seconds for a runtime to start, and for a task to end when it is told to
@@ -138,14 +138,15 @@ divide_logs() {
 
 run_commands() {
   local task TIMEFORMAT='%U %S'
+  # bash reads the program's name as a name even if it holds a '=', which env does not.
+  # shellcheck disable=SC2016
+  [[ ${command[0]} != *=* ]] || command=("$BASH" -c 'exec -- "$@"' - "${command[@]}")
   for ((task = 0; task < tasks; task++)); do
     divide_logs "$task"
     deliver_before "$task"
     prepare "$task" || { mark "$task" unprepared && continue; }
     mark "$task" start "$(date +%s.%N)"
-    # bash reads the program's name as a name even if it holds a '=', which env does not.
-    # shellcheck disable=SC2016
-    { time supervise "$task" "${variables[@]}" "$BASH" -c 'exec -- "$@"' - "${command[@]}" "${arguments[@]}" 2>&4; } 4>&2 2>logs/cpu
+    { time supervise "$task" "${variables[@]}" "${command[@]}" "${arguments[@]}" 2>&4; } 4>&2 2>logs/cpu
     mark "$task" exit "$status" "$(date +%s.%N)"
     mark "$task" cpu "$(tail -n 1 logs/cpu)"
   done
@@ -212,6 +213,9 @@ export OMP_NUM_THREADS=$cpus OPENBLAS_NUM_THREADS=$cpus MKL_NUM_THREADS=$cpus
 export ROOST_JOB=$name ROOST_WRAPPER
 ROOST_WRAPPER=$(realpath "$0")
 mkdir -p app home logs && seq -f 'tasks/%.0f' 0 $((tasks - 1)) | xargs mkdir -p
+for variable in "${private[@]}"; do
+  mkdir -p "private/$variable" && environment=("$variable=$scratch/private/$variable" "${environment[@]}")
+done
 exec </dev/null >>logs/stdout 2>>logs/stderr
 trap 'kill -KILL -- "-$group"; exit 143' TERM INT
 mark job worker "${ROOST_WORKER:-$HOSTNAME}"

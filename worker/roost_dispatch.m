@@ -2,6 +2,9 @@ function roost_dispatch()
     % Run the tasks of a job's manifest, from number ROOST_FIRST on, each as if it were the only one.
     % Local functions would hide the app's, so their names begin with roost_.
     mlock();
+    if isdeployed()
+        setenv('ROOST_APP', fileparts(mfilename('fullpath')));  % the app's files are in the Runtime's cache
+    end
     scratch = getenv('ROOST_SCRATCH');
     job = load([scratch '/' getenv('ROOST_JOB') '.mat']);
     app = roost_decode(job.app);
@@ -31,6 +34,9 @@ function roost_run(app, task, number, scratch)
         roost_rewrite_lists(app.lists);
         setenv('ROOST_LABEL', task.label);
         setenv('ROOST_SEED', sprintf('%d', task.seed));
+        if ~isempty(getenv('ROOST_THREADS'))
+            maxNumCompThreads(str2double(getenv('ROOST_THREADS')));
+        end
         if ~isempty(app.init)
             feval(app.init);
             cd(folder);

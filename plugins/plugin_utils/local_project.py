@@ -25,7 +25,7 @@ from ..module_utils.spec.values import Literal
 
 COLLECTION = Path(__file__).resolve().parents[2]
 _OF_THE_PROJECT = ("name", "apps", "campaigns", "runtimes", "default_runtime", "default_resources")
-_OF_THE_SITE = ("scheduler", "pool_grows")
+_OF_THE_SITE = ("scheduler", "pool_grows", "allow_older_update", "license_wait")
 _OF_THE_CONTROLLER = ("folder", "report_dir")
 
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..engines.compiled import uncaught_error
 from ..errors import time_text
 from ..results.messages import recognise
 from ..results.problems import Problem
@@ -65,6 +66,9 @@ def _own_fault(events: Events, logs: Path) -> Problem | None:
         notes = ", ".join(note for note in (identifier, where) if note)
         return Problem("error", f"{message.strip()} ({notes})" if notes else message.strip(), notes)
     status = int(_figure(events, "exit", 0) or 0)
+    if error := uncaught_error(status, _tail(logs / "stderr.txt", _LONGEST_DETAIL)):
+        message, identifier = error
+        return Problem("error", f"{message} ({identifier})" if identifier else message, identifier)
     if status - _SIGNALLED in set(signal.Signals):
         name = signal.Signals(status - _SIGNALLED).name
         return Problem("signal", f"Ended by {name}{_last_words(logs)}", name)

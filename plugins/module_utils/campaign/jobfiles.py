@@ -54,17 +54,15 @@ def shell_array(name: str, words: Sequence[str]) -> str:
 
 def _settings(calls: Sequence[Call], wanted: Wanted, time_limit: int | None, check_inputs: bool) -> str:
     launch, campaign = wanted.launch, wanted.campaign
-    in_app = wanted.build.contents.files
-    command = [
-        '"$ROOST_APP"/' * (not launch.dispatched and os.path.normpath(word) in in_app) + shlex.quote(word)
-        for word in launch.command
-    ]
+    in_app = launch.command if launch.carried else () if launch.dispatched else wanted.build.contents.files
+    command = ['"$ROOST_APP"/' * (os.path.normpath(word) in in_app) + shlex.quote(word) for word in launch.command]
     lines = [
         f"app={wanted.build.archive.name} tasks={len(calls)} cpus={campaign.resources.cpus}",
         f"dispatched={str(launch.dispatched).lower()} check_inputs={str(check_inputs).lower()}",
         f"time_limit={time_limit or 0} divider={shlex.quote(DIVIDER)}",
         f"command=({' '.join(command)})",
         shell_array("environment", [f"{name}={value}" for name, value in launch.environment.items()]),
+        shell_array("private", launch.private),
     ]
     from_parents = [f"{need.campaign}{suffix}" for need in campaign.needs for suffix in ("", ".csv", ".mat")]
     for number, call in enumerate(calls):

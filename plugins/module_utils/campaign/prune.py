@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..disk import locked
-from ..engines.builds import describe_build
+from ..engines.builds import names_in_use
 from ..errors import counted, size_text
 from ..home import Workspace
 from ..schedulers.base import batch_of
@@ -77,8 +77,7 @@ def _unused(wish: Wish, workspace: Workspace) -> list[Path]:
     ordered = [Wish.kept(name, workspace) for name in names]
     used = names.union(*(_digests(each.shipment.listing) for each in (wish, *ordered)))
     for each in (wish, *ordered):
-        apps = each.project.apps.values()
-        used |= {describe_build(app, each.shipment, workspace).archive.name for app in apps}
+        used |= names_in_use(each.project, each.shipment, workspace)
     return [
         path for folder in (workspace.store, workspace.builds) for path in folder.glob("*") if path.name not in used
     ]

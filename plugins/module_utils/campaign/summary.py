@@ -117,7 +117,7 @@ def _needs_the_user(standing: Standing) -> bool:
 
 def _told(problem: Problem, course: Course) -> dict[str, str]:
     app = course.wanted.campaign.app
-    remedy = problem.remedy(course.name, app.name, app.runtime.name if app.runtime else None)
+    remedy = problem.remedy(course.name, app.name, course.wanted.launch.runtime)
     return {"cause": problem.cause, "detail": problem.detail, "remedy": remedy}
 
 

@@ -55,15 +55,20 @@ class Wanted:
         """Two runs with one identity want the same, and can share the work."""
         settings = self.wish.variables["campaigns"][self.campaign.name]
         tasks = [[label, goal.key, goal.rules, goal.task.params] for label, goal in self.goals.items()]
-        tools = [self.build.archive.name, self.launch.command, self.wish.shipment.listing["own"]]
+        tools = [
+            self.build.archive.name,
+            vars(self.launch),
+            self.wish.project.license_wait,
+            self.wish.shipment.listing["own"],
+        ]
         return digest([repr(settings), self.resources, self.wish.project.pool_grows, tasks, tools])
 
 
 def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bool = False) -> Wanted:
     campaign, shipment = wish.project.campaigns[name], wish.shipment
     app = campaign.app
-    build = describe_build(app, shipment, workspace)
-    launch = describe_launch(app, build, shipment, home, dry_run=dry_run)
+    build = describe_build(app, shipment, workspace, campaign.resources.cpus)
+    launch = describe_launch(app, build, shipment, home, campaign.resources.cpus, dry_run=dry_run)
     if not dry_run and not build.archive.exists():
         raise RoostError(f"The app {app.name!r} is not built from its current sources. Run the build stage.")
 
