@@ -14,7 +14,7 @@ def task(label, state="verified", **fields):
 def summary_of(rows, **changes):
     states = Counter(row["state"] for row in rows)
     problems = [
-        {"remedy": "Mend it.", "kind": row["state"]}
+        {"remedy": "Mend it.", "kind": row.get("detail")}
         | {key: row.get(key) for key in ("label", "cause", "detail", "logs")}
         for row in rows
         if row.get("cause")

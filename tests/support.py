@@ -1,5 +1,6 @@
 """Running Roost as its users do, with a home and a pool that belong to the test."""
 
+import csv
 import json
 import os
 import pwd
@@ -9,11 +10,13 @@ import subprocess
 import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import yaml
+
+from plugins.module_utils.home import Home
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = ROOT / ".venv/bin"
@@ -148,10 +151,10 @@ class Site:
     def reports(self):
         return self.folder / "reports"
 
-    def condor(self, tool, *arguments):
+    def condor(self, tool, *arguments, cwd="/"):
         pool = self.home / ".roost/pool"
-        env = clean_environment(CONDOR_CONFIG=str(pool / "condor_config"))
-        return run(pool / "bin" / tool, *arguments, env=env, user=self.owner, cwd="/").succeeded().output
+        env = clean_environment(CONDOR_CONFIG=str(pool / "condor_config"), PATH=f"{pool}/bin:{self.path}")
+        return run(pool / "bin" / tool, *arguments, env=env, user=self.owner, cwd=cwd).succeeded().output
 
     def path_with_tools(self):
         """A PATH on which this site's HTCondor and Octave count as installed, which spares others the downloads."""
@@ -159,9 +162,24 @@ class Site:
         links = self.folder / "installed"
         links.mkdir(exist_ok=True)
         for program in (tools / "htcondor/usr/sbin/condor_master", tools / "octave/bin/octave"):
-            if program.exists() and not (links / program.name).exists():
-                (links / program.name).symlink_to(program)
+            with suppress(FileExistsError):
+                if program.exists():
+                    (links / program.name).symlink_to(program)
         return f"{links}:{self.path}"
+
+    @contextmanager
+    def sibling(self, **variables):
+        """Another provisioned site, for a test that needs a pool to itself. It borrows this one's software."""
+        with new_site(path=self.path_with_tools(), variables=variables) as other:
+            tools = other.home / ".roost"
+            tools.mkdir(parents=True)
+            environment = (self.home / ".roost/python").resolve()
+            for name in ("python", environment.name):
+                (tools / name).symlink_to(environment)
+            for folder in (other.home, tools) if other.owner else ():
+                shutil.chown(folder, other.owner)
+            other.play("--tags", "provision").succeeded()
+            yield other
 
 
 @contextmanager
@@ -175,14 +193,15 @@ def new_site(**settings):
 
 
 class Project:
-    """A copy of a project, which a test may edit and run on a site."""
+    """A copy of a project, for a test to edit and run. `summary` and the like are its first campaign's."""
 
     def __init__(self, site, original, folder, home=None):
         self.site = site
-        self.workspace = (home or site.home) / folder.name
+        self.workspace = Home(home or site.home).project(folder.name).root
         self.folder = shutil.copytree(original, folder)
         self.settings = yaml.safe_load((folder / "roost.yml").read_bytes())
-        ((self.campaign_name, self.campaign),) = self.settings["roost_campaigns"].items()
+        self.campaigns = self.settings["roost_campaigns"]
+        self.campaign_name, self.campaign = next(iter(self.campaigns.items()))
 
     def arguments(self, **variables):
         saved = self.folder / ".roost.yml"  # renamed into place, since another run may be reading it
@@ -192,35 +211,84 @@ class Project:
 
     def run(self, *arguments, **variables):
         """Build and run, on a site that is already provisioned."""
-        return self.site.play("--skip-tags", "provision", *arguments, **self.arguments(**variables))
+        return self.site.play("--tags", "build,run", *arguments, **self.arguments(**variables))
 
-    def in_background(self):
-        return background(*self.site.command("--skip-tags", "provision", **self.arguments()))
+    def playbook(self, name, *arguments, **variables):
+        return self.site.play(*arguments, playbook=f"playbooks/{name}.yml", **self.arguments(**variables))
+
+    def in_background(self, **variables):
+        return background(*self.site.command("--tags", "build,run", **self.arguments(**variables)))
+
+    def jobs(self, condition="JobUniverse == 5"):
+        """The ids of this project's jobs in the queue. Without a condition, the follower is left out."""
+        ours = f'regexp("^{self.workspace}/", Iwd) && {condition}'
+        return self.site.condor("condor_q", "-constraint", ours, "-af:j", "Owner").split()[::2]
 
     def running_job(self):
         """Wait until the project's only job has started, and return its id."""
         wait_for(lambda: self.events(START) >= self.events(SUBMIT) > 0)
-        (job,) = self.site.condor("condor_q", "-run", "-af:j", "Owner").splitlines()
-        return job.split()[0]
+        (job,) = wait_for(lambda: self.jobs("JobUniverse == 5 && JobStatus == 2"))
+        return job
+
+    def wait_until_it_ends(self):
+        wait_for(lambda: not self.jobs("true"))
 
     def edit(self, name, old, new):
         text = (self.folder / name).read_text()
         assert old in text
         (self.folder / name).write_text(text.replace(old, new))
 
-    @property
-    def summary(self):
-        return json.loads((self.folder / "roost-reports" / self.campaign_name / "summary.json").read_bytes())
+    def summary_of(self, campaign):
+        return json.loads((self.folder / "roost-reports" / campaign / "summary.json").read_bytes())
 
-    @property
-    def problems(self):
-        return {problem["label"]: problem for problem in self.summary["problems"]}
+    def problems_of(self, campaign):
+        return {problem["label"]: problem for problem in self.summary_of(campaign)["problems"]}
 
-    @property
-    def results(self):
-        return Path(self.summary["results_dir"])
+    def results_of(self, campaign):
+        return Path(self.summary_of(campaign)["results_dir"])
+
+    def rows_of(self, campaign):
+        with (self.folder / "roost-reports" / campaign / "tasks.csv").open(newline="", encoding="utf-8-sig") as stream:
+            return {row["label"]: row for row in csv.DictReader(stream)}
+
+    summary = property(lambda self: self.summary_of(self.campaign_name))
+    problems = property(lambda self: self.problems_of(self.campaign_name))
+    results = property(lambda self: self.results_of(self.campaign_name))
+    rows = property(lambda self: self.rows_of(self.campaign_name))
 
     def events(self, code):
         """How often HTCondor itself has logged an event of this project."""
         logs = "".join(log.read_text() for log in self.workspace.glob("jobs/*/events.log"))
         return len(re.findall(rf"^{code:03} \(", logs, re.MULTILINE))
+
+
+class Journalled(Project):
+    """A copy of tests/projects/journal, whose tasks note each of their starts in a folder that the test reads."""
+
+    def __init__(self, site, folder):
+        super().__init__(site, ROOT / "tests/projects/journal", folder)
+        self.shared = Path(tempfile.mkdtemp(dir=site.folder))
+        self.shared.chmod(0o777)
+        self.settings["roost_apps"]["step"]["env"] = {"SHARED": str(self.shared)}
+        self._seen = 0
+
+    def add(self, name, script, **settings):
+        """A campaign whose tasks run a line of bash, which finds `args` as $1 and so on."""
+        arguments = [name, {"literal": script}, *settings.pop("args", [])]
+        self.campaigns[name] = {"app": "step", "args": arguments, **settings}
+        return self.campaigns[name]
+
+    def only(self, script, **settings):
+        self.campaign = self.add(self.campaign_name, script, **settings)
+
+    @property
+    def starts(self):
+        """Every start so far, as campaign/label."""
+        journal = self.shared / "journal"
+        return journal.read_text().splitlines() if journal.exists() else []
+
+    def new_starts(self):
+        """Those since this was last asked."""
+        starts = self.starts
+        seen, self._seen = self._seen, len(starts)
+        return sorted(starts[seen:])

@@ -59,17 +59,22 @@ class ActionModule(RoostAction):
         return {**result, "actions": first["actions"]}
 
     def _wait(self, first: Result, outcome: Result, timeout: float, task_vars: dict[str, Any]) -> tuple[Result, bool]:
-        """Return the module's last result, and whether the time ran out."""
-        began = time.monotonic()
+        """Return the module's last result, and whether the time ran out.
+
+        Where a follower does the work, a poll is only for show. Its pause ends early when the follower has finished.
+        """
+        began, result = time.monotonic(), first
         display = ProgressDisplay(self._display)
         try:
             while True:
                 if not self._task.no_log:
                     display.show(outcome["campaigns"].values())
                 waited = time.monotonic() - began
-                time.sleep(max(0, min(max(waited / 20, _SHORTEST_PAUSE), _LONGEST_PAUSE, timeout - waited)))
-                in_time = time.monotonic() - began < timeout
-                result = self.call_by_name(task_vars, polling=first["polling"], wait=in_time, retry_failed=False)
+                shortest = display.refresh_seconds if result["followed"] else _SHORTEST_PAUSE
+                pause = min(max(waited / 20, shortest), _LONGEST_PAUSE)
+                in_time = waited + pause < timeout
+                polling = {**first["polling"], "pause": min(pause, timeout - waited)}
+                result = self.call_by_name(task_vars, polling=polling, wait=in_time, retry_failed=False)
                 if result.get("failed") or (outcome := json.loads(result["outcome"]))["finished"]:
                     return result, not in_time
         finally:

@@ -43,7 +43,8 @@ options:
     type: bool
     default: true
   polling:
-    description: Says which orders the calls after a run's first follow. The action plugin sets this.
+    description: Says which orders a later call of the run follows, and how long it first pauses.
+      The action plugin sets this.
     type: dict
 """
 
@@ -87,6 +88,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.campaign import outcome
 from ..module_utils.campaign.advance import Request, Runner
 from ..module_utils.campaign.course import Mode
+from ..module_utils.campaign.orders import await_closing
 from ..module_utils.campaign.picking import pick
 from ..module_utils.campaign.recall import Recall
 from ..module_utils.campaign.summary import is_unmatchable
@@ -107,6 +109,7 @@ def first_request(module: AnsibleModule, home: Home) -> tuple[Request, Workspace
 def later_request(module: AnsibleModule, home: Home) -> tuple[Request, Workspace]:
     given = module.params
     workspace = home.project(given["project"]["name"])
+    await_closing(workspace, given["polling"]["identities"], given["polling"]["pause"])
     campaigns, identities = Recall(home, workspace).ordered(given["polling"]["identities"])
     identities |= given["polling"]["identities"]
     return Request(campaigns, Mode(), identities, use_follower=given["follower"]), workspace
@@ -127,6 +130,7 @@ def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
         "changed": any(course.ledger.changed or course.notes for course in courses.values()),
         "actions": outcome.actions(progress),
         "diff": progress.differences,
+        "followed": outcome.is_followed(progress),
         "refusal": progress.refusal,
         "polling": {"identities": {name: course.order.identity for name, course in courses.items()}, "since": since},
         "outcome": json.dumps(outcome.describe(progress, scheduler, since, in_full=finished)),

@@ -20,6 +20,8 @@ if isinstance(sys.stdout, io.TextIOWrapper):
 
 
 class ProgressDisplay:
+    refresh_seconds = 2.0 if _ON_A_TERMINAL else 10.0
+
     def __init__(self, display: Display) -> None:
         self._display = display
         self._last_logged = time.monotonic()

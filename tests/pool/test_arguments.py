@@ -1,3 +1,5 @@
+import csv
+
 from tests.support import ROOT
 
 AWKWARD = "a b+c,d 'e' \"f\"; $(X) $$(X) `id` 100% [x] *\\ zażółć 数"
@@ -40,3 +42,50 @@ def test_values_names_and_paths_arrive_unchanged(copy_of):
     assert (folder / f"-{AWKWARD}.txt").read_text().splitlines() == [described for value, described in given]
     delivered = {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
     assert delivered == {f"-{AWKWARD}.txt", "figures/a.png", "figures/b.png"}
+
+
+def test_a_tables_cells_reach_commands_templates_and_children_unchanged(journalled):
+    study = journalled
+    name = f"{AWKWARD} {{{{ 6 * 7 }}}} $(touch {study.shared.name})"
+    value = f"{name}\n$(touch {study.shared}/ran) {{name}}"
+    with (study.folder / "rows.csv").open("w", newline="") as stream:
+        csv.writer(stream).writerows([["name", "value", "x"], [name, value, "0.30000000000000004"]])
+    (study.folder / name).mkdir()
+    (study.folder / name / name).write_text("shipped")
+    (study.shared / name).write_text("on the host")
+    (study.folder / "note.j2").write_text("{{ value }}|{{ x }}")
+    (study.folder / "say.m.j2").write_text("said = {{ value | matlab }};")
+    absolute = f"{study.shared}/{{name}}"
+    rows = {"table": "rows.csv", "label": "{name}"}
+    study.only(
+        'printf %s "$2" >"out $1"; cat "in/$1/$1" "copy $1" "link $1" note >seen; [[ -L "link $1" && ! -L "copy $1" ]]',
+        args=["{name}", "{value}"],
+        inputs={"in/{name}": "{name}", "copy {name}": absolute, "link {name}": {"path": absolute, "link": True}},
+        templates={"note": "note.j2"},
+        outputs=["out {name}", "seen"],
+        **rows,
+    )
+    (study.folder / "src").mkdir()
+    (study.folder / "src/child.m").write_text(
+        "say; list = load('first.mat'); passed = fileread(['first/' name '/out ' name]);\n"
+        "same = isequal(said, value, list.value{1}, passed) && isequal(list.label{1}, name) && list.x == 0.1 + 0.2;\n"
+        "table = fileread('first.csv'); stream = fopen('copy.csv', 'w'); fwrite(stream, table); fclose(stream);\n"
+    )
+    study.settings["roost_apps"]["child"] = {"source": "src", "entry": "child"}
+    study.campaigns["child"] = {
+        "app": "child",
+        "needs": [{"campaign": "first", "match": ["name"]}],
+        "templates": {"say.m": "say.m.j2"},
+        "outputs": ["copy.csv"],
+        "returns": ["same"],
+        "verify": {"returns.mat": {"variables": {"same": {"equals": True}}}},
+        **rows,
+    }
+    study.run().succeeded()
+
+    assert (study.results / name / f"out {name}").read_text() == value
+    assert (study.results / name / "seen").read_text() == f"shippedon the hoston the host{value}|0.30000000000000004"
+    with (study.results_of("child") / name / "copy.csv").open(newline="") as stream:
+        assert list(csv.reader(stream))[1] == [name, name, value, "0.30000000000000004"]
+    assert study.rows[name]["value"] == value
+    assert {path.name for path in study.shared.iterdir()} == {"journal", name}

@@ -1,8 +1,11 @@
 """Only what has changed is done again."""
 
+import re
 import shutil
+import tempfile
+from pathlib import Path
 
-from tests.support import START
+from tests.support import START, snapshot
 
 
 def test_rules_are_applied_again_without_running_anything(demo):
@@ -22,33 +25,101 @@ def test_rules_are_applied_again_without_running_anything(demo):
     assert demo.events(START) == 1
 
 
-def test_damaged_and_outdated_results_are_made_again_and_none_is_deleted(demo):
-    demo.campaign["sweep"]["n"] = [7, 8, 9, 10]
-    demo.run().succeeded()
+def test_a_table_of_a_hundred_and_its_merge(journalled):
+    study, table = journalled, journalled.folder / "rows.csv"
+    rows = [f"s{number},{number}" for number in range(100)]
+    table.write_text("\n".join(["id,x", *rows]))
+    study.only('echo "$1" >x.txt', table="rows.csv", label="{id}", args=["{x}"], outputs=["x.txt"], pack=20)
+    study.add("merge", "cut -d, -f1 first.csv >ids.txt", needs=["first"], outputs=["ids.txt"])
+    study.run().succeeded()
+    assert len(study.new_starts()) == 101
 
-    shutil.rmtree(demo.results / "n=7")
-    (demo.results / "n=8/result.mat").write_bytes(b"altered")
-    (demo.results / "n=9/result.mat").touch()
-    demo.campaign["sweep"]["n"].remove(10)
-    output = demo.run().succeeded().output
-    assert "(its result was deleted): n=7" in output
-    assert "(result.mat was altered): n=8" in output
-    assert demo.summary["submitted"] == 2
-    assert {folder.name for folder in demo.results.iterdir()} == {"n=7", "n=8", "n=9"}
-    assert {folder.name for folder in demo.workspace.glob("aside/overlap/*/*")} == {"n=8", "n=10"}
+    rows.append("s100,100")
+    table.write_text("\n".join(["id,x", *rows]))
+    study.run().succeeded()
+    assert study.new_starts() == ["first/s100", "merge/main"]
 
-    demo.campaign["sweep"]["n"] = [10]
-    demo.run().succeeded()
-    assert (demo.summary["verified"], demo.summary["submitted"]) == (1, 0)
+    study.campaign["resources"] = {"memory": "300MB"}
+    shutil.rmtree(study.results / "s7")
+    (study.results / "s8/x.txt").write_text("9\n")
+    (study.results / "s9/x.txt").touch()
+    output = study.run().succeeded().output
+    assert "(its result was deleted): s7" in output
+    assert "(x.txt was altered): s8" in output
+    assert study.new_starts() == ["first/s7", "first/s8"], "and not the merge, whose parents came out as before"
 
-    demo.edit("src/window_overlap.m", "tril(ones(n))", "tril(ones(n, n))")
-    assert "Submit 1 task of overlap (app changed): n=10" in demo.run().succeeded().output
-    assert len(list(demo.workspace.glob("aside/overlap/*/n=10/result.mat"))) == 1
+    table.write_text("\n".join(["id,x,note", *(f"{row},unused" for row in reversed(rows))]))
+    study.run().succeeded()
+    assert study.new_starts() == ["merge/main"]
+    assert (study.results_of("merge") / "main/ids.txt").read_text().split()[:3] == ["label", "s100", "s99"]
+
+
+def test_a_change_is_explained_before_it_costs_anything(journalled):
+    study, table = journalled, journalled.folder / "rows.csv"
+    table.write_text("id,x\na,1\nb,2\n")
+    (study.folder / "in.txt").write_text("old")
+    settings = {"table": "rows.csv", "args": ["{x}"], "inputs": {"in.txt": "in.txt"}, "outputs": ["x.txt"]}
+    study.only('sleep 1; echo "$1" >x.txt', **settings)
+    study.run().succeeded()
+    study.new_starts()
+
+    table.write_text("id,x,note\na,1,new\nb,2,new\n")
+    output = study.run("--check").succeeded().output
+    assert "2 tasks labelled like 'id=a,x=1' would be new ones labelled like 'id=a,x=1,note=new'" in output
+    assert "Set roost_campaigns.first.label" in output
+
+    table.write_text("id,x\na,1\nb,2\n")
+    (study.folder / "in.txt").write_text("new")
+    study.campaign["args"][-1] = "{x}0"
+    before = snapshot(study.workspace)
+    output = study.run("--check", "--diff").succeeded().output
+    assert "Would submit 2 tasks of first (arguments and inputs changed)" in output
+    assert re.search(r'^-id=b,x=2: arguments = .*"2"\]$.*^\+id=b,x=2: arguments = .*"20"\]$', output, re.M | re.S)
+    assert "+id=a,x=1: inputs in.txt = " in output
+    assert snapshot(study.workspace) == before
+
+    output = study.run(roost_max_recompute="1s").failed().output
+    assert "roost_max_recompute is 1s: 2 tasks of first (arguments and inputs changed)" in " ".join(output.split())
+
+    study.campaign["recompute"] = "never"
+    assert "2 results are stale, and kept" in study.run(roost_max_recompute="1s").succeeded().output
+    assert (study.summary["verified"], study.summary["stale"], study.rows["id=a,x=1"]["cause"]) == (2, 2, "stale")
+    assert study.new_starts() == []
+
+
+def test_results_are_moved_aside_and_only_prune_deletes_them(journalled):
+    study = journalled
+    study.only('echo "$1" >x.txt', sweep={"n": [1, 2, 3]}, args=["{n}"], outputs=["x.txt"])
+    study.run().succeeded()
+
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as elsewhere:  # another file system
+        Path(elsewhere).chmod(0o777)
+        Path(elsewhere, "notes").mkdir()
+        study.campaign |= {"results_dir": elsewhere, "sweep": {"n": [1, 2]}, "exclude": {"n=2": "moved in the scanner"}}
+        study.run().succeeded()
+        assert {folder.name for folder in study.results.iterdir()} == {"n=1", "notes"}
+        assert (study.summary["excluded"], study.rows["n=2"]["detail"]) == (1, "moved in the scanner")
+        assert {folder.name for folder in study.workspace.glob("aside/first/*/*")} == {"n=2", "n=3"}
+
+        assert "Delete 1 folder set aside by first" in study.playbook("prune", "--check").succeeded().output
+        assert study.playbook("prune").succeeded().changed == 1
+        assert {folder.name for folder in study.workspace.glob("aside/first/*/*")} == {"n=2"}
+        assert study.playbook("prune").succeeded().changed == 0
+
+        del study.campaign["results_dir"], study.campaign["exclude"]
+        study.campaign["sweep"]["n"].append(3)
+        study.new_starts()
+        study.run().succeeded()
+    assert study.new_starts() == ["first/n=3"]
+    assert [path.read_text() for path in sorted(study.results.glob("*/x.txt"))] == ["1\n", "2\n", "3\n"]
 
 
 def test_a_project_that_is_its_own_source_folder_converges(demo):
     demo.settings["roost_apps"]["overlap"]["source"] = "."
+    demo.campaign |= {"sweep": {}, "table": "sizes.csv"}
+    (demo.folder / "sizes.csv").write_text("n\n7\n")
     demo.run().succeeded()
     demo.edit("expected.py", "Windows", "The windows")
+    demo.edit("sizes.csv", "7", "7\n8")
     demo.run().succeeded()
-    assert demo.events(START) == 1
+    assert demo.events(START) == 2

@@ -1,16 +1,20 @@
 import os
 import signal
+from contextlib import suppress
 
-from tests.support import BIN, FAULTS, Project, clean_environment, new_site, pool_processes, run
+from tests.support import BIN, FAULTS, Project, clean_environment, pool_processes, run
 
 
 def test_three_named_workers_listen_on_loopback_and_not_as_root(site):
     assert sorted(set(site.condor("condor_status", "-af", "Machine").split())) == ["worker1", "worker2", "worker3"]
     processes = pool_processes(site.home)
     assert len(processes) >= 7
-    assert all(os.stat(f"/proc/{pid}").st_uid != 0 for pid in processes)
 
-    sockets = {os.readlink(entry) for pid in processes for entry in os.scandir(f"/proc/{pid}/fd") if entry.is_symlink()}
+    sockets = set()
+    for pid in processes:
+        with suppress(OSError):  # other tests' jobs come and go
+            assert os.stat(f"/proc/{pid}").st_uid != 0
+            sockets |= {os.readlink(entry) for entry in os.scandir(f"/proc/{pid}/fd")}
     addresses = set()
     for table in ("tcp", "tcp6", "udp", "udp6"):
         with open(f"/proc/net/{table}") as stream:
@@ -20,8 +24,7 @@ def test_three_named_workers_listen_on_loopback_and_not_as_root(site):
 
 
 def test_teardown_leaves_no_process_even_if_the_master_has_died(site, tmp_path):
-    with new_site(path=site.path_with_tools()) as other:
-        other.play("--tags", "provision").succeeded()
+    with site.sibling() as other:
         assert not (other.home / ".roost/htcondor").exists(), "an installed HTCondor must be used"
         faults = Project(other, FAULTS, tmp_path / "faults")
         faults.campaign["sweep"]["how"] = ["slow"]

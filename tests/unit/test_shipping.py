@@ -1,7 +1,12 @@
+from base64 import b64encode
+
 import pytest
 
+from plugins.module_utils.campaign.outputs import fingerprints
+from plugins.module_utils.engines.builds import read_app
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.shipping import Shipment, walk
+from plugins.plugin_utils import fetching
 
 
 def test_litter_and_loops_are_not_sources(tmp_path):
@@ -13,9 +18,41 @@ def test_litter_and_loops_are_not_sources(tmp_path):
     assert [str(path.relative_to(tmp_path)) for path in walk(tmp_path)] == ["data/table.csv", "f.m", "g.m"]
 
 
-def test_an_absolute_path_is_read_on_the_host(tmp_path):
+def test_an_absolute_path_is_read_on_the_host_once_a_run(tmp_path):
     (tmp_path / "f.m").touch()
-    shipment = Shipment(tmp_path / "store", sources={}, files={}, kit={})
-    assert shipment.source(str(tmp_path)) == {"f.m": shipment.file(str(tmp_path / "f.m"))}
-    with pytest.raises(RoostError, match="is not on the submit host"):
-        shipment.source(str(tmp_path / "absent"))
+    shipment = Shipment({}, store=tmp_path / "store")
+    listed = shipment.code(str(tmp_path), "source")
+    assert listed == {"f.m": shipment.file(str(tmp_path / "f.m"), "reference")}
+    (tmp_path / "f.m").write_text("edited")
+    assert Shipment(shipment.listing).code(str(tmp_path), "source") == listed
+    with pytest.raises(RoostError, match=r"source: found no folder at .* on the submit host"):
+        shipment.code(str(tmp_path / "absent"), "source")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_script"),
+    [
+        ("\ufeff% function of x\r\n%{\r\nnotes\r\n%}\r\n  function f()\r\nend", False),
+        ("%{\nfunction f()\n%}\nfunctional = 1;\nfunction g()\nend", True),
+    ],
+)
+def test_a_script_is_told_from_a_function(campaign, tmp_path, text, is_script):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/f.m").write_text(text, newline="")
+    assert (read_app(campaign().app, Shipment({}, folder=tmp_path)).script is not None) == is_script
+
+
+def test_fetching_brings_only_what_differs_in_pieces(tmp_path, monkeypatch):
+    monkeypatch.setattr(fetching, "_MOST_BYTES_A_CALL", 4)
+    (tmp_path / "host/a").mkdir(parents=True)
+    (tmp_path / "host/a/x").write_text("0123456789")
+    (tmp_path / "host/a/empty").touch()
+    (tmp_path / "copy/outdated").mkdir(parents=True)
+
+    def read(pieces):
+        return [b64encode((tmp_path / "host" / name).read_bytes()[at : at + size]) for name, at, size in pieces]
+
+    files = {"a": fingerprints(tmp_path / "host/a")[0]}
+    assert [fetching.fetch_results(files, tmp_path / "copy", read) for _ in range(2)] == [3, 0]
+    assert {path.name: path.read_text() for path in tmp_path.glob("copy/*/*")} == {"x": "0123456789", "empty": ""}
+    assert not (tmp_path / "copy/outdated").exists()

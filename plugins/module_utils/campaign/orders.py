@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import hashlib
 import json
+import time
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -75,6 +77,13 @@ def read_order(workspace: Workspace, campaign: str) -> Order:
 
 def write_order(workspace: Workspace, campaign: str, order: Order) -> None:
     store(workspace.ledger(campaign) / "order.json", asdict(order))
+
+
+def await_closing(workspace: Workspace, campaigns: Collection[str], seconds: float) -> None:
+    """Sleep for this long, or until the follower has closed these campaigns' orders."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline and any(read_order(workspace, name).open for name in campaigns):
+        time.sleep(0.2)
 
 
 def open_campaigns(workspace: Workspace) -> list[str]:

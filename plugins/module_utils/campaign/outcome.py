@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..errors import counted, listing
-from ..schedulers.base import FOLLOWER, Scheduler, batch_of
+from ..schedulers.base import FOLLOWER, JobState, Scheduler, batch_of
 from . import summary
 from .advance import Progress
 
@@ -25,6 +25,11 @@ def describe(
             if course.wanted.campaign.fetch:
                 files[name] = summary.verified_files(course)
     return {"campaigns": campaigns, "rows": rows, "files": files, "finished": in_full}
+
+
+def is_followed(progress: Progress) -> bool:
+    at_work = (JobState.IDLE, JobState.RUNNING)
+    return any(batch_of(name) == FOLLOWER and job.state in at_work for name, job in progress.jobs.items())
 
 
 def actions(progress: Progress) -> list[str]:

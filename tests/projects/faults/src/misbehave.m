@@ -1,7 +1,15 @@
 function misbehave(how)
     % Write a result, and then go wrong in the way that is named.
+    persistent calls
+    global shared
+    fprintf('I am %s\n', how);
     answer = 42;
-    save('result.mat', 'answer');
+    calls = [calls 1];
+    shared = [shared 1];
+    on_path = numel(strfind(path(), 'tasks'));
+    random = [rand() randn() randi(1000)];
+    folder = numel(dir('.'));
+    save('result.mat', 'answer', 'calls', 'shared', 'on_path', 'random', 'folder');
     switch how
         case 'exit3'
             fprintf(2, 'giving up\n');
@@ -21,6 +29,11 @@ function misbehave(how)
             fclose('all');
             cd('..');
             error('misbehave:late', '%s', ['zażółć {{ 6 * 7 }} 100%s <b>' char(27) '[2J']);
+        case 'meddles'
+            addpath(pwd());
+            warning('error', 'Octave:divide-by-zero');
+            rand('seed', 1);
+            cd('/');
         case 'keyboard'
             keyboard;
         case 'folder'

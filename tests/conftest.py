@@ -1,0 +1,61 @@
+"""One real pool for the whole test run, which parallel workers share."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from plugins.module_utils.disk import locked
+from tests.support import DEMO, Journalled, Project, Site
+
+_FOLDER = "ROOST_TEST_SITE"
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        os.environ[_FOLDER] = tempfile.mkdtemp(prefix="roost-test-")
+        os.chmod(os.environ[_FOLDER], 0o755)
+
+
+def pytest_unconfigure(config):
+    if not hasattr(config, "workerinput"):
+        made = Site(Path(os.environ[_FOLDER]))
+        if made.home.exists():
+            made.teardown()
+        shutil.rmtree(made.folder)
+
+
+@pytest.fixture(scope="session")
+def site():
+    made = Site(Path(os.environ[_FOLDER]))
+    with locked(made.folder / "lock"):
+        if not (made.folder / "provisioned").exists():
+            made.play("--tags", "provision").succeeded()
+            (made.folder / "provisioned").touch()
+    return made
+
+
+@pytest.fixture
+def project_folder(tmp_path):
+    """Each test's project has a name, and so a ledger, of its own."""
+    return tmp_path / f"{tmp_path.name}-{os.getpid()}"
+
+
+@pytest.fixture
+def copy_of(site, project_folder):
+    return lambda original, name=project_folder.name: Project(site, original, project_folder.with_name(name))
+
+
+@pytest.fixture
+def demo(copy_of):
+    return copy_of(DEMO)
+
+
+@pytest.fixture
+def journalled(site, project_folder):
+    project = Journalled(site, project_folder)
+    yield project
+    if left := project.jobs("true"):
+        site.condor("condor_rm", *left)

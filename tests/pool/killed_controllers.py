@@ -1,0 +1,89 @@
+"""Runs a project many times on a real pool, each time killing its controller one step later, and then running again.
+
+It runs in Roost's own Python, as the jobs' account, beside a copy of the plugins. It prints a line for each trial.
+"""
+
+import json
+import multiprocessing
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+from plugins.module_utils.campaign.advance import Request, Runner
+from plugins.module_utils.campaign.course import Mode
+from plugins.module_utils.campaign.orders import Wish
+from plugins.module_utils.campaign.wanted import want
+from plugins.module_utils.engines.builds import ensure_builds
+from plugins.module_utils.home import Home
+from plugins.module_utils.schedulers.choice import open_scheduler
+from plugins.module_utils.shipping import Shipment
+from plugins.plugin_utils.local_project import load_project
+
+HOME, SHARED = Home(Path(sys.argv[1])), Path(sys.argv[2])
+STEPS = ("os.rename", "os.mkdir", "os.symlink", "os.remove")
+AT_ONCE = 8
+
+
+def controller(number, last_step):
+    """Does what the playbook's build and run stages do, without a follower that would do it for them."""
+    journal = SHARED / str(number)
+    settings = {
+        name.removeprefix("roost_"): value for name, value in json.loads(Path("settings.json").read_text()).items()
+    }
+    settings["apps"]["step"]["env"]["SHARED"] = str(journal)
+    local = load_project({**settings, "folder": "project", "name": f"{SHARED.name}-{number}"})
+    workspace = HOME.project(local.project.name)
+    workspace.store.mkdir(parents=True, exist_ok=True)
+    for sha256, path in local.shipment.to_ship.items():
+        (workspace.store / sha256).write_bytes(path.read_bytes())
+    wish = Wish(local.variables, Shipment(local.shipment.listing, store=workspace.store))
+    ensure_builds(wish.project.apps.values(), wish.shipment, workspace, dry_run=False)
+    campaigns = [want(wish, name, HOME, workspace) for name in wish.project.campaigns]
+
+    steps = []
+
+    def count(event, arguments):
+        changes_something = event in STEPS and (
+            event == "os.symlink" or (event == "os.mkdir") != os.path.lexists(arguments[0])
+        )
+        if changes_something and len(steps) < last_step:
+            steps.append(event)
+            if len(steps) == last_step:
+                (journal / "killed").write_text(event)
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(count)
+    runner = Runner(HOME, workspace, open_scheduler("htcondor", workspace))
+    request = Request(campaigns, Mode(fresh=True, thorough=True), use_follower=False)
+    identities = {wanted.campaign.name: wanted.identity for wanted in campaigns}
+    while runner.advance(request).moving:
+        request = Request(campaigns, Mode(), identities, use_follower=False)
+        time.sleep(0.5)
+
+
+def trial(number):
+    journal = SHARED / str(number)
+    journal.mkdir()
+    for last_step in (number, 0):
+        if (pid := os.fork()) == 0:
+            controller(number, last_step)
+            os._exit(0)
+        os.waitpid(pid, 0)
+    results = HOME.project(f"{SHARED.name}-{number}").root / "results"
+    return {
+        "killed_before": (journal / "killed").exists() and (journal / "killed").read_text(),
+        "starts": (journal / "journal").read_text().split(),
+        "results": sorted(str(path.parent.relative_to(results)) for path in results.glob("*/*/x")),
+    }
+
+
+if __name__ == "__main__":
+    HOME.use_personal_pool()
+    with multiprocessing.get_context("fork").Pool(AT_ONCE) as pool:
+        for first in range(1, 200, AT_ONCE):
+            outcomes = pool.map(trial, range(first, first + AT_ONCE))
+            print(*map(json.dumps, outcomes), sep="\n", flush=True)
+            if not outcomes[-1]["killed_before"]:
+                break

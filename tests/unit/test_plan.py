@@ -1,0 +1,172 @@
+"""What starts, what is withdrawn, how it is packed, and who is to blame."""
+
+import time
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from plugins.module_utils.campaign.blame import blame, trial
+from plugins.module_utils.campaign.family import families
+from plugins.module_utils.campaign.ledger import Record, State
+from plugins.module_utils.campaign.orders import Order
+from plugins.module_utils.campaign.packing import auto_pack, lots
+from plugins.module_utils.campaign.picking import named_labels
+from plugins.module_utils.campaign.plan import match_records, plan
+from plugins.module_utils.campaign.standing import Family, Standing
+from plugins.module_utils.campaign.wanted import Goal
+from plugins.module_utils.results.problems import Problem
+from plugins.module_utils.schedulers.base import Job, JobState, Slot
+from plugins.module_utils.schedulers.offers import shortfall
+from plugins.module_utils.spec.campaigns import Need
+from plugins.module_utils.spec.resources import Resources
+from plugins.module_utils.spec.tasks import expand
+
+KEY = {"app": "1", "arguments": "1"}
+QUEUED = Record("main", State.QUEUED, KEY, "small", "b/0", attempts=1, retry="r", memory=1000, time=60, job_id="1.0")
+SLOTS = [Slot(name, 4, 16000, 9000, 4, 16000) for name in ("w1", "w2")]
+
+
+def wanted_of(campaign, key=KEY, resources="small", retry="r"):
+    goals = {task.label: Goal(task, key, "") for task in expand(campaign)}
+    return SimpleNamespace(campaign=campaign, goals=goals, resources=resources, retry=retry)
+
+
+def decide(wanted, records=(), jobs=None):
+    by_label = {record.label: record for record in records}
+    standings = match_records(wanted, dict.fromkeys(wanted.goals, Family()), by_label)
+    return standings, plan(wanted, standings, by_label, jobs or {}, Order(), lambda: SLOTS)
+
+
+def failed(cause, **changes):
+    return replace(QUEUED, state=State.FAILED, problem=Problem(cause, "detail"), **changes)
+
+
+@pytest.mark.parametrize(
+    ("record", "change", "start"),
+    [
+        (replace(QUEUED, state=State.VERIFIED), {"resources": "large"}, None),
+        (replace(QUEUED, state=State.VERIFIED), {"key": {**KEY, "arguments": "2"}}, (1, None, None)),
+        (failed("error"), {"resources": "large"}, None),
+        (failed("wrong_result"), {}, None),
+        (failed("lost"), {}, (2, 1000, 60)),
+        (failed("lost", attempts=4), {}, None),
+        (failed("time_limit"), {}, (2, 1000, 120)),
+        (failed("time_limit", attempts=3), {}, (4, 1000, 3600)),
+        (failed("time_limit", time=3600), {}, None),
+        (failed("time_limit", attempts=4), {}, None),
+        (failed("time_limit", attempts=4), {"retry": "raised"}, (2, 1000, 120)),
+        (failed("time_limit", attempts=4), {"resources": "large"}, (1, None, None)),
+        (failed("out_of_memory"), {}, (2, 2000, 60)),
+        (failed("out_of_memory", attempts=3), {}, (4, 16000, 60)),  # the most that a worker has
+        (failed("out_of_memory", memory=16000), {}, None),
+        (failed("missing_library", worker="w1", started=1.0), {}, (1, 1000, 60)),
+        (failed("missing_library", worker="w1", started=1.0, tried=[{"worker": "w2"}]), {}, None),
+    ],
+)
+def test_what_runs_again_and_with_what(campaign, record, change, start):
+    wanted = wanted_of(campaign(retry={"attempts": 4, "max_memory": "32GB", "max_time": "1h"}), **change)
+    found = decide(wanted, [record])[0]["main"].start
+    assert (found and (found.attempt, found.memory, found.time)) == start
+
+
+@pytest.mark.parametrize(
+    ("change", "job", "withdrawal"),
+    [
+        ({}, Job("1.0", JobState.IDLE), None),
+        ({}, Job("1.0", JobState.HELD, "out_of_disk"), "out_of_disk"),
+        ({}, Job("1.0", JobState.HELD, "held_by_person"), None),
+        ({"resources": "large"}, Job("1.0", JobState.IDLE), "withdrawn"),
+        ({"resources": "large"}, Job("1.0", JobState.RUNNING), None),
+        ({"key": {"app": "2"}}, Job("1.0", JobState.RUNNING), "withdrawn"),
+        ({"key": {"app": "2"}}, Job("1.0", JobState.LEAVING), None),
+    ],
+)
+def test_a_task_with_a_live_job_may_be_withdrawn_but_never_started(campaign, change, job, withdrawal):
+    standings, decided = decide(wanted_of(campaign(), **change), [QUEUED], {"b/0": job})
+    assert standings["main"].start is None
+    assert [why.problem.cause for why in decided.withdraw.values()] == ([withdrawal] if withdrawal else [])
+
+
+@pytest.mark.parametrize(("state", "withdrawn"), [(JobState.RUNNING, False), (JobState.IDLE, True)])
+def test_a_running_pack_is_spared_for_the_tasks_that_are_still_wanted(campaign, state, withdrawn):
+    pack = [QUEUED, replace(QUEUED, label="gone", slot=1)]
+    assert bool(decide(wanted_of(campaign()), pack, {"b/0": Job("1.0", state)})[1].withdraw) == withdrawn
+
+
+@pytest.mark.parametrize(
+    ("tasks", "seconds", "free", "size"),
+    [
+        (1000, None, 12, 1),
+        (10_000, 5, 12, 120),
+        (120, 5, 12, 10),
+        (5, 5, 12, 1),
+        (1000, 3600, 1, 1),
+        (10**6, 0, 1, 1000),
+    ],
+)
+def test_auto_packs(tasks, seconds, free, size):
+    assert auto_pack(tasks, seconds, free) == size
+
+
+def test_more_jobs_than_one_submit_takes_go_in_by_parts(campaign):
+    wanted = wanted_of(campaign(sweep={"n": {"from": 1, "to": 45_000}}, pack=1))
+    parts = lots(list(decide(wanted)[0].values()), wanted, None, SLOTS, (), 100_000, 20_000)
+    assert [len(lot.packs) for lot in parts] == [15_000] * 3
+    assert [pack[0].label for lot in parts for pack in lot.packs] == list(wanted.goals)
+
+
+def test_a_request_must_fit_one_worker_as_a_whole():
+    slots = [Slot("wide", 32, 1000, 9000, 0, 0), Slot("deep.lab.test", 2, 64_000, 9000, 0, 0, 1, "NVIDIA A100")]
+    assert shortfall(slots, Resources(only_on=["deep"], gpus=1, gpu_type="a100")) is None
+    assert "most on offer is 1000MB (among the workers that meet the rest)" in shortfall(slots, Resources(cpus=8))
+    assert "type H100, and on offer are NVIDIA A100" in shortfall(slots, Resources(gpus=1, gpu_type="H100"))
+    assert shortfall([], Resources(cpus=1000)) is None, "a pool that shows nothing cannot be judged"
+
+
+def test_one_probe_tells_a_bad_worker_from_bad_tasks():
+    now = time.time()
+    fine = replace(QUEUED, label="fine", state=State.VERIFIED, worker="w1", started=now)
+    odd = [failed("error", label=label, worker="w2", started=now) for label in "abc"]
+    assert not blame(odd).elsewhere, "nothing has succeeded anywhere"
+    assert not blame([fine, *odd[:2]]).elsewhere
+    assert not blame([fine, *odd, failed("error", label="d", worker="w1", started=now + 1)]).elsewhere
+    assert blame([fine, *odd]).elsewhere == {"a"}
+
+    probe = replace(odd[0], worker="w1", tried=[trial(odd[0])])
+    assert not blame([fine, probe, *odd[1:], replace(odd[1], label="e")]).elsewhere, "it failed there too"
+    convicted = blame([fine, replace(probe, state=State.VERIFIED), *odd[1:]])
+    assert (list(convicted.bad), convicted.elsewhere) == (["w2"], {"b", "c"})
+    assert not blame([replace(fine, worker="w2", started=now + 1), replace(probe, state=State.VERIFIED)]).bad
+
+
+@pytest.mark.parametrize(
+    ("states", "allowed", "family"),
+    [
+        ("verified verified excluded", 0, "ready"),
+        ("verified pending failed", 0, "blocked"),
+        ("verified pending failed", 1, "waiting"),
+        ("verified verified failed", 1, "ready"),
+        ("verified failed failed", "50%", "blocked"),
+        ("verified verified cancelled", 3, "blocked"),
+        ("failed failed failed", "100%", "blocked"),
+        ("excluded excluded excluded", 0, "excluded"),
+    ],
+)
+def test_when_a_merge_may_start(campaign, states, allowed, family):
+    parent = campaign(sweep={"n": [1, 2, 3]}, allow_failed=allowed)
+    goals = wanted_of(parent).goals
+    standings = {
+        label: Standing(goals[label], Family(), KEY, None, state)
+        for label, state in zip(goals, states.split(), strict=True)
+    }
+    merge = replace(campaign(), needs=[Need("c")])
+    assert families(merge, expand(merge), {"c": (parent, standings)})["main"].state == family
+
+
+@pytest.mark.parametrize(
+    ("typed", "labels"),
+    [("a,b", {"a", "b"}), ("s=1,n=2", {"s=1,n=2"}), ("a\ns=1,n=2\n", {"a", "s=1,n=2"}), ([7], {"7"})],
+)
+def test_labels_as_people_type_them(typed, labels):
+    assert named_labels(typed, {"a", "b", "7", "s=1,n=2"}) == labels
