@@ -148,7 +148,7 @@ def test_what_matlab_prints_is_recognised_and_told_once_for_many_tasks(journalle
     study.add("unsaved", "echo \"Warning: Variable 'x' was not saved. For variables larger than 2GB use\"")
     study.add("warns", "echo 'Warning: Matrix is singular'", fail_on_output=["is (close to )?singular"])
     study.add("many", "echo no file $1 >&2; exit 2", sweep={"n": {"from": 1, "to": 200}}, args=["{n}"], pack=100)
-    output = study.run().failed().output
+    output = study.run(roost_license_wait=0).failed().output
 
     for number, (text, cause, setting) in enumerate(MESSAGES):
         assert_problem(study, "first", cause, text.splitlines()[0], setting, label=str(number))

@@ -92,8 +92,9 @@ class Runner:
 
     def _observe(self, request: Request, progress: Progress) -> None:
         queued = {record.job: record for course in progress.courses.values() for record in course.ledger.queued()}
+        shares_seats = any(wanted.launch.seats for wanted in request.campaigns) and not request.mode.dry_run
         try:
-            if queued or follower.appointed(self._workspace):
+            if queued or shares_seats or follower.appointed(self._workspace):
                 progress.jobs = self._scheduler.observe()
         except RoostError:
             if not request.mode.dry_run:  # in which a stopped personal pool has not been started

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from .family import families
 from .idle import explain_idle
 from .judge import judge
 from .ledger import Ledger, Record, State
+from .licences import seats_taken, waiting_notice
 from .orders import Order
 from .packing import lots, typical_seconds
 from .plan import match_records, plan
@@ -76,6 +78,7 @@ class Course:
         records, replace_held = self.ledger.records, self.mode.retry_failed
         self.plan = plan(wanted, self.standings, records, jobs, self.order, self.slots, replace_held=replace_held)
         self.idle_notice = explain_idle(self.standings.values(), wanted, jobs, self.slots)
+        self.idle_notice = waiting_notice(self.starting) or self.idle_notice
 
     @property
     def starting(self) -> list[Standing]:
@@ -119,7 +122,8 @@ class Course:
 
     def start(self, courses: Mapping[str, Course], jobs: dict[str, Job]) -> None:
         """Submit as much as the limits allow, and add it to `jobs`."""
-        if not (starting := self.starting):
+        now = time.time()
+        if not (starting := [each for each in self.starting if each.start and each.start.not_before <= now]):
             return
         for standing in starting:
             self.note("Submit", standing.start.reason if standing.start else "", standing.label)
@@ -129,9 +133,13 @@ class Course:
         most_jobs = in_the_queue - len(jobs)
         if most_running := self.wanted.campaign.max_running:
             most_jobs = min(most_jobs, most_running - len({record.job for record in self.ledger.queued()}))
+        if seats := self.wanted.launch.seats:
+            most_jobs = min(most_jobs, seats - seats_taken(self.wanted.launch.runtime, jobs, self.workspace))
         seconds = typical_seconds(self.wanted, self.ledger.records.values())
         results = {name: course.wanted.results for name, course in courses.items()}
-        for lot in lots(starting, self.wanted, seconds, self.slots(), self.plan.blame.bad, most_jobs, in_a_submit):
+        for lot in lots(
+            starting, self.wanted, seconds, self.slots(), self.plan.blame.bad, most_jobs, in_a_submit, seats
+        ):
             jobs |= submit(lot, self.wanted, results, self.ledger, self.workspace, self._scheduler)
             for standing in (standing for pack in lot.packs for standing in pack):
                 standing.record, standing.start = self.ledger.records[standing.label], None

@@ -86,9 +86,11 @@ def _contents(campaigns: Sequence[Wanted], picked: Mapping[str, list[str] | None
                 contents |= _node_files(node, goal, parents, wanted)
         archive = wanted.build.archive
         contents[f"apps/{archive.name}"] = File("", archive)
-        stages.append(
-            dagman.Stage(name, archive.name, campaign.resources, has_inputs(wanted), campaign.max_running, nodes)
-        )
+        # A node has one category, so campaigns that share seats share the lowest of their limits.
+        seats = wanted.launch.seats
+        category = f"seats_{wanted.launch.runtime}" if seats else name
+        most = min(filter(None, [campaign.max_running, seats]), default=None)
+        stages.append(dagman.Stage(name, archive.name, campaign.resources, has_inputs(wanted), most, nodes, category))
     workflow = {name: text.encode() for name, text in dagman.workflow(stages).items()}
     return {dagman.DAG_FILE: b"", "README.txt": _README.encode(), **contents, **workflow}
 

@@ -46,6 +46,7 @@ class Record:
     time: int | None = None
     avoid: list[str] = field(default_factory=list)
     tried: list[dict[str, Any]] = field(default_factory=list)  # failures that may have been a worker's fault
+    refused_since: float | None = None  # when the task began to wait for a licence
     job_id: str | None = None
     worker: str | None = None
     started: float | None = None

@@ -75,6 +75,7 @@ def lots(
     bad_workers: Collection[str],
     most_jobs: int,
     most_in_a_submit: int,
+    seats: int | None = None,
 ) -> list[Lot]:
     """Retries come first. What does not fit into `most_jobs` waits for a later call."""
     groups = defaultdict(list)
@@ -91,7 +92,7 @@ def lots(
         request = request_of(tasks[0], wanted)
         usable = [slot for slot in slots if slot.worker not in alike.avoid]
         free, total = room(usable, request)
-        at_once = min(max(free, min(total, _SOON_FREE)), wanted.campaign.max_running or len(tasks))
+        at_once = min(max(free, min(total, _SOON_FREE)), wanted.campaign.max_running or len(tasks), seats or len(tasks))
         size = wanted.campaign.pack or auto_pack(len(tasks), seconds, at_once)
         packs = _parts(tasks, min(size, alike.most_pack or size))[: max(most_jobs, 0)]
         most_jobs -= len(packs)

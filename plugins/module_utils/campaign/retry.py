@@ -11,10 +11,11 @@ from ..schedulers.base import Slot
 from ..schedulers.offers import fitting
 from .blame import Blame, trial
 from .ledger import Record, State
+from .licences import after_refusal
 from .standing import Start
 from .wanted import Wanted
 
-_TRIED_AS_IT_WAS = ("lost", "held", "input_transfer", "output_transfer", "license")
+_TRIED_AS_IT_WAS = ("lost", "held", "input_transfer", "output_transfer")
 _MENDED_BY_RESOURCES = ("time_limit", "out_of_memory", "out_of_disk", "runtime_cache", "signal", "held", "lost")
 _MOST_OTHER_WORKERS = 4
 
@@ -37,6 +38,8 @@ def next_attempt(record: Record, wanted: Wanted, blame: Blame, slots: Slots) -> 
         return Start("resources changed", most_pack=record.most_pack)
     if problem.cause in ("out_of_memory", "time_limit"):
         return _with_more(record, again, wanted, slots)
+    if problem.cause == "license":
+        return after_refusal(record, again, wanted.wish.project.license_wait)
     if problem.cause in _TRIED_AS_IT_WAS and record.attempts < wanted.campaign.retry.attempts:
         return again
     return None

@@ -22,6 +22,8 @@ class Start:
     time: int | None = None
     most_pack: int | None = None
     tried: Sequence[Mapping[str, object]] = ()
+    refused_since: float | None = None
+    not_before: float = 0
 
 
 @dataclass(frozen=True)

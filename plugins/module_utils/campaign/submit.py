@@ -14,6 +14,7 @@ from ..schedulers.base import Batch, Job, JobState, Scheduler, job_name
 from ..shipping import File
 from .jobfiles import Call, has_inputs, job_files
 from .ledger import Ledger, Record, State
+from .licences import RUNTIME_FILE
 from .manifest import parent_lists
 from .packing import Lot
 from .provenance import ORIGIN_FILE, batch_origin
@@ -66,6 +67,7 @@ def _write_jobs(folder: Path, lot: Lot, wanted: Wanted, results: Mapping[str, Pa
     folder.mkdir(parents=True)
     shutil.copyfile(wanted.wish.shipment.own("worker")["job.sh"].path, folder / "job.sh")
     (folder / "job.sh").chmod(0o755)
+    (folder / RUNTIME_FILE).write_text(wanted.launch.runtime or "", "utf-8")
     (folder / ORIGIN_FILE).write_bytes(batch_origin(wanted, (standing for pack in lot.packs for standing in pack)))
 
     inheritances: dict[int, tuple[dict[str, File], dict[str, bytes]]] = {}
@@ -121,4 +123,5 @@ def _intent(standing: Standing, job: str, slot: int, pack: int, lot: Lot, batch:
         time=lot.resources.time,
         avoid=list(lot.avoid),
         tried=[dict(earlier) for earlier in start.tried],
+        refused_since=start.refused_since,
     )

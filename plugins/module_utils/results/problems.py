@@ -40,8 +40,8 @@ REMEDIES = {
     "library_conflict": "Put a folder with the system's newer library first in {app}.library_path." + _ELSEWHERE,
     "executable_stack": "Add GLIBC_TUNABLES: glibc.rtld.execstack=2 to {app}.env.",
     "no_start": "Read the task's stderr.txt, and check {runtime} on that worker." + _ELSEWHERE,
-    "license": "Lower {campaign}.max_running or raise {campaign}.retry.attempts, or mend the route to the licence "
-    "server." + _RETRY,
+    "license": "Lower the runtime's seats or {campaign}.max_running, raise roost_license_wait, or mend the route to "
+    "the licence server." + _RETRY,
     # Its job
     "held_by_person": "Release the job, and it carries on. Or replace it: run with -e roost_retry_failed=true.",
     "held": "If it needed more, raise {campaign}.resources." + _RETRY,
@@ -55,6 +55,8 @@ REMEDIES = {
     "wait.",
     "not_matched": "A quota, your priority or the workers' own policy may be why: ask the pool's administrator. "
     "roost_wait_timeout bounds the wait.",
+    "license_wait": "It is tried again after a pause, for as long as roost_license_wait. The runtime's seats and "
+    "{campaign}.max_running limit how many are asked for.",
     "no_workers": "Ask the pool's administrator. roost_wait_timeout bounds the wait.",
     "bad_worker": "Tell the pool's administrator. It is avoided for a day, or until roost_retry_failed=true.",
     "ignored_resource": "Remove it from {campaign}.resources, or give the scheduler's own setting in its raw mapping.",

@@ -26,6 +26,7 @@ class Stage:
     has_inputs: bool
     max_running: int | None
     nodes: Mapping[str, tuple[str, Sequence[str]]]
+    category: str  # of the stages to which `max_running` applies together
 
 
 def safe(text: str) -> str:
@@ -41,7 +42,7 @@ def workflow(stages: Sequence[Stage]) -> dict[str, str]:
     """The files by name. They hold relative paths only, so the folder can be moved."""
     files = {"dagman.config": _CONFIGURATION}
     lines = ["# Made by Roost. README.txt says how to run it, and what is not checked here.", "CONFIG dagman.config"]
-    children = defaultdict(list)
+    children, limits = defaultdict(list), defaultdict(list)
     for stage in stages:
         description = {
             "initialdir": "jobs",
@@ -57,8 +58,9 @@ def workflow(stages: Sequence[Stage]) -> dict[str, str]:
                 children[" ".join(parents)].append(name)
             lines.append(f"SCRIPT POST {name} node.sh finish {name}")
             if stage.max_running:
-                lines.append(f"CATEGORY {name} {stage.campaign}")
+                lines.append(f"CATEGORY {name} {stage.category}")
         if stage.max_running and stage.nodes:
-            lines.append(f"MAXJOBS {stage.campaign} {stage.max_running}")
+            limits[stage.category].append(stage.max_running)
+    lines += [f"MAXJOBS {category} {min(most)}" for category, most in limits.items()]
     lines += ["", *(f"PARENT {parents} CHILD {' '.join(names)}" for parents, names in children.items())]
     return {**files, DAG_FILE: "\n".join(lines) + "\n"}
