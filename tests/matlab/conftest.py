@@ -1,6 +1,7 @@
 import pytest
 
 from tests.doubles import served
+from tests.matlab.bench import Bench
 from tests.support import open_folder
 
 
@@ -14,3 +15,9 @@ def mirror(tmp_path):
 def prefix():
     with open_folder() as folder:
         yield folder / "shared software/MATLAB_Runtime"
+
+
+@pytest.fixture
+def bench():
+    with open_folder() as folder:
+        yield Bench(folder)

@@ -1,0 +1,120 @@
+"""The build stage and single jobs at library level: what a playbook and a pool do, in a fraction of their time."""
+
+import json
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from plugins.module_utils.campaign import endings
+from plugins.module_utils.campaign.delivery import unpack
+from plugins.module_utils.campaign.jobfiles import Call, job_files
+from plugins.module_utils.campaign.orders import Wish
+from plugins.module_utils.campaign.smoke import run_trial, trial_files
+from plugins.module_utils.campaign.wanted import want
+from plugins.module_utils.engines import recipes
+from plugins.module_utils.engines.builds import ensure_builds
+from plugins.module_utils.engines.compile_plan import plan_compiles
+from plugins.module_utils.engines.compiler import compile_kit, find_matlabs
+from plugins.module_utils.engines.kits import TRIAL, pack_kit, unpack_kit
+from plugins.module_utils.home import Home
+from plugins.module_utils.shipping import Shipment
+from plugins.plugin_utils.local_project import load_project
+from tests.doubles import Matlab, make_runtime
+from tests.doubles.trees import write
+from tests.support import ROOT, run
+
+
+@dataclass
+class Ending:
+    problem: object
+    printed: str
+
+
+class Bench:
+    """A project with one app and one campaign, a MATLAB of Update 2 and a Runtime of Update 3."""
+
+    def __init__(self, folder):
+        self.folder, self.project = folder, folder / "project"
+        self.home = Home(folder / "home")
+        self.workspace = self.home.project("project")
+        self.matlab = Matlab(folder / "it's MATLAB", "R2025b", 2)
+        self.matlabs = [self.matlab]
+        self.app = {"source": "src", "entry": "main"}
+        self.campaign = {"app": "app"}
+        self.variables = {
+            "apps": {"app": self.app},
+            "campaigns": {"work": self.campaign},
+            "runtimes": {
+                "shared": self.runtime("R2025b", 3),
+                "licensed": {"engine": "matlab", "root": str(self.matlab.root)},
+                "octave": {"engine": "octave"},
+            },
+            "default_runtime": "shared",
+        }
+        self.code("main", "disp('ran');")
+
+    def runtime(self, release, update):
+        return {"root": str(make_runtime(self.folder / f"runtime {release} {update}", release, update))}
+
+    def code(self, name, body, folder="src", arguments=""):
+        path = self.project / folder / f"{name}.m"
+        write(path, f"function {name}({arguments})\n{body}\nend\n")
+        return path
+
+    def wish(self):
+        local = load_project({"folder": str(self.project), **self.variables})
+        local.gather(local.project.campaigns.values())
+        for sha256, path in local.shipment.to_ship.items():
+            write(self.workspace.store / sha256, path.read_bytes())
+        sent = json.loads(local.message(None))
+        return Wish(sent["variables"], Shipment(sent["listing"], store=self.workspace.store))
+
+    def build(self):
+        """Return what mcc had to say."""
+        wish, findings = self.wish(), []
+        ensure_builds(wish.project, wish.shipment, self.workspace, dry_run=False)
+        matlabs = find_matlabs([str(matlab.root) for matlab in self.matlabs], []) if self.matlabs else []
+        plan = plan_compiles(wish.project, wish.shipment, self.workspace, matlabs, "builder")
+        for target in plan.reuse:
+            recipes.make_current(target.build.recipe, target.made, self.workspace)
+        for target in plan.compile:
+            kit = pack_kit(target, trial_files(target, wish, self.home, self.workspace), wish.shipment, self.workspace)
+            folder = Path(tempfile.mkdtemp(dir=self.folder))
+            instructions = unpack_kit(kit, folder)
+            kit.unlink()
+            archive = folder / instructions.archive
+            findings += compile_kit(folder, instructions, archive)
+            if (folder / TRIAL).exists():
+                run_trial(folder / TRIAL, archive, instructions.where)
+            recipes.keep(archive, target.build.recipe, target.made, self.workspace)
+            shutil.rmtree(folder)
+        return findings
+
+    def want(self, name="work", **options):
+        return want(self.wish(), name, self.home, self.workspace, **options)
+
+    def key(self):
+        (goal,) = self.want().goals.values()
+        return goal.key
+
+    def job(self, name="work", env=None):
+        """Run all of a campaign's tasks as one job, and return how each ended."""
+        wanted = self.want(name)
+        self.scratch = Path(tempfile.mkdtemp(dir=self.folder))
+        calls = [Call(goal) for goal in wanted.goals.values()]
+        for file, contents in job_files("0", calls, wanted, 60).items():
+            write(self.scratch / file, contents.read_bytes() if isinstance(contents, Path) else contents)
+        shutil.copy(wanted.build.archive, self.scratch)
+        run("bash", ROOT / "worker/job.sh", "0", cwd=self.scratch, env=env).succeeded()
+        delivered = self.scratch / "delivered"
+        marks = unpack(self.scratch / "0.tar", delivered, len(calls))
+        return [
+            Ending(endings.fault(marks, slot, delivered, 60), (delivered / f"{slot}/stdout.txt").read_text().strip())
+            for slot in range(len(calls))
+        ]
+
+    def printed(self, name="work"):
+        (ending,) = self.job(name)
+        assert ending.problem is None
+        return ending.printed

@@ -1,0 +1,182 @@
+"""Jobs on the engines `matlab_runtime` and `matlab`, through the real wrapper and dispatcher."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from plugins.module_utils.campaign.export import export
+from plugins.module_utils.campaign.ledger import Record, State
+from plugins.module_utils.campaign.licences import after_refusal
+from plugins.module_utils.campaign.orders import Wish
+from plugins.module_utils.campaign.standing import Start
+from plugins.module_utils.campaign.wanted import want
+from plugins.module_utils.errors import RoostError
+from tests.doubles import Matlab
+from tests.doubles.trees import write
+
+both_engines = pytest.mark.parametrize("runtime", ["shared", "licensed"])
+
+
+@both_engines
+def test_threads_follow_the_cpus(bench, runtime):
+    bench.variables["default_runtime"] = runtime
+    bench.variables["campaigns"]["wide"] = {"app": "app", "resources": {"cpus": 7}}
+    bench.code("main", "disp(maxNumCompThreads()); try, maxNumCompThreads(2); catch, disp('fixed'); end")
+    bench.build()
+    assert (bench.printed().split(), bench.printed("wide")) == (["1", "fixed"], "7")
+    assert bench.matlab.count("compiler") == (2 if runtime == "shared" else 0)
+
+
+@both_engines
+def test_all_parts_of_an_app_are_there(bench, runtime):
+    bench.variables["default_runtime"] = runtime
+    toolbox = bench.code("set_up", "setenv('READY', 'ready');", folder="../tool's box").parent.resolve()
+    bench.code("shipped", "disp('shipped');", folder="lib/deep")
+    bench.code("extra", "disp('extra');", folder="more")
+    write(bench.project / "src/data.txt", "data\n")
+    script = "disp(getenv('READY')); feval('shipped'); eval('extra'); disp(word);\n"
+    write(bench.project / "src/main.m", script + "fprintf(fileread([getenv('ROOST_APP') '/data.txt']));\n")
+    bench.app |= {"init": "set_up", "path": [str(toolbox), "lib"], "include": ["more"], "smoke": {"word": "trial"}}
+    bench.campaign["params"] = {"word": "it's; $(x) é"}
+    bench.build()
+    assert bench.printed().splitlines() == ["ready", "shipped", "extra", "it's; $(x) é", "data"]
+
+
+@both_engines
+def test_each_ending_gets_through(bench, runtime):
+    bench.variables["default_runtime"] = runtime
+    bench.code("main", "eval(what);", arguments="what")
+    bench.code("fail", "error('my:id', 'No good.');", folder="src/sub")
+    deeds = ["fail", "exit(3)", "system('kill -KILL $PPID')", "keyboard", "addpath(pwd)", "disp('last')"]
+    bench.campaign |= {"args": ["{what}"], "label": "{n}"}
+    bench.campaign["tasks"] = [{"n": n, "what": what} for n, what in enumerate(deeds)]
+    bench.build()
+    error, status, killed, prompt, path, last = bench.job()
+    assert error.problem.detail == "No good. (my:id, sub/fail.m line 2)"
+    assert [(each.problem.cause, each.problem.kind) for each in (status, killed)] == [
+        ("exit_status", "3"),
+        ("signal", "SIGKILL"),
+    ]
+    assert prompt.problem.cause == "error"
+    assert (path.problem and path.problem.cause) == ("frozen_path" if runtime == "shared" else None)
+    assert (last.problem, last.printed) == (None, "last")
+
+
+@pytest.fixture
+def binary(bench):
+    """Somebody else's executable, which evaluates its first argument."""
+    main = bench.code("theirs", "eval(what);", folder="../theirs", arguments="what, varargin")
+    bench.app.clear()
+    bench.app["binary"] = "bin/theirs"
+    bench.variables["default_runtime"] = "octave"
+    return lambda *options: bench.matlab.compile(main, bench.project / "bin", *options)
+
+
+@pytest.mark.parametrize("options", [[], ["-C"]])
+def test_a_binary_gets_text_and_its_errors_are_read(bench, binary, options):
+    binary(*options)
+    deeds = ["fprintf('[%s]', varargin{:})", "error('my:id', 'No good.')", "exit(3)", "feval('lacking')"]
+    bench.campaign |= {"tasks": [{"n": n, "what": what} for n, what in enumerate(deeds)], "label": "{n}"}
+    bench.campaign["args"] = ["{what}", 64, 'say  "$(hi)" *\\', ""]
+    bench.build()
+    echo, error, status, lacking = bench.job()
+    assert (echo.problem, echo.printed) == (None, '[64][say  "$(hi)" *\\][]')
+    assert (error.problem.cause, error.problem.detail) == ("error", "No good. (my:id)")
+    assert (status.problem.kind, lacking.problem.cause) == ("3", "undefined_function")
+    assert bench.want().launch.runtime == "shared"
+
+
+def test_the_library_path_and_the_folders_are_the_apps_own(bench, binary):
+    bench.app["binary"] = str(binary())
+    bench.app |= {"library_path": ["/mine"], "env": {"LD_LIBRARY_PATH": "/also"}}
+    names = "{'LD_LIBRARY_PATH', 'MCR_CACHE_ROOT', 'MATLAB_PREFDIR'}"
+    bench.campaign["args"] = [f"for name = {names}, disp(getenv(name{{1:1}})); end"]
+    root = bench.variables["runtimes"]["shared"]["root"]
+    write(
+        bench.folder / "spies/tar",
+        f'#!/bin/sh\necho "[$LD_LIBRARY_PATH]" >>{bench.folder}/seen\nexec {shutil.which("tar")} "$@"\n',
+        0o755,
+    )
+    bench.build()
+    (ending,) = bench.job(env={"PATH": f"{bench.folder}/spies:/usr/bin:/bin"})
+    libraries, *folders = ending.printed.splitlines()
+    assert libraries.startswith(f"/mine:/also:{root}/runtime/glnxa64:")
+    assert folders == [f"{bench.scratch}/private/{name}" for name in ("MCR_CACHE_ROOT", "MATLAB_PREFDIR")]
+    assert set((bench.folder / "seen").read_text().split()) == {"[]"}
+
+
+def test_a_binary_is_gated(bench, binary):
+    program = binary()
+    del bench.variables["runtimes"]["licensed"]
+    bench.build()
+    for release in ("R2025b", "R2025a"):
+        bench.variables["runtimes"]["shared"] = bench.runtime(release, 1)
+        for stage in (bench.build, bench.want):
+            with pytest.raises(RoostError, match=f"was built with R2025b Update 2: .* found {release} Update 1"):
+                stage()
+    program.write_bytes(b"MZ" + program.read_bytes()[2:])
+    with pytest.raises(RoostError, match="found one for windows"):
+        bench.build()
+
+
+@pytest.mark.parametrize(
+    ("app", "campaign", "complaint"),
+    [
+        ({"binary": "bin/run_theirs.sh"}, {}, r"app.binary: .*found a script. Name .*bin/theirs\."),
+        ({"entry": "main"}, {}, "entry is for MATLAB code"),
+        ({"runtime": "octave"}, {}, "expected a MATLAB Runtime for a binary"),
+        ({}, {"returns": ["x"]}, "returns no values"),
+    ],
+)
+def test_mistakes_with_a_binary(bench, binary, app, campaign, complaint):
+    binary()
+    bench.app |= app
+    bench.campaign |= campaign
+    with pytest.raises(RoostError, match=complaint):
+        bench.wish()
+
+
+def test_the_follower_wants_what_the_run_did(bench):
+    bench.build()
+    wanted = bench.want()
+    name = wanted.wish.keep(bench.workspace)
+    bench.matlabs = [Matlab(bench.folder / "newer", "R2025b", 3)]
+    bench.build()
+    shutil.rmtree(bench.variables["runtimes"]["shared"]["root"])
+    recalled = want(Wish.kept(name, bench.workspace), "work", bench.home, bench.workspace)
+    assert (recalled.identity, recalled.build.archive) == (wanted.identity, wanted.build.archive)
+
+
+def test_a_forecast_needs_neither_runtime_nor_build(bench):
+    bench.variables["runtimes"]["shared"] = {"release": "R2025b", "update": 2, "prefix": str(bench.folder / "later")}
+    assert bench.want(dry_run=True).launch.release == "R2025b"
+    bench.build()
+    with pytest.raises(RoostError, match="Run the provision stage"):
+        bench.want()
+
+
+def test_matlab_without_batch_is_refused(bench):
+    bench.variables["runtimes"]["licensed"]["root"] = str(Matlab(bench.folder / "old", "R2018b").root)
+    bench.variables["default_runtime"] = "licensed"
+    with pytest.raises(RoostError, match=r"roost_runtimes.licensed.root: expected MATLAB R2019a or later"):
+        bench.want()
+
+
+def test_an_export_keeps_to_the_seats(bench):
+    bench.variables["default_runtime"] = "licensed"
+    bench.variables["runtimes"]["licensed"]["seats"] = 3
+    bench.variables["campaigns"]["other"] = {"app": "app"}
+    bench.build()
+    export([bench.want(), bench.want("other")], {"work": None, "other": None}, bench.folder / "dag", dry_run=False)
+    workflow = (bench.folder / "dag/roost.dag").read_text()
+    assert (workflow.count(" seats_licensed\n"), workflow.count("MAXJOBS seats_licensed 3\n")) == (2, 1)
+
+
+def test_refusals_cost_no_attempt_and_end_at_the_limit():
+    record, tries = Record("main", State.FAILED, {}, "", "job", attempts=1, started=1000.0), []
+    while start := after_refusal(record, Start("", attempt=2), 3600):
+        assert start.attempt == 1
+        record = replace(record, started=start.not_before, refused_since=start.refused_since)
+        tries.append(start.not_before - 1000)
+    assert tries == [10, 20, 40, 80, 160, 320, 640, 1240, 1840, 2440, 3040, 3600]
