@@ -14,6 +14,7 @@ lint: .venv/requirements-dev.txt
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mh_lint --brief --input-encoding utf-8 --matlab 2019a worker scenarios
 	PATH="$$PWD/$(BIN):$$PATH" ansible-lint
 
 test-unit test-pool test-install: test-%: .venv/requirements-dev.txt
