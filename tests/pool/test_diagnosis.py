@@ -103,7 +103,7 @@ def test_the_pool_holds_jobs_for_memory_disk_and_time(journalled):
 def test_jobs_that_a_person_holds_or_removes_and_failed_transfers(journalled):
     study = journalled
     on_hold = {"resources": {"htcondor": {"hold": "true"}}, "retry": {"attempts": 1}}
-    for name in ("gone", "altered"):
+    for name in ("gone", "altered", "unreadable"):
         (study.shared / name).write_text(name)
         study.add(name, "true", inputs={"in": str(study.shared / name)}, **on_hold)
     study.add("unwritable", "true", **on_hold)
@@ -115,19 +115,22 @@ def test_jobs_that_a_person_holds_or_removes_and_failed_transfers(journalled):
         return study.summary_of(name)["scheduler_ids"][0]
 
     (study.shared / "gone").unlink()
+    (study.shared / "unreadable").chmod(0)
     (study.shared / "altered").write_text("otherwise")
     with open(f"{study.rows_of('unwritable')['main']['logs']}/0.tar", "w") as in_the_way:
         os.fchmod(in_the_way.fileno(), 0o444)
     wait_for(lambda: len(study.starts) == 2)
     study.site.condor("condor_hold", job("first"), "-reason", "for maintenance")
     study.site.condor("condor_rm", job("removed"))
-    study.site.condor("condor_release", job("gone"), job("altered"), job("unwritable"))
+    study.site.condor("condor_release", *map(job, ("gone", "altered", "unreadable", "unwritable")))
     wait_for(lambda: study.jobs() == [job("first")] and study.starts.count("removed/main") == 2)
 
     (study.shared / "gone").write_text("gone")
+    (study.shared / "unreadable").chmod(0o644)
     (study.shared / "altered").write_text("altered")
     assert "The follower, job" in study.playbook("status").succeeded().output
-    assert_problem(study, "gone", "input_transfer", "Transfer input files failure", "roost_campaigns.gone.inputs")
+    assert_problem(study, "gone", "input_transfer", "No such file or directory", "roost_campaigns.gone.inputs")
+    assert_problem(study, "unreadable", "input_transfer", "Transfer input files failure", "unreadable.inputs")
     assert_problem(study, "altered", "input_transfer", "was altered while the job waited", "altered.inputs")
     assert_problem(study, "unwritable", "output_transfer", "Transfer output files failure", "roost_home")
     assert (study.summary_of("removed")["verified"], study.rows_of("removed")["main"]["attempts"]) == (1, "2")

@@ -72,13 +72,17 @@ SCHEDD_MIN_INTERVAL = 0
 UPDATE_INTERVAL = 2
 
 # Jobs are held for using more memory, disk or time than they asked for. The stock checks come minutes apart.
-SYSTEM_PERIODIC_HOLD_NAMES = MEMORY DISK
+SYSTEM_PERIODIC_HOLD_NAMES = MEMORY DISK TIME
 SYSTEM_PERIODIC_HOLD_MEMORY = JobUniverse == 5 && JobStatus == 2 && ResidentSetSize > 1024 * RequestMemory
 SYSTEM_PERIODIC_HOLD_MEMORY_REASON = \\
   strcat("it used ", ResidentSetSize / 1024, " MB of memory, and asked for ", RequestMemory)
 SYSTEM_PERIODIC_HOLD_DISK = JobUniverse == 5 && JobStatus == 2 && DiskUsage > RequestDisk
 SYSTEM_PERIODIC_HOLD_DISK_REASON = \\
   strcat("it used ", DiskUsage / 1024, " MB of disk, and asked for ", RequestDisk / 1024)
+# HTCondor's own check misses a job that starts executing within a second of its match.
+SYSTEM_PERIODIC_HOLD_TIME = JobStatus == 2 && JobCurrentStartExecutingDate >= JobCurrentStartDate \\
+  && time() - JobCurrentStartExecutingDate > AllowedExecuteDuration
+SYSTEM_PERIODIC_HOLD_TIME_REASON = strcat("it exceeded allowed execute duration of ", AllowedExecuteDuration, " s")
 SCHEDD_ROUND_ATTR_ResidentSetSize = 0
 SCHEDD_ROUND_ATTR_DiskUsage = 0
 PERIODIC_EXPR_INTERVAL = 2
