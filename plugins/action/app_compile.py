@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import time
 from typing import Any
 
@@ -50,8 +49,4 @@ class ActionModule(RelayAction):
         (build,) = result["compiled"]
         for finding in build["findings"]:
             self._display.warning(printable(finding))
-        try:
-            return self.take(build["file"], task_vars)
-        finally:
-            folder = posixpath.dirname(build["file"])
-            self.call_module({"path": folder, "state": "absent"}, task_vars, "ansible.builtin.file")
+        return self.take(build["file"], task_vars, with_folder=True)

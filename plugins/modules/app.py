@@ -76,7 +76,7 @@ from ..module_utils.engines import recipes
 from ..module_utils.engines.builds import ensure_builds
 from ..module_utils.engines.compile_plan import plan_compiles
 from ..module_utils.engines.compiled import Compiled
-from ..module_utils.engines.kits import kit_of, pack_kit
+from ..module_utils.engines.kits import pack_kit
 from ..module_utils.engines.trees import Tree
 from ..module_utils.entry import acted, run_module, use_roost_python
 from ..module_utils.errors import listing
@@ -119,7 +119,6 @@ def keep(module: AnsibleModule, workspace: Workspace) -> dict[str, Any]:
         recipes.keep(
             Path(build["file"]), build["recipe"], Compiled(build["made"][0], build["made"][1], "linux"), workspace
         )
-        kit_of(build["recipe"], workspace).unlink(missing_ok=True)
     return acted([f"Keep the build of {build['title']}" for build in module.params["compiled"]])
 
 

@@ -17,8 +17,16 @@ _MOST_BYTES_A_CALL = 1 << 25
 
 
 class RelayAction(RoostAction):
-    def take(self, path: str, task_vars: dict[str, Any]) -> str:
-        """Copy a file into this run's own temporary folder. A module reads it, since `become` may own it."""
+    def take(self, path: str, task_vars: dict[str, Any], *, with_folder: bool = False) -> str:
+        """Move a file into this run's own temporary folder on the controller."""
+        try:
+            return self._fetch(path, task_vars)
+        finally:
+            left = posixpath.dirname(path) if with_folder else path
+            self.call_module({"path": left, "state": "absent"}, task_vars, "ansible.builtin.file")
+
+    def _fetch(self, path: str, task_vars: dict[str, Any]) -> str:
+        """A module reads it, since the account that logged in may not be able to."""
         folder, name = posixpath.split(path)
         with tempfile.NamedTemporaryFile(
             dir=constants.config.get_config_value("DEFAULT_LOCAL_TMP"), delete=False

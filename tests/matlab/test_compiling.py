@@ -85,6 +85,25 @@ def test_the_matlab_and_the_runtime_that_fit_are_chosen(bench):
     assert (bench.want().launch.runtime, bench.key()["runtime"]) == ("old", "matlab_runtime R2021b")
 
 
+def test_one_source_is_built_for_two_releases(bench):
+    bench.variables["runtimes"]["old"] = bench.runtime("R2021b", 7)
+    bench.variables["apps"]["old"] = {**bench.app, "runtime": "old"}
+    bench.variables["campaigns"]["old"] = {"app": "old"}
+    bench.matlabs.append(Matlab(bench.folder / "older", "R2021b", 7))
+    bench.build()
+    assert [bench.want(name).build.made.release for name in ("work", "old")] == ["R2025b", "R2021b"]
+
+
+def test_a_site_moves_to_another_release(bench):
+    bench.app["smoke"] = []
+    bench.build()
+    bench.variables["runtimes"]["shared"] = bench.runtime("R2026a", 0)
+    assert bench.want(dry_run=True).launch.release == "R2026a"
+    bench.matlabs = [Matlab(bench.folder / "newer", "R2026a")]
+    bench.build()
+    assert bench.key()["runtime"] == "matlab_runtime R2026a"
+
+
 def test_finding_matlab(bench, monkeypatch):
     links = bench.folder / "bin"
     links.mkdir()

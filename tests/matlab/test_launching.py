@@ -173,6 +173,14 @@ def test_an_export_keeps_to_the_seats(bench):
     assert (workflow.count(" seats_licensed\n"), workflow.count("MAXJOBS seats_licensed 3\n")) == (2, 1)
 
 
+def test_a_toolbox_licence_is_refused_in_a_task(bench):
+    bench.variables["default_runtime"] = "licensed"
+    bench.code("main", "error('License checkout failed.\\nLicense path: /m/license_h_40414243_R2025b.lic');")
+    bench.build()
+    (ending,) = bench.job()
+    assert (ending.problem.cause, "40414243" in ending.problem.detail) == ("license", False)
+
+
 def test_refusals_cost_no_attempt_and_end_at_the_limit():
     record, tries = Record("main", State.FAILED, {}, "", "job", attempts=1, started=1000.0), []
     while start := after_refusal(record, Start("", attempt=2), 3600):

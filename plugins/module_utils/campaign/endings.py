@@ -11,7 +11,7 @@ from typing import Any
 
 from ..engines.compiled import uncaught_error
 from ..errors import time_text
-from ..results.messages import recognise
+from ..results.messages import recognise, without_licence_number
 from ..results.problems import Problem
 from .delivery import Marks
 
@@ -53,9 +53,9 @@ def fault(marks: Marks, slot: int, job_folder: Path, time_limit: int | None) -> 
         unpacked = f"Its outputs could not all be read on {worker}: {_head(logs / 'unpacked.txt')}"
         return Problem("missing_output", unpacked, "unpacked") if "unpacked" in events else None
     if known := recognise(own.detail):
-        return Problem(known.cause, own.detail, known.kind)
+        return Problem(known.cause, without_licence_number(own.detail), known.kind)
     if known := recognise(_printed(logs)):
-        return Problem(known.cause, f"{known.detail} ({own.detail})", known.kind)
+        return Problem(known.cause, without_licence_number(f"{known.detail} ({own.detail})"), known.kind)
     return own
 
 

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ..disk import replacing
-from ..home import Workspace
+from ..home import Workspace, new_tag
 from ..shipping import Shipment
 from . import recipes
 from .builds import COMPILE_SCRIPT, add_files
@@ -29,10 +29,6 @@ class Instructions:
     archive: str  # the name by which jobs know the build
 
 
-def kit_of(recipe: str, workspace: Workspace) -> Path:
-    return workspace.builds / f"{recipe}.kit"
-
-
 def pack_kit(target: Target, trial: Mapping[str, bytes], shipment: Shipment, workspace: Workspace) -> Path:
     """For its owner alone, since a trial has the app's environment."""
     app, build = target.apps[0], target.build
@@ -44,7 +40,7 @@ def pack_kit(target: Target, trial: Mapping[str, bytes], shipment: Shipment, wor
     if app.init:  # it may lie in a toolbox, of which only what the code names is packaged
         written[f"{SOURCES}/roost_needs.m"] = f"function roost_needs()\n    %#function {app.init}\nend\n".encode()
 
-    path = kit_of(build.recipe, workspace)
+    path = workspace.builds / f"{new_tag()}.kit"
     with replacing(path, 0o600) as stream, tarfile.open(fileobj=stream, mode="w") as kit:
         sources = {f"{SOURCES}/{name}": file for name, file in build.files.items()}
         add_files(kit, {**sources, COMPILE_SCRIPT: shipment.own("worker")[COMPILE_SCRIPT]})

@@ -34,7 +34,8 @@ class Launch:
 
 def describe_launch(app: App, build: Build, shipment: Shipment, home: Home, cpus: int, *, dry_run: bool) -> Launch:
     """The runtime is inspected once a run."""
-    name = f"{app.name} {cpus}" if app.runtime and app.runtime.engine != "octave" else app.name
+    counts_threads = app.binary or (app.runtime and app.runtime.engine != "octave")
+    name = f"{app.name} {cpus}" if counts_threads else app.name
     known = shipment.remembered("launches", name, lambda: asdict(_inspect(app, build, shipment, home, cpus, dry_run)))
     return with_settings(Launch(**known), app)
 
@@ -67,8 +68,12 @@ def compiled_launch(app: App, build: Build, tree: Tree, cpus: int, runtime: str 
 
 def _inspect(app: App, build: Build, shipment: Shipment, home: Home, cpus: int, dry_run: bool) -> Launch:
     if build.made:
-        runtime, tree = fitting_runtime(app, build.made, forecast=dry_run)
-        return compiled_launch(app, build, tree, cpus, runtime.name)
+        try:
+            runtime, tree = fitting_runtime(app, build.made, forecast=dry_run)
+            return compiled_launch(app, build, tree, cpus, runtime.name)
+        except RoostError:
+            if not (dry_run and app.is_compiled):  # the build stage would replace this build, or say why it cannot
+                raise
     if app.runtime is None:
         return _command_launch(app, build, shipment)
     if app.runtime.engine == "octave":

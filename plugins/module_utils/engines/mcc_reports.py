@@ -6,17 +6,15 @@ import re
 from pathlib import Path
 
 from ..errors import listing
+from ..results.messages import without_licence_number
 
-_LICENCE_NUMBER = re.compile(r"(licen[cs]e[ _]*(?:number|no\.?|#)?\W{0,4})\d{4,}", re.IGNORECASE)
-_LICENCE_FILE = re.compile(r"[^\s:;]*\.lic\b")  # its name holds the number
 _REFUSAL = re.compile(r"License Manager Error -\d+|Licensing error: -[\d,]+")
 _MOST_LINES = 30
 
 
 def cleaned(text: str, sources: Path) -> str:
     """With the app's files by their own names, and without the licence number."""
-    text = text.replace(f"{sources}/", "")
-    return _LICENCE_FILE.sub("(licence file)", _LICENCE_NUMBER.sub(r"\1(hidden)", text))
+    return without_licence_number(text.replace(f"{sources}/", ""))
 
 
 def refusal(printed: str) -> str | None:

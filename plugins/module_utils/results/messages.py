@@ -25,6 +25,12 @@ _MESSAGES = {
     "undefined_function": r"Undefined function '|Un(recognized|defined) function or variable '"
     r"|MATLAB:UndefinedFunction",
 }
+_LICENCE_NUMBER = re.compile(r"(licen[cs]e[ _]*(?:number|no\.?|#)?\W{0,4})\d{4,}", re.IGNORECASE)
+_LICENCE_FILE = re.compile(r"[\w.-]{1,255}\.lic\b")  # its name holds the number
+
+
+def without_licence_number(text: str) -> str:
+    return _LICENCE_FILE.sub("(hidden).lic", _LICENCE_NUMBER.sub(r"\1(hidden)", text))
 
 
 def recognise(text: str) -> Problem | None:
