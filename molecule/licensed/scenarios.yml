@@ -1,0 +1,20 @@
+---
+- name: Run window_overlap
+  ansible.builtin.import_playbook: project.yml
+  vars:
+    roost_project: "{{ scenario_root }}/scenarios/window_overlap"
+
+- name: Run subjects
+  ansible.builtin.import_playbook: project.yml
+  vars:
+    roost_project: "{{ scenario_root }}/scenarios/subjects"
+
+- name: Run frames
+  ansible.builtin.import_playbook: project.yml
+  vars:
+    roost_project: "{{ scenario_root }}/scenarios/frames"
+
+- name: Run monte_carlo
+  ansible.builtin.import_playbook: project.yml
+  vars:
+    roost_project: "{{ scenario_root }}/scenarios/monte_carlo"
