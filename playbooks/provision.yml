@@ -1,18 +1,27 @@
 ---
-# Naming a group that the inventory lacks would draw a warning, so the optional ones give way to '!all'.
-- name: Provision the hosts that install or run MATLAB Runtime
-  hosts: "{{ (groups['roost_storage'] | default([]) + groups['roost_workers'] | default([])) or '!all' }}"
+# One play, which goes on while any of its hosts does: an unreachable worker then stops nothing.
+# Naming a group that the inventory lacks would draw a warning, so a site with none of these gives way to '!all'.
+- name: Provision the site's machines
+  hosts: "{{ (__machines + groups['roost_submit'] | default([])) if __machines else '!all' }}"
   gather_facts: false
+  vars:
+    __machines: >-
+      {{ ['roost_storage', 'roost_manager', 'roost_workers'] | select('in', groups) | map('extract', groups) | flatten }}
+    __pool_roles: {roost_manager: manager, roost_submit: submit, roost_workers: execute}
   roles:
+    - role: roost.matlab.roost
     - role: roost.matlab.runtime_libraries
-
-- name: Provision the storage hosts
-  hosts: "{{ groups['roost_storage'] | default('!all', true) }}"
-  gather_facts: false
-  become: true
-  roles:
+      when: "'roost_storage' in group_names or 'roost_workers' in group_names"
     - role: roost.matlab.runtime
       runtime_scope: shared
+      become: true
+      when: "'roost_storage' in group_names"
+    - role: roost.matlab.htcondor
+      htcondor_roles: "{{ __pool_roles | select('in', group_names) | map('extract', __pool_roles) }}"
+      htcondor_manager: "{{ roost_manager_address }}"
+      when: groups['roost_manager'] | default([]) is truthy and __pool_roles | select('in', group_names) is truthy
+    - role: roost.matlab.runtime_probe
+      when: "'roost_workers' in group_names and roost_scheduler == 'htcondor'"
 
 - name: Provision the submit hosts
   hosts: roost_submit

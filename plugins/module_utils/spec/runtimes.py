@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..disk import digest
 from ..errors import RoostError, listing
 from . import fields, releases
 
@@ -32,6 +33,12 @@ class Runtime:
         if self.prefix:
             return Path(self.prefix, releases.directory(self.release) if self.release else "octave")
         return Path(self.root) if self.root else None
+
+    @property
+    def key(self) -> str:
+        """What workers know it by. It comes from the folder, on which inventories agree whatever they call it."""
+        plain = re.sub(r"\W", "_", self.folder.name if self.folder else self.engine, flags=re.ASCII)
+        return f"rt_{plain[:20]}_{digest(str(self.folder))[:8]}"
 
 
 def address(value: Any, where: str) -> str:

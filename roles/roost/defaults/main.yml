@@ -1,6 +1,9 @@
 ---
 roost_scheduler: htcondor
 roost_submit_host: "{{ groups['roost_submit'] | default([inventory_hostname], true) | first }}"
+roost_manager_address: >-
+  {{ hostvars[groups['roost_manager'][0]]['ansible_host'] | default(groups['roost_manager'][0])
+     if groups['roost_manager'] | default([]) else '' }}
 roost_home: ~/roost
 roost_run_as: ""
 roost_personal_pool: false

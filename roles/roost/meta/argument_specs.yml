@@ -12,6 +12,9 @@ argument_specs:
       roost_submit_host:
         description: The host that runs the project. The default is the first of the group C(roost_submit).
         type: str
+      roost_manager_address:
+        description: Where the pool reaches C(roost_manager). The default is that host's C(ansible_host), or its name.
+        type: str
       roost_home:
         description: The folder for Roost's tools, builds, records and results on the submit host.
         type: str

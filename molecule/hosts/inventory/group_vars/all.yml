@@ -1,0 +1,34 @@
+---
+lab: "{{ lookup('ansible.builtin.env', 'ROOST_LAB') }}"
+ansible_user: root
+ansible_ssh_executable: "{{ lab }}/ssh"
+ansible_ssh_transfer_method: piped
+ansible_control_path_dir: "{{ lab }}/control"
+ansible_python_interpreter: /usr/bin/python3
+
+htcondor_secret: "{{ lookup('ansible.builtin.file', lab ~ '/secret') }}"
+htcondor_source: distribution
+htcondor_repository: file:///srv/offered/project
+htcondor_settings:
+  NUM_CPUS: 2
+  RUNBENCHMARKS: false
+  # With the stock intervals a job waits up to a minute for its match.
+  NEGOTIATOR_INTERVAL: 1
+  NEGOTIATOR_CYCLE_DELAY: 1
+  NEGOTIATOR_MIN_INTERVAL: 1
+  SCHEDD_MIN_INTERVAL: 0
+
+roost_accept_matlab_license: true
+roost_runtimes:
+  R2025b: {update: 2, prefix: /shared/MATLAB_Runtime, installer: /opt/mathworks/R2025b.zip}
+  octave: {engine: octave, root: /usr}
+roost_default_runtime: octave
+runtime_free_space: 1GB
+runtime_libraries_packages: [unzip]  # all that the double needs
+# Stands for NFS, which the hosts' kernel need not have.
+roost_mounts: "{{ [] if 'roost_storage' in group_names else [lab_share] }}"
+lab_share: {src: /srv/nas, path: /shared, fstype: none, opts: "bind,ro"}
+
+roost_run_as: alice
+roost_project: "{{ inventory_dir }}/../../../scenarios/subjects"
+roost_report_dir: "{{ lab }}/reports"

@@ -1,0 +1,64 @@
+"""Ship what the trial jobs need, have the workers tried, and print the table."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..module_utils.campaign.verdicts import FAILED
+from ..module_utils.errors import listing
+from ..module_utils.qualify.trial import own_app
+from ..module_utils.spec.runtimes import Runtime, parse_runtimes
+from ..plugin_utils.console import printable
+from ..plugin_utils.local_project import COLLECTION, load_project, project_folder
+from ..plugin_utils.roost_action import Result, RoostAction
+
+Rows = Sequence[Mapping[str, str]]
+
+_MOST_ROWS = 40  # beyond which workers with one verdict share a row
+
+
+class ActionModule(RoostAction):
+    def act(self, task_vars: dict[str, Any]) -> Result:
+        raw = self._task.args.get("project", {})
+        if not (runtimes := parse_runtimes(raw.get("runtimes"))):
+            return {"changed": False, "workers": []}
+        # Only relative paths are shipped.
+        worker = os.path.relpath(COLLECTION / "worker", project_folder(raw.get("folder")).resolve())
+        own = {own_app(name): _own_app(runtime, worker) for name, runtime in runtimes.items()}
+        local = load_project({**raw, "apps": {**(raw.get("apps") or {}), **own}})
+        result = self.call_with_project(local, task_vars)
+        if result.get("failed"):
+            return result
+        self.say(printable(_table(result["workers"])))
+        used = {app.runtime.name for name, app in local.project.apps.items() if app.runtime and name not in own}
+        for name in () if self._task.check_mode else sorted(used):
+            if {row["state"] for row in result["workers"] if row["runtime"] == name} == {FAILED}:
+                msg = (
+                    f"roost_runtimes.{name}: expected a worker that can run it, found that every one failed. "
+                    "Mend the causes in the table, and run with -e roost_retry_failed=true."
+                )
+                return {"changed": result["changed"], "failed": True, "msg": msg}
+        return result
+
+
+def _own_app(runtime: Runtime, worker: str) -> dict[str, Any]:
+    if runtime.engine == "matlab_runtime":
+        return {"source": worker, "command": ["./probe.sh", "check", runtime.engine, str(runtime.folder)]}
+    return {"source": worker, "entry": "roost_dispatch", "runtime": runtime.name}
+
+
+def _table(rows: Rows) -> str:
+    if not rows:
+        return "The pool shows no workers now, so none is tried."
+    alike = defaultdict(list)
+    for number, row in enumerate(rows):
+        runtime = row["title"] if row["title"].startswith(row["runtime"]) else f"{row['runtime']} ({row['title']})"
+        state = "would be tried" if row["state"] == "due" else row["state"]
+        verdict = ": ".join(filter(None, [state, row["cause"], " ".join(row["detail"].split())]))
+        alike[number if len(rows) <= _MOST_ROWS else 0, runtime, verdict].append(row["worker"])
+    lines = [("worker", "runtime", "verdict"), *((listing(workers, 3), *key[1:]) for key, workers in alike.items())]
+    first, second = (max(len(line[column]) for line in lines) for column in (0, 1))
+    return "\n".join(f"{worker:{first}}  {runtime:{second}}  {verdict}" for worker, runtime, verdict in lines)

@@ -1,0 +1,36 @@
+---
+- name: install_redhat | Add the repositories that HTCondor's package draws on
+  when: htcondor_epel is truthy
+  block:
+    - name: install_redhat | Add EPEL
+      ansible.builtin.dnf:
+        name: ["{{ 'epel-release' if htcondor_epel == 'auto' else htcondor_epel }}", dnf-plugins-core]
+        disable_gpg_check: "{{ '/' in htcondor_epel }}"  # its key comes with it
+
+    - name: install_redhat | List the enabled repositories
+      ansible.builtin.command:
+        argv: [dnf, repolist, --enabled]
+      register: __htcondor_repositories
+      changed_when: false
+      check_mode: false
+
+    - name: install_redhat | Enable CodeReady Builder
+      ansible.builtin.command:
+        argv: "{{ __htcondor_enable_builder }}"
+      changed_when: true
+      when: __htcondor_repositories['stdout'] is not search('(?im)^(crb|powertools|\\S*codeready)')
+
+- name: install_redhat | Add the HTCondor project's repository
+  ansible.builtin.dnf:
+    name: "{{ __htcondor_release_rpm }}"
+    disable_gpg_check: true  # its keys come with it, and dnf checks every other package against them
+  when: htcondor_source == 'project'
+
+- name: install_redhat | Install the package
+  ansible.builtin.dnf:
+    name: condor
+    state: "{{ __htcondor_state }}"
+  register: __htcondor_package
+  # A forecast has not added the repositories.
+  failed_when: __htcondor_package is failed and not (ansible_check_mode and 'No package' in __htcondor_package | string)
+  changed_when: __htcondor_package is changed or 'No package' in __htcondor_package | string

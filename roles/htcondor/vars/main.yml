@@ -1,0 +1,15 @@
+---
+__htcondor_knobs: {manager: central_manager, submit: submit, execute: execute}
+__htcondor_state: "{{ 'latest' if htcondor_upgrade | bool else 'present' }}"
+__htcondor_family: "{{ ansible_facts['os_family'] | lower }}"
+__htcondor_major: "{{ ansible_facts['distribution_major_version'] }}"
+__htcondor_list: >-
+  {{ htcondor_repository }}/repo/{{ ansible_facts['distribution'] | lower }}/htcondor-{{
+     htcondor_channel }}-{{ ansible_facts['distribution_release'] }}.list
+__htcondor_release_rpm: >-
+  {{ htcondor_repository }}/repo/{{ htcondor_channel }}/htcondor-release-current.el{{ __htcondor_major }}.noarch.rpm
+__htcondor_enable_builder: >-
+  {{ ['subscription-manager', 'repos', '--enable',
+      'codeready-builder-for-rhel-%s-%s-rpms' | format(__htcondor_major, ansible_facts['architecture'])]
+     if ansible_facts['distribution'] == 'RedHat'
+     else ['dnf', 'config-manager', '--set-enabled', 'powertools' if __htcondor_major == '8' else 'crb'] }}

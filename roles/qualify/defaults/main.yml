@@ -1,0 +1,2 @@
+---
+qualify_patience: 2m

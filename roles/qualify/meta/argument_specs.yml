@@ -1,0 +1,10 @@
+---
+argument_specs:
+  main:
+    short_description: Have each worker prove that it can run each runtime
+    description: Follows C(roost_runtimes), and needs no root. The role C(roost.matlab.roost) lists the variables.
+    options:
+      qualify_patience:
+        description: How long a job may take to start, after which its worker counts as untested.
+        type: raw
+        default: 2m

@@ -1,0 +1,11 @@
+---
+galaxy_info:
+  author: Contributors to Roost
+  description: Have each worker prove that it can run each runtime
+  license: GPL-3.0-or-later
+  min_ansible_version: "2.19"
+  standalone: false
+dependencies:
+  - role: roost.matlab.roost
+  - role: roost.matlab.project
+    when: __project_checked is not defined
