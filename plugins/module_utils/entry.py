@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import os
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -45,6 +46,17 @@ def run_reader(read: Callable[[Path], dict[str, Any]], option: str) -> None:
     except (RoostError, OSError) as error:
         module.fail_json(msg=str(error))
     module.exit_json(changed=False, **result)
+
+
+def run_on_system(work: Callable[[AnsibleModule], dict[str, Any]], options: Options) -> None:
+    """For a module that looks after the host itself, as root, and has no use for `roost_home`."""
+    module = AnsibleModule(options, supports_check_mode=True)
+    os.environ["PATH"] = os.environ.get("PATH", os.defpath) + ":/usr/sbin:/sbin"
+    try:
+        result = work(module)
+    except (RoostError, OSError) as error:
+        module.fail_json(msg=str(error))
+    module.exit_json(**result)
 
 
 def acted(actions: list[str]) -> dict[str, Any]:

@@ -28,3 +28,11 @@ roost_pool_grows: false
 roost_retry_failed: false
 roost_report_dir: roost-reports
 roost_export_dir: ""
+
+roost_storage_hosts: "{{ groups['roost_storage'] | default([]) }}"
+roost_storage_address: >-
+  {{ hostvars[roost_storage_hosts[0]]['ansible_host'] | default(roost_storage_hosts[0])
+     if roost_storage_hosts else '' }}
+roost_storage_clients: "{{ (groups['roost_workers'] | default([]) + groups['roost_submit'] | default([])) | unique }}"
+roost_mounts: >-
+  {{ roost_runtimes | roost.matlab.runtime_mounts(roost_storage_address) if roost_storage_address else [] }}

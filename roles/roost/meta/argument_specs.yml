@@ -99,3 +99,19 @@ argument_specs:
       roost_export_dir:
         description: The folder for C(export) on the submit host. The default is in the project's folder there.
         type: str
+      roost_storage_hosts:
+        description: The inventory's hosts that install the runtimes. The default is the group C(roost_storage).
+        type: list
+        elements: str
+      roost_storage_address:
+        description: Where the other hosts reach the first of them. The default is its C(ansible_host), or its name.
+        type: str
+      roost_storage_clients:
+        description: The inventory's hosts that mount the runtimes. The default is the workers and the submit hosts.
+        type: list
+        elements: str
+      roost_mounts:
+        description:
+          - The shares that hold the runtimes. Each has C(src) and C(path), and may have C(fstype) and C(opts).
+          - The default is the prefixes of C(roost_runtimes), from C(roost_storage_address).
+        type: raw

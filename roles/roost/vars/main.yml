@@ -16,3 +16,7 @@ __roost_become: "{{ roost_run_as is truthy and not __personal_pool_account_missi
 __roost_home: >-
   {{ roost_home | regex_replace('^~(?=/|$)', '/var/lib/' ~ roost_run_as)
      if __personal_pool_account_missing | default(false) else roost_home }}
+
+__roost_storage_duties: >-
+  {{ roost_mounts | roost.matlab.storage_duties(
+       [inventory_hostname, ansible_host, roost_storage_address] | select | list) }}
