@@ -12,10 +12,19 @@
     - role: roost.matlab.roost
     - role: roost.matlab.runtime_libraries
       when: "'roost_storage' in group_names or 'roost_workers' in group_names"
+    # A storage host may need a NAS to install into. The others have nothing to mount until it has exported.
+    - role: roost.matlab.runtime_mount
+      vars: {__turn: storage}
+      when: "'roost_storage' in group_names"
     - role: roost.matlab.runtime
       runtime_scope: shared
       become: true
       when: "'roost_storage' in group_names"
+    - role: roost.matlab.runtime_export
+      when: "'roost_storage' in group_names"
+    - role: roost.matlab.runtime_mount
+      vars: {__turn: clients}
+      when: inventory_hostname in roost_storage_clients and 'roost_storage' not in group_names
     - role: roost.matlab.htcondor
       htcondor_roles: "{{ __pool_roles | select('in', group_names) | map('extract', __pool_roles) }}"
       htcondor_manager: "{{ roost_manager_address }}"

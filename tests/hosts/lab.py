@@ -106,6 +106,7 @@ class Lab:
                 f"-n {switch} link add name to-{host} up master br0 type veth peer name eth0 netns {name}",
                 f"-n {name} address add {address}/24 dev eth0",
                 f"-n {name} link set eth0 up",
+                f"-n {name} link set lo up",
             ]
         for command in commands:
             run("ip", *command.split()).succeeded()

@@ -31,6 +31,7 @@ def command(tmp_path, mirror, prefix):
             "roost_home": str(tmp_path / "home"),
             "runtime_free_space": "1MB",
             "runtime_libraries_packages": [],
+            "roost_mounts": [],
         }
         inventory = {"all": {"vars": {**LOCAL, **usual, **variables}, **(hosts or {"hosts": {"here": None}})}}
         (tmp_path / "hosts.yml").write_text(yaml.safe_dump(inventory))

@@ -43,14 +43,9 @@
         state: reloaded
       when: __htcondor_config is changed or __htcondor_credentials is changed
 
-- name: configure | Wait until the manager lists this host, or else check htcondor_manager and port 9618
-  ansible.builtin.command:
-    argv: [sh, -c, 'condor_status "$0" -constraint "Machine == \"$(condor_config_val FULL_HOSTNAME)\"" -af Name', "{{ item }}"]
-  loop: "{{ htcondor_roles | map('extract', {'manager': '-collector', 'submit': '-schedd', 'execute': '-startd'}) }}"
-  register: __htcondor_listed
-  until: __htcondor_listed['stdout'] is truthy
-  retries: 75
-  delay: 2
+- name: configure | Wait until the manager lists this host
+  ansible.builtin.script:
+    cmd: joined.sh 150 {{ htcondor_roles | map('quote') | join(' ') }}
   changed_when: false
   when:
     - not ansible_check_mode

@@ -14,7 +14,6 @@
       dest: /etc/apt/sources.list.d/htcondor.list
   loop_control:
     label: "{{ item['dest'] }}"
-  register: __htcondor_sources
   # In check mode get_url fetches no contents, and so would always report a change.
   when: htcondor_source == 'project' and not ansible_check_mode
 
@@ -24,11 +23,4 @@
     state: "{{ __htcondor_state }}"
     install_recommends: false
     update_cache: true
-    cache_valid_time: "{{ 0 if __htcondor_sources is changed or htcondor_upgrade | bool else 86400 }}"
     policy_rc_d: 101  # the package would start without our key, and its restart on an upgrade would kill jobs
-  register: __htcondor_package
-  # A forecast has not added the repository or fetched its lists.
-  failed_when: __htcondor_package is failed and not (ansible_check_mode and 'No package' in __htcondor_package['msg'])
-  changed_when: >-
-    'No package' in __htcondor_package['msg'] | default('')
-    or __htcondor_package['stdout'] | default('') is search('(?m)^(Inst|Setting up) ')

@@ -23,6 +23,7 @@
 - name: install_redhat | Add the HTCondor project's repository
   ansible.builtin.dnf:
     name: "{{ __htcondor_release_rpm }}"
+    allow_downgrade: true  # for a change of channel
     disable_gpg_check: true  # its keys come with it, and dnf checks every other package against them
   when: htcondor_source == 'project'
 
@@ -30,7 +31,3 @@
   ansible.builtin.dnf:
     name: condor
     state: "{{ __htcondor_state }}"
-  register: __htcondor_package
-  # A forecast has not added the repositories.
-  failed_when: __htcondor_package is failed and not (ansible_check_mode and 'No package' in __htcondor_package | string)
-  changed_when: __htcondor_package is changed or 'No package' in __htcondor_package | string

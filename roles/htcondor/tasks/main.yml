@@ -2,12 +2,19 @@
 - name: Check the settings and the system
   ansible.builtin.import_tasks: preflight.yml
 
+- name: Say that HTCondor would be installed
+  ansible.builtin.debug:
+    msg: Install HTCondor from the {{ htcondor_source }}'s repository, configure it and start it.
+  changed_when: true
+  when: __htcondor_forecast
+
 - name: Provide HTCondor
   become: true
+  when: not __htcondor_forecast
   block:
     - name: Install HTCondor
-      ansible.builtin.include_tasks: install_{{ __htcondor_family }}.yml
+      ansible.builtin.include_tasks: install.yml
+      when: not __htcondor_master['stat']['exists'] or htcondor_upgrade | bool
 
     - name: Configure and start HTCondor
       ansible.builtin.import_tasks: configure.yml
-      when: not (ansible_check_mode and __htcondor_package is changed)

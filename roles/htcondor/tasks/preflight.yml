@@ -7,14 +7,10 @@
       `openssl rand -hex 32 | ansible-vault encrypt_string --stdin-name htcondor_secret`, and set it for all hosts.
   when: htcondor_secret is undefined or htcondor_secret is not string or not 16 <= htcondor_secret | length <= 255
 
-- name: preflight | Find out which system this is
-  ansible.builtin.setup:
-    gather_subset: ["!all", "!min", distribution, pkg_mgr, platform]
-  when: ansible_facts['os_family'] is undefined or ansible_facts['architecture'] is undefined
-
-- name: preflight | Refuse other systems
-  ansible.builtin.fail:
-    msg: >-
-      Expected a system of the Debian or RHEL family, found {{ ansible_facts['distribution'] }}.
-      Install HTCondor there by other means, and leave this role out.
-  when: __htcondor_family not in ('debian', 'redhat')
+- name: preflight | Look for HTCondor
+  ansible.builtin.stat:
+    path: /usr/sbin/condor_master
+    get_checksum: false
+    get_mime: false
+    get_attributes: false
+  register: __htcondor_master

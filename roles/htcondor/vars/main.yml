@@ -1,7 +1,7 @@
 ---
 __htcondor_knobs: {manager: central_manager, submit: submit, execute: execute}
 __htcondor_state: "{{ 'latest' if htcondor_upgrade | bool else 'present' }}"
-__htcondor_family: "{{ ansible_facts['os_family'] | lower }}"
+__htcondor_forecast: "{{ ansible_check_mode and not __htcondor_master['stat']['exists'] }}"
 __htcondor_major: "{{ ansible_facts['distribution_major_version'] }}"
 __htcondor_list: >-
   {{ htcondor_repository }}/repo/{{ ansible_facts['distribution'] | lower }}/htcondor-{{

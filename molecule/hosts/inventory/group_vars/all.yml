@@ -26,8 +26,7 @@ roost_default_runtime: octave
 runtime_free_space: 1GB
 runtime_libraries_packages: [unzip]  # all that the double needs
 # Stands for NFS, which the hosts' kernel need not have.
-roost_mounts: "{{ [] if 'roost_storage' in group_names else [lab_share] }}"
-lab_share: {src: /srv/nas, path: /shared, fstype: none, opts: "bind,ro"}
+roost_mounts: [{src: /srv/nas, path: /shared, fstype: none, opts: "bind,ro"}]
 
 roost_run_as: alice
 roost_project: "{{ inventory_dir }}/../../../scenarios/subjects"
