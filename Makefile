@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-unit test-pool test-install sanity
+.PHONY: demo test lint test-unit test-pool test-install test-vm sanity
 
 demo: .venv/requirements.txt
 	$(BIN)/ansible-playbook site.yml $(ARGS)
@@ -18,6 +18,9 @@ lint: .venv/requirements-dev.txt
 
 test-unit test-pool test-install: test-%: .venv/requirements-dev.txt
 	$(BIN)/pytest tests/$* $(ARGS)
+
+test-vm: .venv/requirements-dev.txt
+	PATH="$$PWD/$(BIN):$$PATH" molecule test --scenario-name vm
 
 sanity: .venv/requirements-dev.txt
 	PATH="$$PWD/$(BIN):$$PATH" tools/sanity.sh

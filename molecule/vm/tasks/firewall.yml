@@ -1,0 +1,12 @@
+---
+- name: Start the firewall
+  ansible.builtin.raw: "{{ firewall['start'] }}"
+  changed_when: true
+
+- name: Run the role
+  ansible.builtin.import_role:
+    name: roost.matlab.runtime_export
+
+- name: Expect the port open, and stop the firewall
+  ansible.builtin.raw: "{{ firewall['check'] }} && {{ firewall['stop'] }}"
+  changed_when: true

@@ -1,0 +1,2 @@
+/* Stands for a library of the Runtime. */
+int answer(void) { return 42; }
