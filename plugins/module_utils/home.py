@@ -54,6 +54,11 @@ class Home:
         return self.tools / "pool"
 
     @property
+    def qualify(self) -> Path:
+        """The workers' verdicts, and the jobs that gave them."""
+        return self.tools / "qualify"
+
+    @property
     def digests(self) -> Path:
         return self.tools / "digests.json"
 

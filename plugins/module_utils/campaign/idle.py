@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..errors import counted, time_text
 from ..results.problems import Problem
 from ..schedulers.base import FOLLOWER, Job, JobState, batch_of
-from ..schedulers.offers import room, shortfall
+from ..schedulers.offers import fitting, room, shortfall
 from .retry import Slots
 from .standing import Standing
 from .wanted import Wanted
@@ -55,7 +55,11 @@ def explain_idle(
 def _still_idle(idle: Collection[Job], wanted: Wanted, slots: Slots) -> Problem | None:
     longest = max(job.seconds for job in idle)
     waiting = f"{counted(len(idle), 'job is', 'jobs are')} idle"
-    free, total = room(slots(), wanted.campaign.resources)
+    fit, key = fitting(slots(), wanted.campaign.resources), wanted.runtime_key
+    if fit and all(key in slot.lacks for slot in fit):
+        example = f"On {fit[0].worker}: {fit[0].lacks[key]}"
+        return Problem("runtime_not_offered", f"{waiting}, since no worker that fits offers the runtime. {example}")
+    free, total = room([slot for slot in fit if key not in slot.lacks], wanted.campaign.resources)
     if total and not free:
         return Problem(
             "busy_pool", f"The pool is busy: {waiting}, and all {counted(total, 'slot')} that fit are in use"

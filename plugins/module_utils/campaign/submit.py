@@ -45,6 +45,7 @@ def submit(
     request = replace(lot.resources, time=limit, disk=lot.resources.disk + math.ceil(carried / 2**20))
     name, archive = wanted.campaign.name, wanted.build.archive
     batch = Batch(tag, name, folder, archive, len(lot.packs), request, has_inputs(wanted), lot.avoid, lot.is_retry)
+    batch = replace(batch, runtime=wanted.runtime_key)
 
     intents = [
         [

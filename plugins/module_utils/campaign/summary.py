@@ -57,6 +57,10 @@ def notices(course: Course, scheduler: Scheduler, others: Iterable[Problem]) -> 
         ]
         detail = f"{worker} is a bad worker, and {counted(len(moved), 'task')} ran elsewhere, uncharged"
         found.append(Problem("bad_worker", f"{detail}. There, {proof['cause']}: {proof['detail']}"))
+    if unqualified := course.wanted.unqualified:
+        first = min(unqualified)
+        detail = f"Failed qualify, and avoided while others fit: {listing(sorted(unqualified), 5)}"
+        found.append(Problem("unqualified_worker", f"{detail}. On {first}, {unqualified[first]}"))
     if ignored := scheduler.ignored(course.wanted.campaign.resources):
         found.append(Problem("ignored_resource", f"{scheduler.name} cannot honour {listing(ignored)}"))
     if stale := [standing for standing in course.standings.values() if standing.is_stale]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib.util
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from ..spec.campaigns import Campaign
 from ..spec.tasks import Task
 from .materials import NOTHING, Given, given_to, read_tasks
 from .orders import Wish
+from .verdicts import failed_workers
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Wanted:
     launch: Launch
     judges: dict[str, File]  # references and checks, by name
     results: Path
+    runtime_key: str = ""
+    unqualified: Mapping[str, str] = field(default_factory=dict)  # the workers that failed `qualify`, and why
 
     @cached_property
     def resources(self) -> str:
@@ -96,7 +99,8 @@ def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bo
         }
         goals[task.label] = Goal(task, key, digest([rules, task.params]) if reads_params else rules, given)
     results = Path(os.path.expanduser(campaign.results_dir)) if campaign.results_dir else workspace.results(name)
-    return Wanted(campaign, goals, wish, build, launch, judges, results)
+    runtime_key = app.runtime.key if app.runtime else ""
+    return Wanted(campaign, goals, wish, build, launch, judges, results, runtime_key, failed_workers(home, runtime_key))
 
 
 def judges_of(task: Task, campaign: Campaign, shipment: Shipment) -> dict[str, File]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -43,6 +43,10 @@ class Slot:
     gpus: int = 0
     gpu_type: str = ""
     unmet: str = ""  # a requirement in the scheduler's own terms that it does not meet
+    runtimes: Mapping[str, str] = field(default_factory=dict)  # what its probe can load, by Runtime.key
+    lacks: Mapping[str, str] = field(default_factory=dict)  # and why it cannot load the others
+    system: str = ""  # changes when the worker's software does
+    started: int = 0  # changes when the worker is restarted
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class Batch:
     has_inputs: bool = False
     avoid: Sequence[str] = field(default_factory=tuple)
     urgent: bool = False  # goes before the project's other jobs
+    runtime: str = ""  # the key of the runtime that they need
 
 
 def job_name(tag: str, number: int | str) -> str:

@@ -22,7 +22,9 @@ _ATTRIBUTES = [
     *("ClusterId", "ProcId", "JobStatus", "EnteredCurrentStatus", "RoostBatch", "RoostFollower"),
     *("HoldReason", "HoldReasonCode", "RemoteHost", "LastRemoteHost", "MATCH_Machine"),
 ]
+_SYSTEM_ATTRIBUTES = ("Arch", "OpSysLongName", "UtsnameRelease", "CondorVersion")
 _SLOT_ATTRIBUTES = [
+    *(*_SYSTEM_ATTRIBUTES, "DaemonStartTime", "RoostRuntimes", "RoostRuntimeProblems"),
     *("Machine", "State", "Cpus", "Memory", "GPUs_DeviceName"),
     *("TotalSlotCpus", "TotalSlotMemory", "TotalSlotDisk", "TotalSlotGPUs"),
 ]
@@ -86,7 +88,7 @@ class HTCondor:
             "priority": str(int(batch.urgent)),
             "initialdir": str(batch.folder),
             "executable": str(batch.folder / "job.sh"),
-            **describe_job("$(Process)", str(batch.app), batch.resources, batch.has_inputs, batch.avoid),
+            **describe_job("$(Process)", str(batch.app), batch.resources, batch.has_inputs, batch.avoid, batch.runtime),
         }
         cluster = self._submit(f"submit the jobs of {batch.campaign}", description, batch.tag, batch.jobs)
         return [f"{cluster}.{number}" for number in range(batch.jobs)]
@@ -163,6 +165,10 @@ def _slot(ad: Any, unmet: str) -> Slot:
         gpus=int(ad.get("TotalSlotGPUs", 0)),
         gpu_type=ad.get("GPUs_DeviceName", ""),
         unmet=unmet,
+        runtimes=dict(ad.get("RoostRuntimes", {})),
+        lacks=dict(ad.get("RoostRuntimeProblems", {})),
+        system=" ".join(str(ad.get(name)) for name in _SYSTEM_ATTRIBUTES),
+        started=ad.get("DaemonStartTime", 0),
     )
 
 

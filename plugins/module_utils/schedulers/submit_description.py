@@ -10,7 +10,9 @@ from ..spec.resources import Resources
 IGNORED = ("partition", "qos", "constraint", "reservation", "exclusive", "slurm")
 
 
-def describe_job(name: str, app: str, resources: Resources, has_inputs: bool, avoid: Sequence[str]) -> dict[str, str]:
+def describe_job(
+    name: str, app: str, resources: Resources, has_inputs: bool, avoid: Sequence[str], runtime: str = ""
+) -> dict[str, str]:
     """What a job of `worker/job.sh` needs, whether Roost or DAGMan submits it. `name` is a macro that names it."""
     raw = {
         key.lower() if key[0].isalpha() and "." not in key else key: text for key, text in resources.htcondor.items()
@@ -18,6 +20,8 @@ def describe_job(name: str, app: str, resources: Resources, has_inputs: bool, av
     conditions = [f"!{_is_worker(worker)}" for worker in avoid]
     if resources.only_on:
         conditions.append(" || ".join(map(_is_worker, resources.only_on)))
+    if runtime:  # true of a worker that has no probe, or whose probe does not know this runtime
+        conditions.append(f"isUndefined(TARGET.RoostRuntimeProblems.{runtime})")
     if "requirements" in raw:
         conditions.append(raw.pop("requirements"))
     description = {
@@ -37,6 +41,7 @@ def describe_job(name: str, app: str, resources: Resources, has_inputs: bool, av
         "accounting_group": resources.account or "",
         "notify_user": resources.email or "",
         "notification": "Complete" if resources.email else "Never",
+        "My.RoostRuntime": runtime and f'"{runtime}"',
         "requirements": " && ".join(f"({condition})" for condition in conditions),
     }
     return {**{key: text for key, text in description.items() if text}, **raw}
