@@ -8,6 +8,7 @@
     __machines: >-
       {{ ['roost_storage', 'roost_manager', 'roost_workers'] | select('in', groups) | map('extract', groups) | flatten }}
     __pool_roles: {roost_manager: manager, roost_submit: submit, roost_workers: execute}
+    __in_the_pool: "{{ roost_manager_address is truthy and __pool_roles | select('in', group_names) is truthy }}"
   roles:
     - role: roost.matlab.roost
     - role: roost.matlab.runtime_libraries
@@ -28,7 +29,9 @@
     - role: roost.matlab.htcondor
       htcondor_roles: "{{ __pool_roles | select('in', group_names) | map('extract', __pool_roles) }}"
       htcondor_manager: "{{ roost_manager_address }}"
-      when: groups['roost_manager'] | default([]) is truthy and __pool_roles | select('in', group_names) is truthy
+      when: __in_the_pool
+    - role: roost.matlab.selinux
+      when: __in_the_pool or 'roost_workers' in group_names
     - role: roost.matlab.runtime_probe
       when: "'roost_workers' in group_names and roost_scheduler == 'htcondor'"
 

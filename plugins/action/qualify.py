@@ -33,7 +33,8 @@ class ActionModule(RoostAction):
         if result.get("failed"):
             return result
         self.say(printable(_table(result["workers"])))
-        used = {app.runtime.name for name, app in local.project.apps.items() if app.runtime and name not in own}
+        apps = [campaign.app for campaign in local.project.campaigns.values()]
+        used = {app.runtime.name for app in apps if app.runtime and app.entry}
         for name in () if self._task.check_mode else sorted(used):
             if {row["state"] for row in result["workers"] if row["runtime"] == name} == {FAILED}:
                 msg = (

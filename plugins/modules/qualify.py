@@ -49,6 +49,7 @@ workers:
   sample: [{worker: w1, runtime: R2025b, title: R2025b Update 2, state: passed, cause: "", detail: ""}]
 """
 
+from dataclasses import replace
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
@@ -81,7 +82,8 @@ def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     scheduler = use_scheduler(module, home, own)
     rows: list[Row] = []
     with locked(own.lock, read_only=dry_run, patience=LOCK_SECONDS):
-        ensure_builds([wish.project.apps[own_app(name)] for name in runtimes], wish.shipment, workspace, dry_run=dry_run)
+        apps = {app: wish.project.apps[app] for app in map(own_app, runtimes)}
+        ensure_builds(replace(wish.project, apps=apps), wish.shipment, workspace, dry_run=dry_run)
         for runtime in {runtime.key: runtime for runtime in runtimes.values()}.values():
             trial = make_trial(runtime, wish, home, workspace, dry_run=dry_run)
             slots, known = scheduler.slots(trial.resources), read_verdicts(home, runtime.key)

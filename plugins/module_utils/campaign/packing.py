@@ -81,7 +81,9 @@ def lots(
     groups = defaultdict(list)
     for standing in starting:
         if start := standing.start:
-            avoid = tuple(sorted({*bad_workers, *wanted.unqualified, *(str(earlier["worker"]) for earlier in start.tried)}))
+            avoid = tuple(
+                sorted({*bad_workers, *wanted.unqualified, *(str(earlier["worker"]) for earlier in start.tried)})
+            )
             is_first = start.attempt == 1 and not start.tried
             groups[_Likeness(is_first, start.memory or 0, start.time or 0, start.most_pack or 0, avoid)].append(
                 standing

@@ -104,8 +104,8 @@ def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bo
         }
         goals[task.label] = Goal(task, key, digest([rules, task.params]) if reads_params else rules, given)
     results = Path(os.path.expanduser(campaign.results_dir)) if campaign.results_dir else workspace.results(name)
-    runtime_key = app.runtime.key if app.runtime else ""
-    return Wanted(campaign, goals, wish, build, launch, judges, results, runtime_key, failed_workers(home, runtime_key))
+    chosen = next((each.key for each in (app.runtime, *app.candidates) if each and each.name == launch.runtime), "")
+    return Wanted(campaign, goals, wish, build, launch, judges, results, chosen, failed_workers(home, chosen))
 
 
 def judges_of(task: Task, campaign: Campaign, shipment: Shipment) -> dict[str, File]:

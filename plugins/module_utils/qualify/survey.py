@@ -12,15 +12,16 @@ from ..campaign.verdicts import FAILED, LOADS, UNTESTED, Verdict, read_verdicts,
 from ..disk import digest
 from ..errors import time_text
 from ..home import Home, Workspace
-from ..schedulers.base import Batch, JobState, Scheduler, Slot, job_name
+from ..schedulers.base import Batch, Job, JobState, Scheduler, Slot, job_name
 from ..schedulers.offers import fitting, room
 from .trial import Trial
 
 _UNTESTED_FOR = 24 * 3600  # seconds for which a worker that took no job is not waited for again
+_LONGEST_JOB = 1200  # seconds, within which the wrapper ends one that hangs
 _PAUSE = 0.25
 
 
-@dataclass
+@dataclass(eq=False)
 class Row:
     """One runtime on one worker."""
 
@@ -71,28 +72,35 @@ def try_workers(rows: Sequence[Row], home: Home, scheduler: Scheduler, patience:
     batches = Workspace(home.qualify).batches
     _clear(scheduler)  # of a run that was killed
     shutil.rmtree(batches, ignore_errors=True)
-    waiting: dict[str, tuple[Row, Batch]] = {}
+    unsent = list(rows)
+    sent: dict[str, tuple[Row, Batch, float]] = {}
+    began = time.monotonic()
     try:
-        for row in rows:
-            batch = row.trial.batch(row.worker, batches)
-            scheduler.submit(batch)
-            waiting[job_name(batch.tag, 0)] = row, batch
-        began = time.monotonic()
-        while waiting:
+        while unsent or sent:
+            for row in list(unsent):
+                seats = row.trial.runtime.seats
+                if not seats or seats > sum(other.trial is row.trial for other, *_rest in sent.values()):
+                    batch = row.trial.batch(row.worker, batches)
+                    scheduler.submit(batch)
+                    sent[job_name(batch.tag, 0)] = row, batch, time.monotonic()
+                    unsent.remove(row)
             time.sleep(max(_PAUSE, (time.monotonic() - began) / 20))
             jobs = scheduler.observe()
-            for name, (row, batch) in list(waiting.items()):
-                if (job := jobs.get(name)) is None:
-                    row.conclude(row.trial.judge(batch), home)
-                elif job.state is JobState.HELD:
-                    row.conclude(Verdict(UNTESTED, f"its job was held: {job.reason}"), home)
-                elif time.monotonic() - began > patience + (job.state is JobState.RUNNING) * row.trial.longest:
-                    state = job.state.value
-                    row.conclude(Verdict(UNTESTED, f"its job was still {state} after {time_text(job.seconds)}"), home)
-                if row.verdict:
-                    del waiting[name]
+            for name, (row, batch, since) in list(sent.items()):
+                job = jobs.get(name)
+                if verdict := _given_up(job, time.monotonic() - since, patience) if job else row.trial.judge(batch):
+                    row.conclude(verdict, home)
+                    del sent[name]
     finally:
         _clear(scheduler)
+
+
+def _given_up(job: Job, waited: float, patience: float) -> Verdict | None:
+    if job.state is JobState.HELD:
+        return Verdict(UNTESTED, f"its job was held: {job.reason}")
+    if waited > patience + (job.state is JobState.RUNNING) * _LONGEST_JOB:
+        return Verdict(UNTESTED, f"its job was still {job.state.value} after {time_text(waited)}")
+    return None
 
 
 def _clear(scheduler: Scheduler) -> None:

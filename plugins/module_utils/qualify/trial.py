@@ -7,6 +7,8 @@ compiled app can call, so that MATLAB Runtime can be tried without MATLAB Compil
 from __future__ import annotations
 
 import shutil
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,8 @@ from ..campaign.verdicts import FAILED, LOADS, PASSED, UNTESTED, Verdict
 from ..campaign.wanted import Wanted, want
 from ..disk import digest
 from ..engines import trees
+from ..engines.builds import variants
+from ..errors import RoostError
 from ..home import Home, Workspace, new_tag
 from ..schedulers.base import Batch
 from ..spec.resources import Resources
@@ -40,7 +44,6 @@ class Trial:
     runtime: Runtime
     title: str  # which release and update it is
     wanted: Wanted
-    longest: int = 1200  # seconds in which the wrapper ends a job that hangs
 
     @property
     def computes(self) -> bool:
@@ -85,14 +88,21 @@ class Trial:
 
 
 def make_trial(runtime: Runtime, wish: Wish, home: Home, workspace: Workspace, *, dry_run: bool) -> Trial:
-    """MATLAB Runtime borrows one of the project's apps, if one will do."""
+    """MATLAB Runtime borrows an app of the project, if one has been compiled for it."""
 
-    def wanted_of(app: str) -> Wanted:
-        variables = {**wish.variables, "campaigns": {_CAMPAIGN: {"app": app, "outputs": ["returns.mat"]}}}
+    def wanted_of(app: str, cpus: int) -> Wanted:
+        campaign = {"app": app, "outputs": ["returns.mat"], "resources": {"cpus": cpus}}
+        variables = {**wish.variables, "campaigns": {_CAMPAIGN: campaign}}
         return want(Wish(variables, wish.shipment), _CAMPAIGN, home, workspace, dry_run=dry_run)
 
-    lenders = [name for name, app in wish.project.apps.items() if app.runtime == runtime and app.source]
-    wanted = wanted_of(lenders[0] if lenders and runtime.engine == "matlab_runtime" else own_app(runtime.name))
+    def lenders() -> Iterator[Wanted]:
+        for app, cpus in variants(wish.project):
+            if app.is_compiled and runtime in app.candidates:
+                with suppress(RoostError):  # it is not built, which the other stages report
+                    yield wanted_of(app.name, cpus)
+
+    borrowed = next((lender for lender in lenders() if lender.runtime_key == runtime.key), None)
+    wanted = borrowed or wanted_of(own_app(runtime.name), 1)
     if runtime.engine == "octave":
         title = f"Octave {wanted.launch.update}"
     else:

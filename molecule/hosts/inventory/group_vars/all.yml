@@ -21,8 +21,8 @@ htcondor_settings:
 roost_accept_matlab_license: true
 roost_runtimes:
   R2025b: {update: 2, prefix: /shared/MATLAB_Runtime, installer: /opt/mathworks/R2025b.zip}
-  octave: {engine: octave, root: /usr}
-roost_default_runtime: octave
+roost_default_runtime: R2025b
+roost_build_matlab: /opt/mathworks/matlab
 runtime_free_space: 1GB
 runtime_libraries_packages: [unzip]  # all that the double needs
 # Stands for NFS, which the hosts' kernel need not have.
