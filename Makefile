@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-unit test-pool test-install test-vm sanity
+.PHONY: demo test lint test-unit test-pool test-install test-hosts test-vm sanity
 
 demo: .venv/requirements.txt
 	$(BIN)/ansible-playbook site.yml $(ARGS)
@@ -17,7 +17,7 @@ lint: .venv/requirements-dev.txt
 	$(BIN)/mh_lint --brief --input-encoding utf-8 --matlab 2019a worker scenarios
 	PATH="$$PWD/$(BIN):$$PATH" ansible-lint
 
-test-unit test-pool test-install: test-%: .venv/requirements-dev.txt
+test-unit test-pool test-install test-hosts: test-%: .venv/requirements-dev.txt
 	$(BIN)/pytest tests/$* $(ARGS)
 
 test-vm: .venv/requirements-dev.txt

@@ -7,7 +7,6 @@ import shutil
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 from plugins.module_utils.provision import debs, submit_env
 from tests.support import run

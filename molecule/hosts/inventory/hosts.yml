@@ -11,5 +11,6 @@ roost_submit:
 roost_workers:
   hosts:
     w1:
+      runtime_probe_period: 3  # w2 keeps the default
     w2:
       htcondor_source: project

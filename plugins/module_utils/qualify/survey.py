@@ -44,7 +44,7 @@ def plan(trial: Trial, slots: Sequence[Slot], known: dict[str, Verdict], *, retr
     for slot in fitting(slots, replace(trial.resources, cpus=1, memory=1, disk=1)):
         by_worker[slot.worker].append(slot)
     for worker, own in sorted(by_worker.items()):
-        subject = digest([trial.title, own[0].system, own[0].runtimes.get(key)])
+        subject = digest([trial.title, own[0].system, own[0].runtimes.get(key, trial.title)])
         means = digest([wanted.build.archive.name, wanted.launch.environment, own[0].started])
         row = Row(worker, trial, subject, means)
         free, total = room(own, trial.resources)

@@ -1,0 +1,10 @@
+---
+# A researcher on somebody else's pool, with no root anywhere. docs/site.md explains it.
+roost_submit:
+  hosts:
+    ap.campus.example:
+      ansible_user: alice
+roost_build:
+  hosts:
+    localhost:
+      ansible_connection: local

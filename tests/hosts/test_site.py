@@ -1,0 +1,201 @@
+"""One site's life, from bare hosts on. A run costs too much to repeat, so each test carries on from the one before."""
+
+import csv
+import json
+import os
+import re
+import shutil
+import time
+from collections import Counter
+from pathlib import Path
+
+import pytest
+import yaml
+
+from plugins.module_utils.spec.runtimes import parse_runtimes
+from tests.hosts.lab import SCENARIO, VAULT_PASSWORD, Lab
+from tests.support import BIN, ROOT, background, clean_environment, open_folder, run, wait_for
+
+SETTINGS = yaml.safe_load((SCENARIO / "inventory/group_vars/all.yml").read_bytes())
+KEY = parse_runtimes(SETTINGS["roost_runtimes"])["R2025b"].key
+
+
+class Site(Lab):
+    def molecule(self, step):
+        path = f"{BIN}:{os.environ['PATH']}"
+        env = clean_environment(ROOST_LAB=str(self.folder), PATH=path, MOLECULE_EPHEMERAL_DIRECTORY=f"{self.folder}-m")
+        return run(BIN / "molecule", step, "--scenario-name", "hosts", env={**env, "NO_COLOR": "1"}, timeout=1500)
+
+    def command(self, playbook, *arguments):
+        options = ["--inventory", SCENARIO / "inventory", "--vault-password-file", VAULT_PASSWORD]
+        return ["env", f"ROOST_LAB={self.folder}", BIN / "ansible-playbook", playbook, *options, *arguments]
+
+    def play(self, playbook, *arguments):
+        return run(*self.command(playbook, *arguments))
+
+    def condor(self, command, host="ap"):
+        return self.ssh(host, command, "alice").succeeded().output.strip()
+
+    def offering(self):
+        return self.condor(
+            f"condor_status -af Machine -const 'PartitionableSlot && isString(RoostRuntimes.{KEY})'"
+        ).split()
+
+    def submit(self, worker, seconds, *settings):
+        """A job that is not Roost's. Return its id."""
+        job = (
+            f"executable=/bin/sleep arguments={seconds} should_transfer_files=YES 'requirements=Machine==\"{worker}\"'"
+        )
+        return self.condor(f"condor_submit -terse {job} {' '.join(settings)} -queue 1 /dev/null").split()[0]
+
+    def state(self, job):
+        """Its status and how often it has started, or nothing once it has ended."""
+        return self.condor(f"condor_q {job} -af JobStatus NumJobStarts")
+
+    def summary(self, campaign):
+        return json.loads((self.folder / "reports" / campaign / "summary.json").read_bytes())
+
+    def workers_of(self, *campaigns):
+        tables = [(self.folder / "reports" / name / "tasks.csv").read_text("utf-8-sig") for name in campaigns]
+        return Counter(row["worker"] for table in tables for row in csv.DictReader(table.splitlines()))
+
+    def more_work(self, name, tasks):
+        """The command that runs one more campaign of the project, on an app that is already compiled."""
+        folder = shutil.copytree(ROOT / "scenarios/subjects", self.folder / name / "subjects")
+        settings = yaml.safe_load((folder / "roost.yml").read_bytes())
+        settings["roost_campaigns"][name] = {
+            "app": "reactions",
+            "sweep": {"slowest": {"from": 900, "to": 899 + tasks}},
+            "args": ["{slowest}"],
+            "inputs": {"reactions.txt": "data/sub-01.txt"},
+            "returns": ["average"],
+            "pack": 1,
+            "verify": {"returns.mat": {"variables": {"average": {"min": 100, "max": 900}}}},
+        }
+        (folder / "roost.yml").write_text(yaml.safe_dump(settings))
+        return self.command(
+            "playbooks/run.yml", "-e", f"roost_project={folder} roost_only={name} roost_wait_timeout=5m"
+        )
+
+
+def changes(output):
+    """The names of the tasks that changed each host."""
+    found = {}
+    for name, body in re.findall(r"^TASK \[(?:.* : )?(.*)\] \*+\n((?:.+\n)*)", output, re.MULTILINE):
+        for host in re.findall(r"^changed: \[(\w+)\]", body, re.MULTILINE):
+            found.setdefault(host, []).append(name.rpartition("| ")[2])
+    return found
+
+
+@pytest.fixture(scope="module")
+def lab():
+    with open_folder() as folder:
+        made = Site(Path(folder, "lab"))
+        try:
+            made.molecule("create").succeeded()
+            yield made
+        finally:
+            made.molecule("destroy").succeeded()
+
+
+def test_bare_hosts_run_the_compiled_scenario_on_both_workers(lab):
+    output = lab.molecule("converge").succeeded().output
+    assert re.findall(r"^(w\d) +R2025b Update 2 +(\w+)$", output, re.MULTILINE) == [("w1", "passed"), ("w2", "passed")]
+    assert "Compiling" in output
+    assert [lab.summary(name)["verified"] for name in ("subjects", "scores", "merge")] == [6, 6, 1]
+    assert lab.workers_of("subjects", "scores").keys() == {"w1", "w2"}
+    assert lab.condor("condor_status -compact -af RoostRuntimes").count('"R2025b Update 2"') == 2
+    assert "Read-only" in lab.ssh("w1", "touch /shared/file").failed().output
+
+
+def test_a_second_run_changes_nothing(lab):
+    lab.molecule("idempotence").succeeded()
+    assert lab.summary("subjects")["submitted"] == 0
+
+
+def test_without_a_token_a_host_can_neither_join_nor_submit(lab):
+    """An ordinary account cannot read its host's token."""
+    ad = 'printf \'MyType = "Machine"\\nName = "stranger"\\nMyAddress = "<10.77.0.21:9618>"\\n\' >ad'
+    lab.ssh("w1", f"{ad}; condor_advertise -tcp UPDATE_STARTD_AD ad", "alice")
+    refused = lab.ssh("w1", "condor_submit -remote ap executable=/bin/true -queue 1 /dev/null", "alice").failed()
+    assert "AUTHENTICATE" in refused.output
+    assert "stranger" not in lab.condor("condor_status -af Name")
+    lab.ssh("w1", "condor_advertise -tcp UPDATE_STARTD_AD ~alice/ad").succeeded()
+    wait_for(lambda: "stranger" in lab.condor("condor_status -af Name"))
+    query = 'printf \'MyType = "Query"\\nTargetType = "Machine"\\nRequirements = Name == "stranger"\\n\''
+    lab.ssh("w1", f"{query} | condor_advertise -tcp INVALIDATE_STARTD_ADS").succeeded()
+
+
+def test_every_task_is_verified_though_a_worker_loses_its_runtime(lab):
+    with background(*lab.more_work("losing", 16)) as play:
+        wait_for(lambda: "@w2" in lab.condor("condor_q -run -af RemoteHost"))
+        lab.ssh("w2", "umount --lazy /shared").succeeded()
+        lost = time.monotonic()
+        wait_for(lambda: lab.offering() == ["w1"])
+        assert time.monotonic() - lost < 60
+        output = play.communicate()[0]
+    assert play.returncode == 0, output
+    assert lab.summary("losing")["verified"] == 16
+    assert lab.workers_of("losing")["w1"] > 8
+
+
+def test_that_worker_refuses_only_the_jobs_that_need_the_runtime(lab):
+    refused, other = lab.submit("w2", 0, f"'My.RoostRuntime=\"{KEY}\"'"), lab.submit("w2", 0)
+    wait_for(lambda: not lab.state(other))
+    assert lab.state(refused) == "1 0"
+    lab.condor(f"condor_rm {refused}")
+
+
+def test_a_runtime_that_no_worker_offers_is_named_and_comes_back_by_itself(lab):
+    lab.ssh("w1", "umount --lazy /shared").succeeded()
+    wait_for(lambda: not lab.offering())
+    with background(*lab.more_work("waiting", 1)) as play:
+        notice = next((line for line in play.stdout if "no worker that fits offers the runtime" in line), "")
+        assert "is its share mounted?" in notice
+        lab.ssh("w1", "mount /shared").succeeded()
+        output = play.stdout.read()
+        assert play.wait() == 0, output
+    assert lab.workers_of("waiting") == {"w1": 1}
+
+
+def test_drift_is_shown_and_repaired(lab):
+    """w2's share is still unmounted."""
+    lab.ssh("w1", "systemctl stop condor").succeeded()
+    lab.ssh("ap", "echo 'MAX_JOBS_RUNNING = 0' >>/etc/condor/config.d/50-roost-pool.conf").succeeded()
+    forecast = lab.play("playbooks/provision.yml", "--check", "--diff").succeeded().output
+    assert {host: tasks[0] for host, tasks in changes(forecast).items()} == {
+        "w2": "Mount the shares",
+        "w1": "Run HTCondor, now and after a reboot",
+        "ap": "Write the pool's configuration",
+    }
+    assert "-MAX_JOBS_RUNNING = 0" in forecast
+    assert lab.offering() == []
+    assert changes(lab.play("playbooks/provision.yml").succeeded().output).keys() == {"w1", "w2", "ap"}
+    wait_for(lambda: lab.offering() == ["w1", "w2"])
+    assert lab.condor("condor_config_val -schedd MAX_JOBS_RUNNING") != "0"
+
+
+def test_a_new_secret_is_applied_unlogged_past_a_running_job_and_an_unreachable_worker(lab):
+    job = lab.submit("w1", 900)
+    wait_for(lambda: lab.state(job) == "2 1")
+    lab.ssh("w1", "mkdir old && cp /etc/condor/tokens.d/roost old").succeeded()
+    ping = "condor_ping -type collector -table ADVERTISE_STARTD"
+    old_token = f"_CONDOR_SEC_TOKEN_DIRECTORY=/root/old _CONDOR_SEC_TOKEN_SYSTEM_DIRECTORY=/root/old {ping}"
+    assert "ALLOW" in lab.ssh("w1", old_token).output
+    (lab.folder / "more.yml").write_text(
+        yaml.safe_dump({"roost_workers": {"hosts": {"w3": {"ansible_host": "10.77.0.23"}}}})
+    )
+    secret = lab.new_secret()
+
+    output = (
+        lab.play("site.yml", "--tags", "provision", "-vvv", "--diff", "-i", lab.folder / "more.yml").failed().output
+    )
+    assert "since unreachable or failed: w3." in " ".join(output.split())
+    assert not re.search(r"failed=[1-9]", output), output[-5000:]
+    assert secret not in output
+    assert secret not in lab.ssh("w1", "journalctl; cat /var/log/condor/*Log").succeeded().output
+    assert "ALLOW" not in lab.ssh("w1", old_token).output
+    assert "ALLOW" in lab.ssh("w1", ping).output
+    later = lab.submit("w2", 0)
+    wait_for(lambda: not lab.state(later))
+    assert lab.state(job) == "2 1"
