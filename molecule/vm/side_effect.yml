@@ -47,6 +47,7 @@
   tasks:
     - name: Reboot the guest
       ansible.builtin.reboot:
+        reboot_command: systemctl start --no-block reboot.target
         test_command: findmnt -t nfs4 /shared/runtimes
 
     - name: Show that a job still loads the library

@@ -3,7 +3,9 @@
 all:
   vars:
     guest_folder: "{{ lookup('ansible.builtin.env', 'MOLECULE_EPHEMERAL_DIRECTORY') }}/guest"
-    roost_mounts: [{src: "127.0.0.1:/srv/runtimes", path: /shared/runtimes}]
+    roost_mounts:
+      - {src: "127.0.0.1:/srv/runtimes", path: /opt/runtimes}
+      - {src: "127.0.0.1:/srv/runtimes", path: /shared/runtimes}
 guest:
   children:
     roost_storage:

@@ -1,6 +1,6 @@
 ---
 - name: Unmount the share, forget it, and withdraw the export
-  ansible.builtin.raw: umount /shared/runtimes && sed -i /runtimes/d /etc/fstab && exportfs -ua
+  ansible.builtin.raw: umount /shared/runtimes && sed -i /shared/d /etc/fstab && exportfs -ua
   changed_when: true
 
 # The second call would find nothing to do if the first, in check mode, had done it.

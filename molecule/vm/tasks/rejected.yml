@@ -10,7 +10,7 @@
 
 - name: Expect the rejection explained
   roost.matlab.selinux_policy:
-    runtime_paths: [/shared/runtimes]
+    runtime_paths: "{{ roost_mounts | map(attribute='path') }}"
   register: rejected
   failed_when: rejected['msg'] | default('') is not search('this policy has no absent_t[.] .*selinux_htcondor_module')
 

@@ -7,7 +7,8 @@
 
 - name: Expect the old mount and its record kept, and stop the server
   ansible.builtin.raw: >-
-    findmnt --source 127.0.0.1:/srv/runtimes && findmnt --fstab --source 127.0.0.1:/srv/runtimes
+    findmnt -S 127.0.0.1:/srv/runtimes -M /shared/runtimes
+    && findmnt --fstab -S 127.0.0.1:/srv/runtimes -M /shared/runtimes
     && systemctl stop nfs-server
   changed_when: true
 

@@ -15,6 +15,6 @@
 
 - name: Expect nothing to do the second time
   roost.matlab.selinux_policy:
-    runtime_paths: [/shared/runtimes]
+    runtime_paths: "{{ roost_mounts | map(attribute='path') }}"
   register: again
   failed_when: again is changed or again['mode'] != 'enforcing'
