@@ -28,9 +28,8 @@ class RelayAction(RoostAction):
     def _fetch(self, path: str, task_vars: dict[str, Any]) -> str:
         """A module reads it, since the account that logged in may not be able to."""
         folder, name = posixpath.split(path)
-        with tempfile.NamedTemporaryFile(
-            dir=constants.config.get_config_value("DEFAULT_LOCAL_TMP"), delete=False
-        ) as copy:
+        scratch = constants.DEFAULT_LOCAL_TMP  # type: ignore[attr-defined]  # Ansible sets its constants by name
+        with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
             while True:
                 args = {"folder": folder, "pieces": json.dumps([[name, copy.tell(), _MOST_BYTES_A_CALL]])}
                 result = self.call_module(args, task_vars, "roost.matlab.results_info")
