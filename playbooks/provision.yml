@@ -26,12 +26,17 @@
     - role: roost.matlab.runtime_mount
       vars: {__turn: clients}
       when: inventory_hostname in roost_storage_clients and 'roost_storage' not in group_names
+    # First, since HTCondor's daemons may not start without their module. Then again, if a package has brought one.
+    - role: roost.matlab.selinux
+      vars: {__turn: installed}
+      when: __in_the_pool or 'roost_workers' in group_names
     - role: roost.matlab.htcondor
       htcondor_roles: "{{ __pool_roles | select('in', group_names) | map('extract', __pool_roles) }}"
       htcondor_manager: "{{ roost_manager_address }}"
       when: __in_the_pool
     - role: roost.matlab.selinux
-      when: __in_the_pool or 'roost_workers' in group_names
+      vars: {__turn: new}
+      when: __in_the_pool and __htcondor_installs and __selinux_policy['mode'] | default('disabled') != 'disabled'
     - role: roost.matlab.runtime_probe
       when: "'roost_workers' in group_names and roost_scheduler == 'htcondor'"
 

@@ -32,7 +32,7 @@
       ansible.builtin.include_tasks: tasks/firewall.yml
       loop:
         - start: systemctl start firewalld
-          check: firewall-cmd --query-service=nfs && firewall-cmd --permanent --query-service=nfs
+          check: firewall-cmd --query-port=2049/tcp && firewall-cmd --permanent --query-port=2049/tcp
           stop: systemctl stop firewalld
         - start: ufw allow 22/tcp && ufw --force enable
           check: ufw status | grep '^2049/tcp *ALLOW'

@@ -3,7 +3,7 @@ argument_specs:
   main:
     short_description: Install and secure an HTCondor pool
     description:
-      - For the Debian and RHEL families. It becomes root, and needs none of Roost's other roles or variables.
+      - For the Debian family, and the RHEL family from 9. It becomes root, and needs none of Roost's other roles.
       - Give it all of a pool's hosts in one play, or the manager first.
     options:
       htcondor_roles:
@@ -35,7 +35,7 @@ argument_specs:
       htcondor_epel:
         description:
           - On the RHEL family, the package or address that provides EPEL. The role also enables CodeReady Builder.
-          - V(auto) is C(epel-release), which RHEL itself lacks. With an empty text the role touches neither.
+          - V(auto) is C(epel-release), or on RHEL itself Fedora's download. With an empty text the role touches neither.
         type: str
         default: auto
       htcondor_upgrade:

@@ -4,8 +4,12 @@
   block:
     - name: install_redhat | Add EPEL
       ansible.builtin.dnf:
-        name: ["{{ 'epel-release' if htcondor_epel == 'auto' else htcondor_epel }}", dnf-plugins-core]
-        disable_gpg_check: "{{ '/' in htcondor_epel }}"  # its key comes with it
+        name: "{{ __htcondor_epel }}"
+        disable_gpg_check: "{{ '/' in __htcondor_epel }}"  # its key comes with it
+
+    - name: install_redhat | Add dnf's config-manager
+      ansible.builtin.dnf:
+        name: dnf-plugins-core
 
     - name: install_redhat | List the enabled repositories
       ansible.builtin.command:
@@ -18,7 +22,7 @@
       ansible.builtin.command:
         argv: "{{ __htcondor_enable_builder }}"
       changed_when: true
-      when: __htcondor_repositories['stdout'] is not search('(?im)^(crb|powertools|\\S*codeready)')
+      when: __htcondor_repositories['stdout'] is not search('(?im)^(crb|\\S*codeready)')
 
 - name: install_redhat | Add the HTCondor project's repository
   ansible.builtin.dnf:

@@ -14,7 +14,7 @@
   block:
     - name: Install HTCondor
       ansible.builtin.include_tasks: install.yml
-      when: not __htcondor_master['stat']['exists'] or htcondor_upgrade | bool
+      when: __htcondor_installs
 
     - name: Configure and start HTCondor
       ansible.builtin.import_tasks: configure.yml

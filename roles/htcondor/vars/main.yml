@@ -1,6 +1,7 @@
 ---
 __htcondor_knobs: {manager: central_manager, submit: submit, execute: execute}
 __htcondor_state: "{{ 'latest' if htcondor_upgrade | bool else 'present' }}"
+__htcondor_installs: "{{ not __htcondor_master['stat']['exists'] or htcondor_upgrade | bool }}"
 __htcondor_forecast: "{{ ansible_check_mode and not __htcondor_master['stat']['exists'] }}"
 __htcondor_major: "{{ ansible_facts['distribution_major_version'] }}"
 __htcondor_list: >-
@@ -12,4 +13,8 @@ __htcondor_enable_builder: >-
   {{ ['subscription-manager', 'repos', '--enable',
       'codeready-builder-for-rhel-%s-%s-rpms' | format(__htcondor_major, ansible_facts['architecture'])]
      if ansible_facts['distribution'] == 'RedHat'
-     else ['dnf', 'config-manager', '--set-enabled', 'powertools' if __htcondor_major == '8' else 'crb'] }}
+     else ['dnf', 'config-manager', '--set-enabled', 'crb'] }}
+__htcondor_usual_epel: >-
+  {{ 'https://dl.fedoraproject.org/pub/epel/epel-release-latest-%s.noarch.rpm' | format(__htcondor_major)
+     if ansible_facts['distribution'] == 'RedHat' else 'epel-release' }}
+__htcondor_epel: "{{ __htcondor_usual_epel if htcondor_epel == 'auto' else htcondor_epel }}"

@@ -12,7 +12,7 @@
   become: true
 
 - name: Let the clients through the firewall
-  ansible.builtin.include_tasks:
-    file: firewall.yml
-    apply: {become: true}
+  roost.matlab.firewall_port:
+    port: 2049
+  become: true
   when: __runtime_export_serves and runtime_export_firewall | bool
