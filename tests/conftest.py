@@ -13,6 +13,10 @@ from tests.support import DEMO, Journalled, Project, Site
 _FOLDER = "ROOST_TEST_SITE"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--debian-suite", help="the Debian suite whose HTCondor the pool runs")
+
+
 def pytest_configure(config):
     if not hasattr(config, "workerinput"):
         os.environ[_FOLDER] = tempfile.mkdtemp(prefix="roost-test-")
@@ -28,8 +32,10 @@ def pytest_unconfigure(config):
 
 
 @pytest.fixture(scope="session")
-def site():
+def site(pytestconfig):
     made = Site(Path(os.environ[_FOLDER]))
+    if suite := pytestconfig.getoption("debian_suite"):
+        made.variables |= {"personal_pool_source": "debian", "personal_pool_debian_suite": suite}
     with locked(made.folder / "lock"):
         if not (made.folder / "provisioned").exists():
             made.play("--tags", "provision").succeeded()

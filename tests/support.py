@@ -41,6 +41,11 @@ class Run:
     def changed(self):
         return int(re.findall(r"changed=(\d+)", self.output)[-1])
 
+    @property
+    def words(self):
+        """The output without Ansible's line breaks."""
+        return " ".join(self.output.split())
+
     def succeeded(self):
         assert self.status == 0, self.output
         return self

@@ -18,7 +18,10 @@ app='' command=() environment=() private=() dispatched=false check_inputs=true t
 arguments=() variables=() given=() links=() outputs=()
 readonly START_LIMIT=600 GRACE=5 # seconds for a runtime to start, and for a task to end when it is told to
 
-mark() { printf '%s\n' "$*" >>"$marks"; }
+mark() {
+  local IFS=' '
+  printf '%s\n' "$*" >>"$marks"
+}
 
 # Copies, so that a task which alters its input does not alter the next one's.
 prepare() {
@@ -182,10 +185,19 @@ inputs_are_intact() {
   [[ ! -s logs/inputs ]] || sha256sum --check --quiet logs/inputs >logs/altered 2>/dev/null
 }
 
+# Looks where `env` will: on the app's own PATH, if it has one.
+is_program() {
+  local variable PATH=$PATH
+  for variable in "${environment[@]}"; do
+    [[ $variable != PATH=* ]] || PATH=${variable#PATH=}
+  done
+  type -P -- "$1" >/dev/null
+}
+
 run_job() {
   if ! tar --extract --touch --file "$app" --directory "$ROOST_APP"; then
     mark job no_app
-  elif ! type -P -- "${command[0]}" >/dev/null; then
+  elif ! is_program "${command[0]}"; then
     echo "cannot execute ${command[0]}" >&2
     mark job no_program
   elif $check_inputs && ! inputs_are_intact; then

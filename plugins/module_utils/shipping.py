@@ -73,6 +73,7 @@ class Shipment:
         self.to_ship: dict[str, Path] = {}  # by SHA-256
         self._store = store
         self._digester = digester
+        self._placed: dict[tuple[str, str], tuple[dict[str, File], str]] = {}
 
     def remembered(self, kind: str, name: str, read: Callable[[], T]) -> T:
         known: dict[str, T] = self.listing.setdefault(kind, {})
@@ -109,6 +110,14 @@ class Shipment:
         """As `code`, with nothing left out."""
         listed = self.remembered("data", name, lambda: self._list(self.locate(name, where), (), ()))
         return {inner: self._listed(name, inner, sha256) for inner, sha256 in listed.items()}
+
+    def placed(self, name: str, place: str, where: str) -> tuple[dict[str, File], str]:
+        """The files of `data` by their paths below `place`, and their digest. Many tasks may share one folder."""
+        if (name, place) not in self._placed:
+            found = self.data(name, where)
+            whole = found[""].sha256 if "" in found else digest({inner: file.sha256 for inner, file in found.items()})
+            self._placed[name, place] = {f"{place}/{inner}".rstrip("/"): file for inner, file in found.items()}, whole
+        return self._placed[name, place]
 
     def stamp(self, name: str, where: str) -> str:
         """Stands for the contents of what is too large to read: its sizes and times."""

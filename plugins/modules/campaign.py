@@ -91,7 +91,6 @@ from ..module_utils.campaign.course import Mode
 from ..module_utils.campaign.orders import await_closing
 from ..module_utils.campaign.picking import pick
 from ..module_utils.campaign.recall import Recall
-from ..module_utils.campaign.summary import is_unmatchable
 from ..module_utils.entry import POOL_OPTIONS, run_module, use_roost_python
 from ..module_utils.home import Home, Workspace
 from ..module_utils.project_entry import LOCK_SECONDS, PICK_OPTIONS, PROJECT_OPTIONS, use_scheduler, wanted_campaigns
@@ -125,7 +124,7 @@ def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
 
     courses = progress.courses
     since = given["polling"]["since"] if given["polling"] else progress.began_with
-    finished = not (progress.moving and given["wait"]) or any(map(is_unmatchable, courses.values()))
+    finished = not (progress.moving and given["wait"]) or any(course.is_unmatchable for course in courses.values())
     return {
         "changed": any(course.ledger.changed or course.notes for course in courses.values()),
         "actions": outcome.actions(progress),

@@ -27,6 +27,7 @@ COLLECTION = Path(__file__).resolve().parents[2]
 _OF_THE_PROJECT = ("name", "apps", "campaigns", "runtimes", "default_runtime", "default_resources")
 _OF_THE_SITE = ("scheduler", "pool_grows", "allow_older_update", "license_wait")
 _OF_THE_CONTROLLER = ("folder", "report_dir")
+_PLACEHOLDER = re.compile(r"\{[\w ]+\}")
 
 
 @dataclass(frozen=True)
@@ -98,21 +99,30 @@ def load_project(raw: Mapping[str, Any]) -> LocalProject:
     project = parse_project(variables)
     folder, report_dir = project_folder(given.get("folder")), _absolute(given.get("report_dir") or "roost-reports")
 
-    # With `source: .` these lie among the sources, where changing them would outdate every result.
     shipment = Shipment({}, folder=folder)
-    shipment.skip.add(report_dir.resolve())
-    for campaign in project.campaigns.values():
-        named = [
-            *_per_task_files(campaign),
-            *campaign.templates.values(),
-            *([campaign.table.path] if campaign.table else []),
-        ]
-        shipment.skip |= {(folder / name).resolve() for name in _matches(named, shipment) if not name.endswith(".m")}
+    shipment.skip = {report_dir.resolve(), *_not_code(project, shipment, folder)}
     for app in project.apps.values():
         read_app(app, shipment)
     shipment.add_own("worker", COLLECTION / "worker")
     shipment.add_own("library", COLLECTION / "plugins/module_utils")
     return LocalProject(variables, project, report_dir, shipment)
+
+
+def _not_code(project: Project, shipment: Shipment, folder: Path) -> Iterator[Path]:
+    """With `source: .` a campaign's files lie among the sources, where changing them would outdate every result.
+
+    A pattern takes nothing from a folder of code that only its placeholders lead into, and never takes MATLAB code.
+    """
+    named = (name for app in project.apps.values() for name in (app.source, *app.include, *app.path) if name)
+    code_folders = [(folder / name).resolve() for name in named]
+    for campaign in project.campaigns.values():
+        tables = [campaign.table.path] if campaign.table else []
+        for pattern in (*_per_task_files(campaign), *campaign.templates.values(), *tables):
+            fixed = (folder / os.path.dirname(_PLACEHOLDER.split(pattern)[0])).resolve()
+            spared = [code for code in code_folders if not fixed.is_relative_to(code)]
+            for path in ((folder / name).resolve() for name in _matches([pattern], shipment)):
+                if not any(map(path.is_relative_to, spared)) and path.suffix != ".m" and not any(path.glob("*.m")):
+                    yield path
 
 
 def _per_task_files(campaign: Campaign) -> list[str]:
@@ -125,7 +135,7 @@ def _per_task_files(campaign: Campaign) -> list[str]:
 def _matches(patterns: Iterable[str], shipment: Shipment) -> Iterator[str]:
     """The project's files that these could name. A lone placeholder could name anything, so it is passed over."""
     for pattern in filter(shipment.has, patterns):
-        parts = re.split(r"\{[\w ]+\}", pattern)
+        parts = _PLACEHOLDER.split(pattern)
         if any(parts):
             yield from glob.glob("*".join(map(glob.escape, parts)), root_dir=shipment.folder)
 

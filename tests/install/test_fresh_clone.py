@@ -43,7 +43,7 @@ class Newcomer:
         return run("/bin/sh", "-c", command, cwd=self.checkout, env=self.env, user=self.user).succeeded()
 
     def sees_a_forecast_and_no_change(self, python):
-        words = " ".join(self.shell(f"make demo PYTHON={python} ARGS='--check {self.setting}'").output.split())
+        words = self.shell(f"make demo PYTHON={python} ARGS='--check {self.setting}'").words
         assert "Unpack HTCondor" in words
         assert f"Start a personal HTCondor pool in {self.home}/.roost/pool" in words
         assert "Would submit 1 task of overlap (new): n=64" in words

@@ -17,7 +17,7 @@ def test_a_full_disk_loses_nothing_and_the_next_run_carries_on(journalled):
     def fails_when_full():
         with suppress(OSError):
             (study.workspace / "filler").write_bytes(bytes(8 << 20))
-        output = " ".join(study.run(roost_follower=False).failed().output.split())
+        output = study.run(roost_follower=False).failed().words
         assert "No space left on device" in output
         assert "roost_home" in output
         (study.workspace / "filler").unlink()

@@ -83,7 +83,7 @@ def test_an_app_from_a_build_host_through_the_gate_to_an_export(demo, software, 
 
     demo.campaign["sweep"]["n"].append(65)
     older = on({"root": str(make_runtime(software / "older", "R2025b", 1))})
-    refusal = " ".join(demo.playbook("run", **older).failed().output.split())
+    refusal = demo.playbook("run", **older).failed().words
     assert "was built with R2025b Update 2: expected MATLAB Runtime R2025b Update 2 or a later update" in refusal
     assert demo.events(SUBMIT) == 1
 
@@ -95,7 +95,7 @@ def test_an_app_from_a_build_host_through_the_gate_to_an_export(demo, software, 
 def test_a_licence_that_stays_busy_ends_the_build(demo, matlab, runtimes):
     matlab.plant(busy=100)
     settings = {"roost_runtimes": runtimes, "roost_default_runtime": "matlab_runtime", "roost_license_wait": "2s"}
-    output = " ".join(demo.playbook("build", **settings).failed().output.split())
+    output = demo.playbook("build", **settings).failed().words
     assert "found none in 2s: License Manager Error -4. Raise roost_license_wait" in output
     assert 1 <= matlab.count("refused") <= 3
 

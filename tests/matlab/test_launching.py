@@ -188,3 +188,16 @@ def test_refusals_cost_no_attempt_and_end_at_the_limit():
         record = replace(record, started=start.not_before, refused_since=start.refused_since)
         tries.append(start.not_before - 1000)
     assert tries == [10, 20, 40, 80, 160, 320, 640, 1240, 1840, 2440, 3040, 3600]
+
+
+def test_a_command_is_found_on_its_own_path_and_keyed_by_the_script_that_it_names(bench):
+    script = bench.folder / "script.sh"
+    write(script, "echo old")
+    write(bench.folder / "tools/interpret", '#!/bin/sh\n. "$1"\n', 0o755)
+    bench.app.clear()
+    bench.app |= {"command": ["interpret", str(script)], "env": {"PATH": str(bench.folder / "tools")}}
+    bench.build()
+    assert bench.printed() == "old"
+    before = bench.key()
+    write(script, "echo new")
+    assert bench.key() != before

@@ -39,7 +39,7 @@ def controller(number, last_step):
     for sha256, path in local.shipment.to_ship.items():
         (workspace.store / sha256).write_bytes(path.read_bytes())
     wish = Wish(local.variables, Shipment(local.shipment.listing, store=workspace.store))
-    ensure_builds(wish.project.apps.values(), wish.shipment, workspace, dry_run=False)
+    ensure_builds(wish.project, wish.shipment, workspace, dry_run=False)
     campaigns = [want(wish, name, HOME, workspace) for name in wish.project.campaigns]
 
     steps = []

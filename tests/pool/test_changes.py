@@ -94,8 +94,10 @@ def test_results_are_moved_aside_and_only_prune_deletes_them(journalled):
 
     with tempfile.TemporaryDirectory(dir="/dev/shm") as elsewhere:  # another file system
         Path(elsewhere).chmod(0o777)
-        Path(elsewhere, "notes").mkdir()
+        Path(elsewhere, "n=1").mkdir()
         study.campaign |= {"results_dir": elsewhere, "sweep": {"n": [1, 2]}, "exclude": {"n=2": "moved in the scanner"}}
+        assert f"found n=1 in {elsewhere}. Move them" in study.run().failed().words
+        Path(elsewhere, "n=1").rename(f"{elsewhere}/notes")
         study.run().succeeded()
         assert {folder.name for folder in study.results.iterdir()} == {"n=1", "notes"}
         assert (study.summary["excluded"], study.rows["n=2"]["detail"]) == (1, "moved in the scanner")
@@ -123,3 +125,29 @@ def test_a_project_that_is_its_own_source_folder_converges(demo):
     demo.edit("sizes.csv", "7", "7\n8")
     demo.run().succeeded()
     assert demo.events(START) == 2
+
+
+def test_a_stale_result_keeps_its_parameters_and_one_that_comes_back_counts_again(journalled):
+    study = journalled
+    tasks = [{"id": "a", "x": 1}, {"id": "b", "x": 2}]
+    study.only('sleep 1; echo "$1" >x.txt', tasks=tasks, label="{id}", args=["{x}"], outputs=["x.txt"])
+    study.add("merge", "cp first.csv x.txt", needs=["first"], outputs=["x.txt"])
+    study.run().succeeded()
+    study.new_starts()
+
+    unmounted = study.results.rename(study.results.with_name("unmounted"))
+    assert "2 tasks of first (its result was deleted)" in study.run(roost_max_recompute="1s").failed().words
+    unmounted.rename(study.results)
+    study.campaign["label"] = "subject {id}"
+    assert "2 tasks of first (relabelled)" in study.run(roost_max_recompute="1s").failed().words
+
+    tasks[0]["x"] = 7
+    study.campaign |= {"label": "{id}", "recompute": "never"}
+    study.run().succeeded()
+    assert (study.new_starts(), study.rows["a"]["x"]) == ([], "1")
+
+    (study.results_of("merge") / "main/x.txt").write_text("altered, and its key is unknown until b is back")
+    shutil.rmtree(study.results / "b")
+    study.run().succeeded()
+    assert study.new_starts() == ["first/b", "merge/main"]
+    assert (study.results_of("merge") / "main/x.txt").read_text().split() == ["label,id,x", "a,a,1", "b,b,2"]

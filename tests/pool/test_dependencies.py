@@ -1,5 +1,7 @@
 """A child starts on verified parents, and on no others."""
 
+import pytest
+
 from tests.support import wait_for
 
 WRITE = 'echo "$1" >x.txt'
@@ -20,6 +22,7 @@ def three_stages(study, first=WRITE, **settings):
     study.add("merge", GATHER, needs=["second"], outputs=["x.txt"])
 
 
+@pytest.mark.scheduler
 def test_a_wrong_parent_blocks_its_children_unless_it_is_allowed_to_fail(journalled):
     study = journalled
     three_stages(study, verify={"x.txt": {"check": "check.py"}})

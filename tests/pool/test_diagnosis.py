@@ -4,6 +4,8 @@ import os
 import pty
 import subprocess
 
+import pytest
+
 from tests.support import ROOT, SUBMIT, Journalled, clean_environment, wait_for
 
 # As MATLAB, its Runtime and the loader print them, with the cause and a setting of the remedy.
@@ -41,6 +43,7 @@ def assert_problem(study, campaign, cause, detail, setting, label="main"):
     assert setting in problem["remedy"]
 
 
+@pytest.mark.scheduler
 def test_a_request_that_no_worker_meets_fails_at_once_and_runs_when_mended(journalled):
     study = journalled
     requests = {
@@ -72,6 +75,7 @@ def test_a_request_that_no_worker_meets_fails_at_once_and_runs_when_mended(journ
     }
 
 
+@pytest.mark.scheduler
 def test_the_pool_holds_jobs_for_memory_disk_and_time(journalled):
     study = journalled
     small = {"memory": "50MB"}
@@ -100,6 +104,7 @@ def test_the_pool_holds_jobs_for_memory_disk_and_time(journalled):
     assert study.new_starts() == ["slow/main"]
 
 
+@pytest.mark.scheduler
 def test_jobs_that_a_person_holds_or_removes_and_failed_transfers(journalled):
     study = journalled
     on_hold = {"resources": {"htcondor": {"hold": "true"}}, "retry": {"attempts": 1}}

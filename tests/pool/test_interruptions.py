@@ -5,6 +5,8 @@ import os
 import shutil
 import signal
 
+import pytest
+
 from plugins.module_utils.disk import locked
 from tests.support import ROOT, pool_processes, run, snapshot, wait_for
 
@@ -15,6 +17,7 @@ def two_stages(study, script="true"):
     return ["first/n=1", "first/n=2", "merge/main"]
 
 
+@pytest.mark.scheduler
 def test_a_kill_before_each_step_that_changes_the_disk(journalled):
     study, site = journalled, journalled.site
     tasks = two_stages(study)
@@ -37,6 +40,7 @@ def test_a_kill_before_each_step_that_changes_the_disk(journalled):
         assert (sorted(trial["starts"]), trial["results"]) == (tasks, tasks), trial
 
 
+@pytest.mark.scheduler
 def test_the_follower_carries_on_when_both_it_and_the_controller_are_killed(journalled):
     study = journalled
     tasks = two_stages(study, "await go")
@@ -66,6 +70,7 @@ def kill(pid):
         return
 
 
+@pytest.mark.scheduler
 def test_two_runs_at_once(journalled):
     tasks = two_stages(journalled)
     with journalled.in_background() as one, journalled.in_background() as other:
@@ -74,6 +79,7 @@ def test_two_runs_at_once(journalled):
     assert journalled.new_starts() == tasks
 
 
+@pytest.mark.scheduler
 def test_a_later_run_takes_over_from_one_that_is_still_waiting(journalled):
     journalled.only("await never")
     with journalled.in_background() as earlier:
@@ -82,6 +88,17 @@ def test_a_later_run_takes_over_from_one_that_is_still_waiting(journalled):
         assert "Withdraw 1 task of first (arguments changed): main" in journalled.run().succeeded().output
         assert "Another run has since changed the campaign" in earlier.communicate(timeout=120)[0]
     assert journalled.summary["verified"] == 1
+
+
+def test_picking_a_new_task_does_not_strand_the_work_under_way(journalled):
+    study = journalled
+    study.only("await go", sweep={"n": [1, 2]}, max_running=1)
+    study.run(roost_wait=False).succeeded()
+    study.campaign["sweep"]["n"].append(3)
+    assert study.run(roost_wait=False, roost_labels=["n=3"]).succeeded().changed == 0, "max_running leaves no room"
+    (study.shared / "go").touch()
+    study.wait_until_it_ends()
+    assert study.new_starts() == ["first/n=1", "first/n=2", "first/n=3"]
 
 
 def test_a_run_says_when_it_waits_for_the_lock_and_refuses_a_newer_ledger(journalled):
@@ -99,5 +116,5 @@ def test_a_run_says_when_it_waits_for_the_lock_and_refuses_a_newer_ledger(journa
     (study.workspace / "ledger/first/000000099.json").write_text('{"format": 2}')
     study.campaign["sweep"] = {"n": [1]}
     before = snapshot(study.workspace)
-    assert "expected a ledger of format 1, found format 2" in " ".join(study.run().failed().output.split())
+    assert "expected a ledger of format 1, found format 2" in study.run().failed().words
     assert snapshot(study.workspace) == before

@@ -3,11 +3,13 @@
 import re
 import shutil
 
+import pytest
 from scipy.io import loadmat
 
 from tests.support import ROOT, Journalled, snapshot, wait_for
 
 
+@pytest.mark.scheduler
 def test_status_and_cancel_touch_this_project_only(journalled, project_folder):
     study, other = journalled, Journalled(journalled.site, project_folder.with_name(f"other-{project_folder.name}"))
     for project in (other, study):
@@ -72,6 +74,18 @@ def test_an_export_runs_without_roost_and_its_rescue_file_reruns_only_what_faile
     assert run_dag() == 9
     group = loadmat(folder / "results/merge/main/group.mat", squeeze_me=True)
     assert group["participants"].tolist() == ["sub-01", 'a "b", $(c)', "sub-03"]
+
+
+@pytest.mark.scheduler
+def test_an_exported_node_fails_on_a_missing_output_or_a_hold(journalled):
+    study, folder = journalled, journalled.shared / "made"
+    study.only("touch x", outputs=["x", "y"])
+    study.add("held", "sleep 100", resources={"htcondor": {"periodic_hold": "JobStatus == 2"}})
+    study.add("fine", "touch x", outputs=["x"])
+    study.playbook("export", roost_export_dir=str(folder)).succeeded()
+    study.site.condor("condor_submit_dag", "roost.dag", cwd=folder)
+    wait_for((folder / "roost.dag.rescue001").exists)
+    assert [path.parent.name for path in folder.glob("results/*/*")] == ["fine"]
 
 
 def test_max_running_and_abort_after_failures(journalled):

@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 from scipy.io import loadmat
 
 from plugins.module_utils.disk import file_digest
@@ -11,6 +12,7 @@ from tests.support import ROOT, snapshot
 SCENARIOS = ROOT / "scenarios"
 
 
+@pytest.mark.scheduler
 def test_subjects_finishes_with_no_controller(copy_of):
     study = copy_of(SCENARIOS / "subjects")
     study.campaigns["merge"]["fetch"] = True
@@ -50,6 +52,7 @@ def test_subjects_finishes_with_no_controller(copy_of):
     assert snapshot(study.workspace) == before
 
 
+@pytest.mark.scheduler
 def test_frames_equals_the_serial_result(copy_of):
     film = copy_of(SCENARIOS / "frames")
     assert "edges in returns.mat, 325,128 entries: class, reference" in film.run().succeeded().output
@@ -58,6 +61,7 @@ def test_frames_equals_the_serial_result(copy_of):
     assert len({edges[:, :, number].tobytes() for number in range(114)}) == 114, "so that the order matters"
 
 
+@pytest.mark.scheduler
 def test_monte_carlo_is_packed_and_each_task_has_a_stream_of_its_own(copy_of):
     darts = copy_of(SCENARIOS / "monte_carlo")
     assert "repeats in returns.mat, 1 entry: equals" in darts.run().succeeded().output

@@ -1,9 +1,11 @@
 import numpy as np
+import pytest
 import scipy.io
 
 from tests.support import HOLD, START, SUBMIT, snapshot
 
 
+@pytest.mark.scheduler
 def test_verified_then_unchanged_then_a_bad_size_fails_alone(demo):
     first = demo.run().succeeded()
     assert "overlap in result.mat, 4,096 entries: class, shape, finite, reference" in first.output

@@ -8,6 +8,7 @@ import pytest
 
 from plugins.module_utils.campaign.blame import blame, trial
 from plugins.module_utils.campaign.family import families
+from plugins.module_utils.campaign.idle import explain_idle
 from plugins.module_utils.campaign.ledger import Record, State
 from plugins.module_utils.campaign.orders import Order
 from plugins.module_utils.campaign.packing import auto_pack, lots
@@ -29,7 +30,8 @@ SLOTS = [Slot(name, 4, 16000, 9000, 4, 16000) for name in ("w1", "w2")]
 
 def wanted_of(campaign, key=KEY, resources="small", retry="r"):
     goals = {task.label: Goal(task, key, "") for task in expand(campaign)}
-    return SimpleNamespace(campaign=campaign, goals=goals, resources=resources, retry=retry)
+    wish = SimpleNamespace(project=SimpleNamespace(pool_grows=False))
+    return SimpleNamespace(campaign=campaign, goals=goals, resources=resources, retry=retry, unqualified={}, wish=wish)
 
 
 def decide(wanted, records=(), jobs=None):
@@ -138,6 +140,45 @@ def test_one_probe_tells_a_bad_worker_from_bad_tasks():
     convicted = blame([fine, replace(probe, state=State.VERIFIED), *odd[1:]])
     assert (list(convicted.bad), convicted.elsewhere) == (["w2"], {"b", "c"})
     assert not blame([replace(fine, worker="w2", started=now + 1), replace(probe, state=State.VERIFIED)]).bad
+
+
+def test_a_worker_that_holds_every_job_is_suspected_too():
+    now = time.time()
+    fine = replace(QUEUED, label="fine", state=State.VERIFIED, worker="w1", started=now)
+    assert blame([fine, *(failed("held", label=label, worker="w2", held_at=now) for label in "abc")]).elsewhere == {"a"}
+
+
+def test_too_many_failures_do_not_stop_the_probe_that_may_explain_them(campaign):
+    wanted = wanted_of(campaign(sweep={"n": [1, 2, 3, 4, 5]}, abort_after_failures=2))
+    fine = replace(QUEUED, label="n=4", state=State.VERIFIED, worker="w1", started=1.0)
+    odd = [failed("error", label=f"n={n}", worker="w2", started=2.0) for n in (1, 2, 3)]
+    standings = decide(wanted, [fine, *odd])[0].values()
+    assert [each.state for each in standings] == ["pending", "failed", "failed", "verified", "cancelled"]
+
+
+@pytest.mark.parametrize(("only_on", "avoid"), [(["w1", "w2"], ("w2",)), (["w2"], ())])
+def test_a_job_is_withdrawn_from_a_bad_worker_only_if_the_next_would_avoid_it(campaign, only_on, avoid):
+    wanted = wanted_of(campaign(sweep={"n": [1, 2]}, resources={"only_on": only_on}))
+    proof = replace(QUEUED, label="n=1", state=State.VERIFIED, tried=[{"worker": "w2", "at": time.time()}])
+    standings, decided = decide(wanted, [proof])
+    assert [lot.avoid for lot in lots([standings["n=2"]], wanted, None, SLOTS, decided.blame.bad, 9, 9)] == [avoid]
+    idle = decide(wanted, [proof, replace(QUEUED, label="n=2")], {"b/0": Job("1.0", JobState.IDLE)})[1]
+    assert bool(idle.withdraw) == bool(avoid)
+
+
+@pytest.mark.parametrize(("fitted", "starts"), [(False, False), (True, True)])
+def test_a_worker_that_leaves_in_mid_campaign_is_waited_for(campaign, fitted, starts):
+    wanted = wanted_of(campaign(resources={"only_on": ["w3"]}))
+    standings = decide(wanted)[0]
+    notice = explain_idle(standings.values(), wanted, Order(fitted=fitted), {}, lambda: SLOTS)
+    assert (notice or standings["main"].problem).cause == "unmatchable"
+    assert (standings["main"].start is not None) == starts
+
+
+@pytest.mark.parametrize(("cause", "runs"), [("broken_check", False), ("wrong_result", True)])
+def test_a_broken_check_does_not_cost_a_stale_result_that_is_to_be_kept(campaign, cause, runs):
+    wanted = wanted_of(campaign(recompute="never"), key={**KEY, "app": "2"})
+    assert (decide(wanted, [failed(cause)])[0]["main"].start is not None) == runs
 
 
 @pytest.mark.parametrize(

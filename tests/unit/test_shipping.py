@@ -7,6 +7,7 @@ from plugins.module_utils.engines.builds import read_app
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.shipping import Shipment, walk
 from plugins.plugin_utils import fetching
+from plugins.plugin_utils.local_project import load_project
 
 
 def test_litter_and_loops_are_not_sources(tmp_path):
@@ -16,6 +17,24 @@ def test_litter_and_loops_are_not_sources(tmp_path):
     (tmp_path / "data/up").symlink_to(tmp_path)
     (tmp_path / "g.m").symlink_to("f.m")
     assert [str(path.relative_to(tmp_path)) for path in walk(tmp_path)] == ["data/table.csv", "f.m", "g.m"]
+
+
+@pytest.mark.parametrize(
+    ("source", "pattern", "code"),
+    [
+        ("src", "{site}/{subject}", ["f.m", "lib/g.m", "model.dat"]),
+        ("src", "{site}/{subject}.dat", ["f.m", "lib/g.m", "model.dat"]),
+        (".", "north/{subject}.dat", ["src/f.m", "src/lib/g.m", "src/model.dat"]),
+    ],
+)
+def test_a_pattern_of_inputs_takes_no_code_from_the_app(tmp_path, source, pattern, code):
+    for name in ("src/f.m", "src/lib/g.m", "src/model.dat", "north/a.dat"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    campaign = {"app": "a", "tasks": [{"site": "north", "subject": "a"}], "inputs": {"in": pattern}}
+    settings = {"runtimes": {"octave": {"engine": "octave"}}, "default_runtime": "octave", "campaigns": {"c": campaign}}
+    local = load_project({"folder": str(tmp_path), "apps": {"a": {"source": source, "entry": "f"}}, **settings})
+    assert list(read_app(local.project.apps["a"], local.shipment).files) == code
 
 
 def test_an_absolute_path_is_read_on_the_host_once_a_run(tmp_path):

@@ -135,18 +135,17 @@ class Runner:
             course = progress.courses[name]
             if not course.order.wish:
                 kept = kept or course.wanted.wish.keep(self._workspace)
-            course.order = replace(course.order, wish=course.order.wish or kept or "", open=under_way)
+            fitted = not course.is_unmatchable if course.mode.fresh else course.order.fitted
+            course.order = replace(course.order, wish=course.order.wish or kept or "", open=under_way, fitted=fitted)
             if course.order != read_order(self._workspace, name):
                 write_order(self._workspace, name, course.order)
 
 
 def _new_order(wanted: Wanted, earlier: Order, picked: list[str] | None) -> Order:
     """Work that is under way goes on when a run picks other tasks of the same campaign."""
-    if earlier.identity != wanted.identity:
-        return Order(wanted.identity, picked=picked)
     if earlier.open and picked is not None:
         picked = None if earlier.picked is None else sorted({*picked, *earlier.picked})
-    return Order(earlier.identity, earlier.wish, picked)
+    return Order(wanted.identity, earlier.wish if earlier.identity == wanted.identity else "", picked)
 
 
 def _parents_are_damaged(courses: Mapping[str, Course]) -> bool:
@@ -155,7 +154,7 @@ def _parents_are_damaged(courses: Mapping[str, Course]) -> bool:
     for course in courses.values():
         for family in {id(standing.family): standing.family for standing in course.starting}.values():
             for name, parents in () if course.mode.thorough else family.parents.items():
-                found |= courses[name].find_damage(parents)
+                found |= courses[name].find_damage(parent.label for parent in parents)
     return found
 
 

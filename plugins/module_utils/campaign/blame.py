@@ -30,7 +30,7 @@ class Blame:
 def trial(record: Record) -> dict[str, Any]:
     """A failed attempt, as the records that follow it remember it."""
     problem = record.problem
-    return {"worker": record.worker, "at": record.started, **(vars(problem) if problem else {})}
+    return {"worker": record.worker, "at": _failed_at(record), **(vars(problem) if problem else {})}
 
 
 def blame(records: Collection[Record]) -> Blame:
@@ -39,7 +39,7 @@ def blame(records: Collection[Record]) -> Blame:
     for record in records:
         if record.state is State.VERIFIED:
             succeeded[record.worker] = max(succeeded[record.worker], record.started or 0)
-        elif record.state is State.FAILED and record.worker and record.started:
+        elif record.state is State.FAILED and record.worker and _failed_at(record):
             failed.append(record)
         if record.tried:
             retried.append(record)
@@ -52,8 +52,8 @@ def blame(records: Collection[Record]) -> Blame:
         for earlier in record.tried
         if earlier["at"] > max(since, succeeded.get(earlier["worker"], 0))
     }
-    elsewhere = {record.label for record in failed if _cause(record) in WORKERS_FAULTS}
-    suspects = [record for record in failed if _cause(record) not in _NEVER_THE_WORKERS]
+    elsewhere = {record.label for record in failed if record.cause in WORKERS_FAULTS}
+    suspects = [record for record in failed if record.cause not in _NEVER_THE_WORKERS]
     elsewhere.update(record.label for record in suspects if record.worker in bad)
     if succeeded:
         elsewhere.update(_probes(suspects, retried, succeeded))
@@ -65,8 +65,8 @@ def _probes(failed: Iterable[Record], retried: Iterable[Record], succeeded: dict
     alike = defaultdict(list)
     where_tasks_succeed = set()
     for record in failed:
-        kind = (_cause(record), record.problem and record.problem.kind)
-        if (record.started or 0) > succeeded.get(record.worker, 0):
+        kind = (record.cause, record.problem and record.problem.kind)
+        if _failed_at(record) > succeeded.get(record.worker, 0):
             alike[record.worker, kind].append(record.label)
         else:
             where_tasks_succeed.add(kind)
@@ -79,5 +79,5 @@ def _probes(failed: Iterable[Record], retried: Iterable[Record], succeeded: dict
     ]
 
 
-def _cause(record: Record) -> str:
-    return record.problem.cause if record.problem else ""
+def _failed_at(record: Record) -> float:
+    return record.started or record.held_at or 0

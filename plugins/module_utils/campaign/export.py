@@ -7,6 +7,7 @@ import os
 import shlex
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..disk import replacing
@@ -14,7 +15,7 @@ from ..errors import RoostError, counted
 from ..schedulers import dagman
 from ..shipping import File
 from .family import Kinship
-from .jobfiles import Call, has_inputs, job_files, shell_array
+from .jobfiles import Call, has_inputs, job_files, job_seconds, shell_array
 from .manifest import parent_lists
 from .wanted import Goal, Wanted
 
@@ -23,9 +24,10 @@ This folder is a workflow for HTCondor's DAGMan, exported from Roost. It needs n
 
     condor_submit_dag {dagman.DAG_FILE}
 
-Each task is a node. A node fails if its task raises an error, exits with a status other than 0, overruns its time
-or leaves out a declared output, and its children then wait. Submit again after a failure: the rescue file makes
-DAGMan run only what is left. Once all is done, delete {dagman.DAG_FILE}.rescue* before you submit again.
+Each task is a node. A node fails if its task raises an error, exits with a status other than 0, overruns its time,
+leaves out a declared output or is held by the pool, and its children then wait. Submit again after a failure: the
+rescue file makes DAGMan run only what is left. Once all is done, delete {dagman.DAG_FILE}.rescue* before you
+submit again.
 
     results/<campaign>/<label>/   a finished task's outputs
     attempts/<node>/logs/         what its last attempt printed
@@ -90,7 +92,8 @@ def _contents(campaigns: Sequence[Wanted], picked: Mapping[str, list[str] | None
         seats = wanted.launch.seats
         category = f"seats_{wanted.launch.runtime}" if seats else name
         most = min(filter(None, [campaign.max_running, seats]), default=None)
-        stages.append(dagman.Stage(name, archive.name, campaign.resources, has_inputs(wanted), most, nodes, category))
+        request = replace(campaign.resources, time=job_seconds(campaign.resources.time, 1))
+        stages.append(dagman.Stage(name, archive.name, request, has_inputs(wanted), most, nodes, category))
     workflow = {name: text.encode() for name, text in dagman.workflow(stages).items()}
     return {dagman.DAG_FILE: b"", "README.txt": _README.encode(), **contents, **workflow}
 

@@ -118,7 +118,7 @@ def _is_fatal(parent: Standing, failures_are_allowed: bool | None) -> bool:
 
 
 def _as_received(parent: Standing) -> list[Any]:
-    return [parent.label, list(as_typed(dict(parent.goal.task.params)).items()), parent.record and parent.record.result]
+    return [parent.label, list(as_typed(dict(parent.params)).items()), parent.record and parent.record.result]
 
 
 def _blocked_by(campaign: str, parents: Sequence[Standing]) -> Problem:

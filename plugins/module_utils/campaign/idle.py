@@ -9,6 +9,7 @@ from ..errors import counted, time_text
 from ..results.problems import Problem
 from ..schedulers.base import FOLLOWER, Job, JobState, batch_of
 from ..schedulers.offers import fitting, room, shortfall
+from .orders import Order
 from .retry import Slots
 from .standing import Standing
 from .wanted import Wanted
@@ -17,7 +18,7 @@ _MATCHED_WITHIN = 120  # seconds, on a pool with free slots
 
 
 def explain_idle(
-    standings: Collection[Standing], wanted: Wanted, jobs: Mapping[str, Job], slots: Slots
+    standings: Collection[Standing], wanted: Wanted, order: Order, jobs: Mapping[str, Job], slots: Slots
 ) -> Problem | None:
     """Hold back the tasks whose request can never be met, and return any notice for the whole campaign.
 
@@ -37,7 +38,7 @@ def explain_idle(
         job = jobs.get(record.job) if record else None
         if record and job and job.state is JobState.IDLE and record.resources == wanted.resources:
             idle[job.id], asked = job, (record.memory, record.disk)
-        elif standing.start or standing.key is None:
+        elif standing.start or (standing.key is None and order.picks(standing.label)):
             asked = ((standing.start and standing.start.memory) or request.memory, request.disk)
         else:
             continue
@@ -45,6 +46,8 @@ def explain_idle(
             reasons[asked] = shortfall(slots(), replace(request, memory=asked[0], disk=asked[1]))
         if (reason := reasons[asked]) and wanted.wish.project.pool_grows:
             notice = Problem("unmatchable", f"{reason}. It waits, since roost_pool_grows is set")
+        elif reason and order.fitted:
+            notice = Problem("unmatchable", f"{reason}. It waits, since the pool had such a worker when the run began")
         elif reason:
             standing.problem, standing.start = Problem("unmatchable", reason), None
     if notice or busy or not idle or any(reasons.values()):

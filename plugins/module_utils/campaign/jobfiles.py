@@ -15,6 +15,8 @@ from .manifest import Cell, mat_bytes
 from .wanted import Goal, Wanted
 
 DIVIDER = "--- roost: the next task of this job, 7f3a9c1e ---"
+_SPARE_SECONDS_A_JOB = 900
+_SPARE_SECONDS_A_TASK = 10
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ def job_files(
             written = {**call.lists, **{path: text.encode() for path, text in call.goal.given.texts.items()}}
             files[f"{name}.in/{number}.tar"] = _layout(f"{name}.in", copied, written)
     return files
+
+
+def job_seconds(time_limit: int | None, tasks: int) -> int | None:
+    """The wrapper keeps each task's time limit. The scheduler's, on the whole job, is only for when it cannot."""
+    return time_limit and tasks * (time_limit + _SPARE_SECONDS_A_TASK) + _SPARE_SECONDS_A_JOB
 
 
 def has_inputs(wanted: Wanted) -> bool:

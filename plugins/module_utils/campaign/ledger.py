@@ -50,6 +50,7 @@ class Record:
     job_id: str | None = None
     worker: str | None = None
     started: float | None = None
+    held_at: float | None = None
     seconds: float | None = None
     cpu_seconds: float | None = None
     memory_mb: int | None = None
@@ -59,6 +60,20 @@ class Record:
     checked: list[dict[str, Any]] = field(default_factory=list)
     collected: dict[str, Any] = field(default_factory=dict)
     problem: Problem | None = None
+
+    @property
+    def cause(self) -> str:
+        return self.problem.cause if self.problem else ""
+
+    @property
+    def awaits_verdict(self) -> bool:
+        """It is failed for want of a working check, and may well be right."""
+        return self.state is State.FAILED and self.cause in ("broken_check", "too_large")
+
+    @property
+    def was_verified(self) -> bool:
+        """Also if its result has since been damaged, and not yet made again."""
+        return self.state is State.VERIFIED or (self.cause == "damaged" and self.files is not None)
 
 
 class Ledger:

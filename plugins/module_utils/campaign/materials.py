@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+from collections import ChainMap
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,7 +23,7 @@ from ..spec.templates import render_template
 class Given:
     """What a task finds in its folder, by name."""
 
-    files: dict[str, File] = field(default_factory=dict)
+    files: Mapping[str, File] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)
     digests: dict[str, Any] = field(default_factory=dict)  # one for each input and template
@@ -64,7 +66,7 @@ def template_texts(campaign: Campaign, shipment: Shipment) -> dict[str, str]:
 def given_to(task: Task, campaign: Campaign, shipment: Shipment, *, render: bool = True) -> Given:
     if not task.inputs and not task.templates:
         return NOTHING
-    files: dict[str, File] = {}
+    files: list[dict[str, File]] = []
     links: dict[str, str] = {}
     digests: dict[str, Any] = {}
     for name, source in task.inputs.items():
@@ -77,16 +79,15 @@ def given_to(task: Task, campaign: Campaign, shipment: Shipment, *, render: bool
             links[name] = source.path
             digests[name] = shipment.stamp(source.path, where)
         else:
-            found = shipment.data(source.path, f"{where} of {task.label}")
-            files |= {f"{name}/{inner}".rstrip("/"): file for inner, file in found.items()}
-            digests[name] = found[""].sha256 if "" in found else {inner: file.sha256 for inner, file in found.items()}
+            found, digests[name] = shipment.placed(source.path, name, f"{where} of {task.label}")
+            files.append(found)
     sources = template_texts(campaign, shipment) if render else {}
     texts = {
         name: render_template(file, sources[file], task, campaign)
         for name, file in task.templates.items()
         if file in sources
     }
-    return Given(files, texts, links, {**digests, **texts})
+    return Given(ChainMap(*reversed(files)), texts, links, {**digests, **texts})
 
 
 def _lacking(path: str, link: bool, shipment: Shipment, where: str) -> str | None:
@@ -94,7 +95,7 @@ def _lacking(path: str, link: bool, shipment: Shipment, where: str) -> str | Non
     if not os.path.isabs(path):
         return None
     lacking: dict[str, str] = shipment.listing.setdefault("lacking", {})
-    if path not in lacking:
+    if path not in lacking and path not in shipment.listing.get("stamps" if link else "data", ()):
         try:
             (shipment.stamp if link else shipment.data)(path, where)
         except (RoostError, OSError) as error:

@@ -51,6 +51,7 @@ class Order:
     cancelled: list[str] = field(default_factory=list)
     all_cancelled: bool = False
     open: bool = False  # work is under way, so the follower looks after it
+    fitted: bool = False  # the pool could meet the request when it was made, so a missing worker is waited for
 
     def picks(self, label: str) -> bool:
         return self.picked is None or label in self._picked

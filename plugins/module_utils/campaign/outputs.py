@@ -10,13 +10,15 @@ import hashlib
 import os
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..disk import digest, file_digest, move
 from ..home import Workspace, new_tag
+from ..results.problems import Problem
 from ..schedulers.base import batch_of
-from .ledger import Record
+from .ledger import Record, State
 
 _DATED_HEADER = 116  # bytes at the start of a MAT-file
 
@@ -49,7 +51,16 @@ def locate(record: Record, campaign: str, workspace: Workspace, results: Sequenc
     return next((place for place in places[:-1] if place.exists()), places[-1])
 
 
-def damage(record: Record, folder: Path) -> str | None:
+def as_found(record: Record, folder: Path) -> Record:
+    """The record of outputs that may be damaged. A verified result that is back, as after a remount, counts again."""
+    if damage := _damage(record, folder):
+        files = record.files if record.was_verified else None
+        problem = record.problem if record.cause == "damaged" else Problem("damaged", damage)
+        return replace(record, state=State.PENDING, attempts=0, files=files, problem=problem)
+    return replace(record, state=State.VERIFIED, attempts=1, problem=None) if record.cause == "damaged" else record
+
+
+def _damage(record: Record, folder: Path) -> str | None:
     """Say what has happened to the outputs. Contents are read only if their time of change has moved."""
     if not folder.is_dir():
         return "its result was deleted"

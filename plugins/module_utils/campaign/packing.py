@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 from ..schedulers.base import Slot
-from ..schedulers.offers import room
+from ..schedulers.offers import fitting, room
 from ..spec.resources import Resources
 from .ledger import Record, State
 from .standing import Standing
@@ -67,6 +67,15 @@ def auto_pack(tasks: int, seconds: float | None, free_slots: int) -> int:
     return max(1, min(by_time, tasks // max(free_slots, 1)))
 
 
+def to_avoid(wanted: Wanted, bad_workers: Collection[str], tried: Iterable[Mapping[str, object]]) -> tuple[str, ...]:
+    return tuple(sorted({*bad_workers, *wanted.unqualified, *(str(earlier["worker"]) for earlier in tried)}))
+
+
+def others_fit(avoid: Collection[str], slots: Sequence[Slot], request: Resources) -> bool:
+    """Also true of a pool that shows no workers, and so cannot be judged."""
+    return not slots or any(slot.worker not in avoid for slot in fitting(slots, request))
+
+
 def lots(
     starting: Sequence[Standing],
     wanted: Wanted,
@@ -81,9 +90,7 @@ def lots(
     groups = defaultdict(list)
     for standing in starting:
         if start := standing.start:
-            avoid = tuple(
-                sorted({*bad_workers, *wanted.unqualified, *(str(earlier["worker"]) for earlier in start.tried)})
-            )
+            avoid = to_avoid(wanted, bad_workers, start.tried)
             is_first = start.attempt == 1 and not start.tried
             groups[_Likeness(is_first, start.memory or 0, start.time or 0, start.most_pack or 0, avoid)].append(
                 standing
@@ -92,13 +99,12 @@ def lots(
     result = []
     for alike, tasks in sorted(groups.items()):
         request = request_of(tasks[0], wanted)
-        usable = [slot for slot in slots if slot.worker not in alike.avoid]
-        free, total = room(usable, request)
+        avoid = alike.avoid if others_fit(alike.avoid, slots, request) else ()  # a bad worker is better than none
+        free, total = room([slot for slot in slots if slot.worker not in avoid], request)
         at_once = min(max(free, min(total, _SOON_FREE)), wanted.campaign.max_running or len(tasks), seats or len(tasks))
         size = wanted.campaign.pack or auto_pack(len(tasks), seconds, at_once)
         packs = _parts(tasks, min(size, alike.most_pack or size))[: max(most_jobs, 0)]
         most_jobs -= len(packs)
-        avoid = alike.avoid if total or not slots else ()  # a bad worker is better than none
         result += [Lot(request, avoid, not alike.is_first, part) for part in _parts(packs, most_in_a_submit)]
     return result
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..errors import counted
 from ..results.problems import Problem
@@ -12,9 +12,10 @@ from ..schedulers.base import Job, JobState
 from .blame import Blame, blame
 from .ledger import Record, State
 from .orders import Order
+from .packing import others_fit, to_avoid
 from .retry import Slots, next_attempt
 from .standing import Family, Standing, Start
-from .wanted import Wanted
+from .wanted import Goal, Wanted
 
 CANCELLED = Problem("cancelled", "it was cancelled")
 
@@ -40,7 +41,7 @@ def match_records(wanted: Wanted, families: Mapping[str, Family], records: Mappi
         key = None
         if family.state == "ready" and not goal.given.lacking:
             key = {**goal.key, "parents": family.digest} if family.digest else goal.key
-        counts = record is not None and (record.key == key or (keeps_stale and record.state is State.VERIFIED))
+        counts = record is not None and (record.key == key or (keeps_stale and _is_worth_keeping(record, goal)))
         left_out = label in wanted.campaign.exclude or family.state == "excluded"
         standings[label] = Standing(goal, family, key, record if counts and not left_out else None)
     return standings
@@ -68,7 +69,7 @@ def plan(
             packs[record.job].append(record)
     decided = Plan(blamed)
     for name, pack in packs.items():
-        if withdrawal := _withdrawal(pack, jobs[name], standings, wanted, blamed, replace_held):
+        if withdrawal := _withdrawal(pack, jobs[name], standings, wanted, blamed, slots, replace_held):
             decided.withdraw[name] = withdrawal
     return decided
 
@@ -76,6 +77,10 @@ def plan(
 def what_changed(key: Mapping[str, str], earlier: Mapping[str, str]) -> str:
     parts = [part for part in {**key, **earlier} if key.get(part) != earlier.get(part)]
     return f"{' and '.join(parts)} changed"
+
+
+def _is_worth_keeping(record: Record, goal: Goal) -> bool:
+    return record.state is State.VERIFIED or (record.awaits_verdict and goal.rules_apply_to(record.key))
 
 
 def _assess(
@@ -110,7 +115,9 @@ def _hold_back(standings: Mapping[str, Standing], wanted: Wanted, order: Order) 
     most = wanted.campaign.abort_after_failures
     aborted = Problem("aborted", f"Stopped after {counted(failed, 'failed task')}") if most and failed >= most else None
     for label, standing in standings.items():
-        stopped = CANCELLED if order.cancels(label) else aborted
+        attempt = standing.start or standing.record
+        tests_a_worker = attempt is not None and bool(attempt.tried)  # and may show that the failures were its fault
+        stopped = CANCELLED if order.cancels(label) else None if tests_a_worker else aborted
         if stopped and standing.state == "pending":
             standing.state, standing.problem, standing.start = "cancelled", stopped, None
         elif not order.picks(label):
@@ -123,6 +130,7 @@ def _withdrawal(
     standings: Mapping[str, Standing],
     wanted: Wanted,
     blamed: Blame,
+    slots: Slots,
     replace_held: bool,
 ) -> Withdrawal | None:
     """A job that has started is left to finish if any of its tasks is still wanted."""
@@ -140,7 +148,7 @@ def _withdrawal(
             reason = reason or "too many tasks have failed"
         elif record.resources != wanted.resources:
             reason = reason or "resources changed"
-        elif job.state is JobState.IDLE and blamed.bad.keys() - set(record.avoid):
+        elif job.state is JobState.IDLE and _could_avoid_more(record, wanted, blamed, slots):
             reason = reason or "a bad worker is to be avoided"
     if job.cause == "held_by_person" and replace_held:
         reason = reason or "roost_retry_failed is set"
@@ -149,6 +157,13 @@ def _withdrawal(
     if job.state is JobState.HELD and job.cause != "held_by_person":
         return Withdrawal(_held(job), even_running=False)
     return None
+
+
+def _could_avoid_more(record: Record, wanted: Wanted, blamed: Blame, slots: Slots) -> bool:
+    if blamed.bad.keys() <= set(record.avoid):
+        return False
+    request = replace(wanted.campaign.resources, memory=record.memory)
+    return others_fit(to_avoid(wanted, blamed.bad, record.tried), slots(), request)
 
 
 def _why_unwanted(record: Record, standing: Standing | None) -> str | None:

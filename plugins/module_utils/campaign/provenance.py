@@ -43,7 +43,9 @@ def app_files(wanted: Wanted) -> dict[str, str]:
 
 def batch_origin(wanted: Wanted, standings: Iterable[Standing]) -> bytes:
     tasks = {standing.label: own_origin(standing) for standing in standings}
-    return json.dumps({"shared": shared_origin(wanted), "files": app_files(wanted), "tasks": tasks}).encode()
+    params = {label: wanted.goals[label].task.params for label in tasks}
+    note = {"shared": shared_origin(wanted), "files": app_files(wanted), "tasks": tasks, "params": params}
+    return json.dumps(note).encode()
 
 
 class Origins:
@@ -55,12 +57,12 @@ class Origins:
 
     def of(self, record: Record) -> dict[str, Any]:
         """Empty if the batch's folder has been deleted."""
-        tag = batch_of(record.job)
-        if tag not in self._batches:
-            path = self._workspace.batches / tag / ORIGIN_FILE
-            self._batches[tag] = json.loads(path.read_bytes()) if path.exists() else {}
-        batch = self._batches[tag]
+        batch = self._note(record)
         return batch and {**batch["shared"], **batch["tasks"][record.label], "files": batch["files"]}
+
+    def params_of(self, record: Record) -> dict[str, Any] | None:
+        params: dict[str, dict[str, Any]] = self._note(record).get("params", {})
+        return params.get(record.label)
 
     def write_provenance(self, record: Record, campaign: str) -> None:
         origin = {name: value for name, value in self.of(record).items() if name != "files"}
@@ -80,3 +82,10 @@ class Origins:
         folder = self._workspace.attempt(record.job, record.slot)
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "provenance.json").write_text(json.dumps(provenance, indent=2) + "\n", "ascii")
+
+    def _note(self, record: Record) -> dict[str, Any]:
+        tag = batch_of(record.job)
+        if tag not in self._batches:
+            path = self._workspace.batches / tag / ORIGIN_FILE
+            self._batches[tag] = json.loads(path.read_bytes()) if path.exists() else {}
+        return self._batches[tag]

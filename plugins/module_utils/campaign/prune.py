@@ -20,8 +20,6 @@ from .ledger import Ledger, Record, State
 from .materials import read_tasks
 from .orders import Wish, open_campaigns, read_order
 
-_AWAITING_A_VERDICT = ("broken_check", "too_large")
-
 
 def prune(only: Collection[str], wish: Wish, workspace: Workspace, *, dry_run: bool) -> list[str]:
     """A campaign that has left the project is pruned only if it is named."""
@@ -64,11 +62,9 @@ def _set_aside(
     """A result is spared while it waits for a verdict, or for parents that may come out as before."""
     for path in workspace.aside(name).glob("*/*"):
         record = records.get(path.name)
-        if record and record.label in wanted and path == outputs.aside(record, name, workspace):
-            unjudged = record.problem is not None and record.problem.cause in _AWAITING_A_VERDICT
-            if unjudged or record.state in (State.QUEUED, State.DELIVERED, State.VERIFIED):
-                continue
-        yield path
+        may_count = record and (record.awaits_verdict or record.state not in (State.FAILED, State.PENDING))
+        if not (record and may_count and record.label in wanted and path == outputs.aside(record, name, workspace)):
+            yield path
 
 
 def _unused(wish: Wish, workspace: Workspace) -> list[Path]:

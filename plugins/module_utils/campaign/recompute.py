@@ -12,7 +12,7 @@ from ..results.problems import Problem
 from ..spec.labels import names_in
 from . import outputs
 from .course import Course
-from .ledger import Record, State
+from .ledger import Record
 from .orders import read_order
 from .provenance import app_files, own_origin, shared_origin
 
@@ -36,7 +36,8 @@ def refusal(courses: Mapping[str, Course], workspace: Workspace, most_seconds: f
     for name, course in courses.items():
         order = read_order(workspace, name)
         if not (order.open and order.identity == course.order.identity and order.picked == course.order.picked):
-            redone[name] = _outdated(course) | {record.label: "relabelled" for record in _relabelled(course)}
+            renamed = [*_relabelled(course), *_with_other_labels(course)]
+            redone[name] = _outdated(course) | {record.label: "relabelled" for record in renamed}
     seconds = {
         name: sum(courses[name].ledger.records[label].seconds or 0 for label in labels)
         for name, labels in redone.items()
@@ -94,7 +95,7 @@ def _outdated(course: Course) -> dict[str, str]:
     reasons = {}
     for label, standing in course.standings.items():
         earlier = course.ledger.records.get(label)
-        if earlier and earlier.state is State.VERIFIED and standing.state == "pending" and course.order.picks(label):
+        if earlier and earlier.was_verified and standing.state == "pending" and course.order.picks(label):
             reasons[label] = standing.start.reason if standing.start else "their parents run again"
     return reasons
 
@@ -106,5 +107,20 @@ def _relabelled(course: Course) -> list[Record]:
     if new is None or course.wanted.campaign.label is not None:
         return []
     forms = {tuple(names_in(label)) for label in course.standings}
-    leaving = (outputs.folders_in(course.results[0]) & records.keys()) - course.standings.keys()
-    return [records[label] for label in sorted(leaving) if tuple(names_in(label)) not in forms]
+    return [record for record in _leaving(course) if tuple(names_in(record.label)) not in forms]
+
+
+def _with_other_labels(course: Course) -> list[Record]:
+    """Published results that leave while new tasks would do the same work."""
+
+    def work(key: Mapping[str, str]) -> tuple[str, str]:
+        return key["arguments"], key["inputs"]
+
+    new = {work(each.goal.key) for each in course.starting if each.label not in course.ledger.records}
+    return [record for record in _leaving(course) if work(record.key) in new] if new else []
+
+
+def _leaving(course: Course) -> list[Record]:
+    records = course.ledger.records
+    labels = (outputs.folders_in(course.results[0]) & records.keys()) - course.standings.keys()
+    return [records[label] for label in sorted(labels)]

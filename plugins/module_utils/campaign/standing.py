@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..results.problems import Problem
 from .ledger import Record
@@ -46,6 +47,12 @@ class Standing:
     state: str = "pending"
     problem: Problem | None = None
     start: Start | None = None
+    made_with: Mapping[str, Any] | None = None  # the parameters of a stale result
+
+    @property
+    def params(self) -> Mapping[str, Any]:
+        params = self.goal.task.params
+        return {**params, **self.made_with} if self.made_with else params
 
     @property
     def label(self) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 from ..home import Workspace, new_tag
 from ..schedulers.base import Batch, Job, JobState, Scheduler, job_name
 from ..shipping import File
-from .jobfiles import Call, has_inputs, job_files
+from .jobfiles import Call, has_inputs, job_files, job_seconds
 from .ledger import Ledger, Record, State
 from .licences import RUNTIME_FILE
 from .manifest import parent_lists
@@ -20,10 +20,6 @@ from .packing import Lot
 from .provenance import ORIGIN_FILE, batch_origin
 from .standing import Family, Standing, Start
 from .wanted import Wanted
-
-# The wrapper keeps each task's time limit. The scheduler's, on the whole job, is only for when the wrapper cannot.
-_SPARE_SECONDS_A_JOB = 900
-_SPARE_SECONDS_A_TASK = 10
 
 
 def submit(
@@ -41,8 +37,7 @@ def submit(
         shutil.rmtree(folder, ignore_errors=True)  # so that a full disk is no fuller for the attempt
         raise
 
-    longest = max(map(len, lot.packs))
-    limit = lot.resources.time and longest * (lot.resources.time + _SPARE_SECONDS_A_TASK) + _SPARE_SECONDS_A_JOB
+    limit = job_seconds(lot.resources.time, max(map(len, lot.packs)))
     request = replace(lot.resources, time=limit, disk=lot.resources.disk + math.ceil(carried / 2**20))
     name, archive = wanted.campaign.name, wanted.build.archive
     batch = Batch(tag, name, folder, archive, len(lot.packs), request, has_inputs(wanted), lot.avoid, lot.is_retry)
@@ -101,7 +96,7 @@ def _inheritance(
         for parent in parents:
             for name, (*_, sha256) in ((parent.record and parent.record.files) or {}).items():
                 files[f"{campaign}/{parent.label}/{name}"] = File(sha256, results[campaign] / parent.label / name)
-        tasks = [parent.goal.task for parent in parents]
+        tasks = [replace(parent.goal.task, params=parent.params) for parent in parents]
         lists |= parent_lists(campaign, tasks, text_as_bytes=wanted.launch.dispatched)
     return files, lists
 

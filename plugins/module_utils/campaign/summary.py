@@ -44,10 +44,6 @@ def counts(course: Course, jobs: Mapping[str, Job], since: Sequence[int]) -> dic
     }
 
 
-def is_unmatchable(course: Course) -> bool:
-    return any(standing.problem and standing.problem.cause == "unmatchable" for standing in course.standings.values())
-
-
 def notices(course: Course, scheduler: Scheduler, others: Iterable[Problem]) -> list[dict[str, str]]:
     """What concerns the campaign as a whole."""
     found = [*others, *filter(None, [course.idle_notice])]
@@ -96,7 +92,7 @@ def task_rows(course: Course) -> list[dict[str, Any]]:
         task, record, problem = standing.goal.task, standing.record, standing.problem
         if record and standing.is_stale:
             problem = Problem("stale", what_changed(standing.key or {}, record.key))
-        row = {"label": label, "params": task.params, "state": standing.state, "seed": task.seed, "attempts": 0}
+        row = {"label": label, "params": standing.params, "state": standing.state, "seed": task.seed, "attempts": 0}
         if problem:
             row |= {"cause": problem.cause, "detail": problem.detail}
         if record:

@@ -30,6 +30,10 @@ class Goal:
     rules: str
     given: Given = NOTHING
 
+    def rules_apply_to(self, key: Mapping[str, str]) -> bool:
+        """Rules that were filled for other arguments say nothing of a result that `recompute: never` has kept."""
+        return all(key.get(part) == self.key.get(part) for part in ("arguments", "outputs"))
+
 
 @dataclass(frozen=True)
 class Wanted:

@@ -87,8 +87,9 @@ def _inspect(app: App, build: Build, shipment: Shipment, home: Home, cpus: int, 
 def _command_launch(app: App, build: Build, shipment: Shipment) -> Launch:
     command = build.contents.command
     # A program that only the workers have cannot be read. Its `version` has to tell when it changes.
-    readable = os.path.isabs(command[0]) and os.path.isfile(command[0]) and app.version is None
-    release = shipment.file(command[0], f"{app.where}.command").sha256[:16] if readable else ""
+    readable = [word for word in command if os.path.isabs(word) and os.path.isfile(word) and os.access(word, os.R_OK)]
+    files = [shipment.file(word, f"{app.where}.command") for word in readable] if app.version is None else []
+    release = "+".join(file.sha256[:16] for file in files)
     return Launch("command", release, "", command, dispatched=False)
 
 

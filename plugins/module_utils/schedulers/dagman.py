@@ -14,6 +14,7 @@ from .submit_description import describe_job
 DAG_FILE = "roost.dag"
 # Otherwise DAGMan refuses a folder below /tmp, and takes five seconds over each step.
 _CONFIGURATION = "DAGMAN_USE_STRICT = 0\nDAGMAN_USER_LOG_SCAN_INTERVAL = 1\n"
+_HELD_BY_THE_POOL = "JobStatus == 5 && !member(HoldReasonCode, {1, 15, 16})"
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ def workflow(stages: Sequence[Stage]) -> dict[str, str]:
             "initialdir": "jobs",
             "executable": "job.sh",
             "My.RoostLabel": '"$(label)"',
+            "periodic_remove": _HELD_BY_THE_POOL,  # fails the node, for which DAGMan would otherwise wait for ever
             **describe_job("$(node)", f"../apps/{stage.app}", stage.resources, stage.has_inputs, avoid=()),
         }
         files[f"{stage.campaign}.sub"] = "".join(f"{key} = {text}\n" for key, text in description.items()) + "queue\n"
