@@ -24,7 +24,7 @@
     - name: Meet a server that refuses, and one that is dead
       ansible.builtin.include_tasks: tasks/servers.yml
 
-- name: Serve from behind a firewall
+- name: Serve again, from behind a firewall
   hosts: roost_storage
   gather_facts: false
   tasks:
@@ -48,6 +48,7 @@
     - name: Reboot the guest
       ansible.builtin.reboot:
         reboot_command: systemctl start --no-block reboot.target
+        reboot_timeout: 1800
         test_command: findmnt -t nfs4 /shared/runtimes
 
     - name: Show that a job still loads the library

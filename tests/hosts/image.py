@@ -13,8 +13,13 @@ from tests.support import run
 
 SUITE = "trixie"
 CHANNEL = "25.0"
-_PACKAGES = "systemd systemd-sysv dbus openssh-server sudo procps mount unzip python3 python3-apt python3-venv octave"
+_PACKAGES = "systemd-sysv, dbus, openssh-server, sudo, procps, mount, unzip, python3-apt, python3-venv, octave"
 _UNWANTED = ("/usr/share/doc/*", "/usr/share/man/*", "/usr/share/locale/*", "/usr/share/icons/*", "/usr/share/info/*")
+# Octave's package asks for these, a third of the image, for its windows and manual. dpkg is told that it has them.
+_PRETENDED = (
+    "Package: no-windows\nStatus: install ok installed\nVersion: 1\nArchitecture: all\nMaintainer: Lab\n"
+    "Description: Nothing\nProvides: libglx-mesa0, libegl-mesa0, libgbm1 (= 99), shared-mime-info, texinfo\n"
+)
 _PLATFORMS = ("manylinux_2_28_x86_64", "manylinux_2_27_x86_64", "manylinux2014_x86_64")
 
 
@@ -37,9 +42,10 @@ def _bootstrap(root, repository):
     apt = 'APT_CONFIG="$MMDEBSTRAP_APT_CONFIG"'
     depends = f"$({apt} apt-cache show condor | sed -n 's/^Depends: //p' | head -n 1)"
     run(
-        *("mmdebstrap", "--quiet", "--variant=apt", f"--include={_PACKAGES}", "--dpkgopt=force-unsafe-io"),
+        *("unshare", "--mount", "mmdebstrap", "--quiet", "--variant=apt", "--dpkgopt=force-unsafe-io"),
         *(f"--dpkgopt=path-exclude={pattern}" for pattern in _UNWANTED),
-        f'--customize-hook={apt} apt-get -qq -o "DPkg::Chroot-Directory=$1" satisfy "{depends}"',
+        f'--customize-hook=cd "$1/var/lib/dpkg" && echo "{_PRETENDED}" >>status && touch info/no-windows.list',
+        f'--customize-hook={apt} apt-get -qq -o "DPkg::Chroot-Directory=$1" satisfy "{_PACKAGES}, {depends}"',
         f"--customize-hook=cd {repository} && {apt} apt-get -qq download condor",
         '--customize-hook=chroot "$1" useradd --create-home --shell /bin/bash --password "*" alice',
         *(SUITE, root, f"deb {debs._host_mirror()} {SUITE} main"),

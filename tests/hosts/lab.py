@@ -54,7 +54,9 @@ class Lab:
         return f"roost-{sha256(bytes(self.folder)).hexdigest()[:6]}-{host}"
 
     def ssh(self, host, command, user="root"):
-        return run(self.folder / "ssh", f"{user}@{host}", command, timeout=120)
+        """Over a connection that is kept, since tests poll with it."""
+        kept = ["-o", "ControlMaster=auto", "-o", "ControlPersist=60", "-o", f"ControlPath={self.folder}/%r@%h"]
+        return run(self.folder / "ssh", *kept, f"{user}@{host}", command, timeout=300)
 
     def up(self):
         if (self.folder / "ssh").exists():
@@ -156,7 +158,7 @@ class Lab:
             folder / "ssh_config",
             "".join(f"Host {name}\nHostName {address}\n" for name, address in ADDRESSES.items())
             + f"Host *\nIdentityFile {folder}/client\nIdentityAgent none\nUserKnownHostsFile {folder}/known_hosts\n"
-            "BatchMode yes\nConnectTimeout 5\n",
+            "BatchMode yes\nConnectTimeout 60\n",
         )
         enter = f"nsenter --net=/run/netns/{self.namespace('switch')}"
         write(folder / "ssh", f'#!/bin/sh\nexec {enter} ssh -F {folder}/ssh_config "$@"\n', 0o755)

@@ -46,11 +46,11 @@ class Site(Lab):
         job = (
             f"executable=/bin/sleep arguments={seconds} should_transfer_files=YES 'requirements=Machine==\"{worker}\"'"
         )
-        return self.condor(f"condor_submit -terse {job} {' '.join(settings)} -queue 1 /dev/null").split()[0]
+        return self.condor(f"condor_submit -terse /dev/null {job} {' '.join(settings)} -queue 1").split()[0]
 
     def state(self, job):
         """Its status and how often it has started, or nothing once it has ended."""
-        return self.condor(f"condor_q {job} -af JobStatus NumJobStarts")
+        return self.condor(f"condor_q {job} -af JobStatus 'NumShadowStarts ?: 0'")
 
     def summary(self, campaign):
         return json.loads((self.folder / "reports" / campaign / "summary.json").read_bytes())
@@ -81,7 +81,8 @@ class Site(Lab):
 def changes(output):
     """The names of the tasks that changed each host."""
     found = {}
-    for name, body in re.findall(r"^TASK \[(?:.* : )?(.*)\] \*+\n((?:.+\n)*)", output, re.MULTILINE):
+    parts = re.split(r"^TASK \[(?:.* : )?(.*)\] \*+$", output, flags=re.MULTILINE)
+    for name, body in zip(parts[1::2], parts[2::2], strict=True):
         for host in re.findall(r"^changed: \[(\w+)\]", body, re.MULTILINE):
             found.setdefault(host, []).append(name.rpartition("| ")[2])
     return found
@@ -105,6 +106,8 @@ def test_bare_hosts_run_the_compiled_scenario_on_both_workers(lab):
     assert [lab.summary(name)["verified"] for name in ("subjects", "scores", "merge")] == [6, 6, 1]
     assert lab.workers_of("subjects", "scores").keys() == {"w1", "w2"}
     assert lab.condor("condor_status -compact -af RoostRuntimes").count('"R2025b Update 2"') == 2
+    assert lab.condor("condor_status -const 'PartitionableSlot && TotalGPUs == 1' -af Machine") == "w1"
+    assert not [path for path in SCENARIO.iterdir() if path.is_dir() and path.name != "inventory"], "left by the run"
     assert "Read-only" in lab.ssh("w1", "touch /shared/file").failed().output
 
 
@@ -114,16 +117,18 @@ def test_a_second_run_changes_nothing(lab):
 
 
 def test_without_a_token_a_host_can_neither_join_nor_submit(lab):
-    """An ordinary account cannot read its host's token."""
-    ad = 'printf \'MyType = "Machine"\\nName = "stranger"\\nMyAddress = "<10.77.0.21:9618>"\\n\' >ad'
-    lab.ssh("w1", f"{ad}; condor_advertise -tcp UPDATE_STARTD_AD ad", "alice")
-    refused = lab.ssh("w1", "condor_submit -remote ap executable=/bin/true -queue 1 /dev/null", "alice").failed()
-    assert "AUTHENTICATE" in refused.output
+    """An ordinary account cannot read its host's token. Root can, and shows that the same ad is otherwise taken."""
+    ad = 'MyType = "Machine"\nName = "stranger"\nMyAddress = "<10.77.0.21:9618>"'
+    advertise = f"echo '{ad}' | /usr/sbin/condor_advertise -tcp UPDATE_STARTD_AD"
+    assert "AUTHENTICATE" in lab.ssh("w1", f"{advertise} -debug", "alice").output
+    submit = 'condor_submit -addr "$(condor_status -schedd -af MyAddress)" /dev/null executable=/bin/true -queue 1'
+    assert "AUTHENTICATE" in lab.ssh("w1", submit, "alice").failed().output
     assert "stranger" not in lab.condor("condor_status -af Name")
-    lab.ssh("w1", "condor_advertise -tcp UPDATE_STARTD_AD ~alice/ad").succeeded()
+    lab.ssh("w1", advertise).succeeded()
     wait_for(lambda: "stranger" in lab.condor("condor_status -af Name"))
-    query = 'printf \'MyType = "Query"\\nTargetType = "Machine"\\nRequirements = Name == "stranger"\\n\''
-    lab.ssh("w1", f"{query} | condor_advertise -tcp INVALIDATE_STARTD_ADS").succeeded()
+    query = 'MyType = "Query"\nTargetType = "Machine"\nName = "stranger"\nRequirements = Name == "stranger"'
+    lab.ssh("w1", f"echo '{query}' | condor_advertise -tcp INVALIDATE_STARTD_ADS").succeeded()
+    wait_for(lambda: "stranger" not in lab.condor("condor_status -af Name"))
 
 
 def test_every_task_is_verified_though_a_worker_loses_its_runtime(lab):
@@ -161,7 +166,9 @@ def test_a_runtime_that_no_worker_offers_is_named_and_comes_back_by_itself(lab):
 def test_drift_is_shown_and_repaired(lab):
     """w2's share is still unmounted."""
     lab.ssh("w1", "systemctl stop condor").succeeded()
-    lab.ssh("ap", "echo 'MAX_JOBS_RUNNING = 0' >>/etc/condor/config.d/50-roost-pool.conf").succeeded()
+    lab.ssh("ap", "echo 'MAX_JOBS_RUNNING = 0' >>/etc/condor/config.d/50-roost-pool.conf && condor_reconfig").succeeded()
+    limit = "condor_config_val -schedd MAX_JOBS_RUNNING"
+    wait_for(lambda: lab.condor(limit) == "0")
     forecast = lab.play("playbooks/provision.yml", "--check", "--diff").succeeded().output
     assert {host: tasks[0] for host, tasks in changes(forecast).items()} == {
         "w2": "Mount the shares",
@@ -172,12 +179,13 @@ def test_drift_is_shown_and_repaired(lab):
     assert lab.offering() == []
     assert changes(lab.play("playbooks/provision.yml").succeeded().output).keys() == {"w1", "w2", "ap"}
     wait_for(lambda: lab.offering() == ["w1", "w2"])
-    assert lab.condor("condor_config_val -schedd MAX_JOBS_RUNNING") != "0"
+    wait_for(lambda: lab.condor(limit) != "0")
 
 
 def test_a_new_secret_is_applied_unlogged_past_a_running_job_and_an_unreachable_worker(lab):
     job = lab.submit("w1", 900)
-    wait_for(lambda: lab.state(job) == "2 1")
+    sleeper = "pgrep --full '^[^ ]*(sleep|condor_exec.exe) 900$'"
+    process = wait_for(lambda: lab.ssh("w1", sleeper).output)
     lab.ssh("w1", "mkdir old && cp /etc/condor/tokens.d/roost old").succeeded()
     ping = "condor_ping -type collector -table ADVERTISE_STARTD"
     old_token = f"_CONDOR_SEC_TOKEN_DIRECTORY=/root/old _CONDOR_SEC_TOKEN_SYSTEM_DIRECTORY=/root/old {ping}"
@@ -187,15 +195,13 @@ def test_a_new_secret_is_applied_unlogged_past_a_running_job_and_an_unreachable_
     )
     secret = lab.new_secret()
 
-    output = (
-        lab.play("site.yml", "--tags", "provision", "-vvv", "--diff", "-i", lab.folder / "more.yml").failed().output
-    )
-    assert "since unreachable or failed: w3." in " ".join(output.split())
-    assert not re.search(r"failed=[1-9]", output), output[-5000:]
-    assert secret not in output
+    done = lab.play("site.yml", "--tags", "provision", "-vvv", "--diff", "-i", lab.folder / "more.yml").failed()
+    assert not re.findall(r"^fatal: .*FAILED.*(?:\n .*)*", done.output, re.MULTILINE)
+    assert "since unreachable or failed: w3." in done.words
+    assert secret not in done.output
     assert secret not in lab.ssh("w1", "journalctl; cat /var/log/condor/*Log").succeeded().output
     assert "ALLOW" not in lab.ssh("w1", old_token).output
     assert "ALLOW" in lab.ssh("w1", ping).output
     later = lab.submit("w2", 0)
     wait_for(lambda: not lab.state(later))
-    assert lab.state(job) == "2 1"
+    assert (lab.state(job), lab.ssh("w1", sleeper).output) == ("2 1", process)

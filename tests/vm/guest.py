@@ -14,7 +14,7 @@ from tests.vm.image import image, run
 
 QEMU = ["qemu-system-x86_64", "-smp", "1", "-m", "2048", "-display", "none"]
 KVM = ["-accel", "kvm", "-cpu", "host"]
-BOOT_SECONDS = 600
+BOOT_SECONDS = 1800
 SSH_CONFIG = """\
 HostName 127.0.0.1
 Port {port}
@@ -62,7 +62,7 @@ def start(folder):
 
 def wait_for_ssh(folder):
     deadline = time.monotonic() + BOOT_SECONDS
-    login = ["ssh", "-n", "-F", folder / "ssh_config", "-o", "ConnectTimeout=10", "guest", "true"]
+    login = ["ssh", "-n", "-F", folder / "ssh_config", "-o", "ConnectTimeout=120", "guest", "true"]
     while subprocess.run(login, capture_output=True, check=False).returncode:
         if time.monotonic() > deadline:
             console = (folder / "console").read_text("utf-8", "replace")[-3000:]

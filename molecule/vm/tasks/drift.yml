@@ -16,6 +16,7 @@
 - name: Expect the mount forecast, then repaired
   roost.matlab.runtime_mount:
     mounts: "{{ roost_mounts }}"
+    timeout: "{{ runtime_mount_timeout }}"
   loop: [true, false]
   check_mode: "{{ item }}"
   register: mount
@@ -28,5 +29,6 @@
 - name: Expect it mounted anew
   roost.matlab.runtime_mount:
     mounts: "{{ roost_mounts }}"
+    timeout: "{{ runtime_mount_timeout }}"
   register: mount
   failed_when: "mount['actions'] != ['Mount 127.0.0.1:/srv/runtimes at /shared/runtimes anew: it is writable.']"

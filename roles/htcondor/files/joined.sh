@@ -1,6 +1,6 @@
 #!/bin/sh
 # joined.sh SECONDS ROLE...: wait until the manager lists this host in each of its roles.
-end=$(($(date +%s) + $1)) name=$(condor_config_val FULL_HOSTNAME)
+end=$(($(date +%s) + $1)) name=$(condor_config_val FULL_HOSTNAME) tries=0
 shift
 for role; do
   case $role in
@@ -15,6 +15,9 @@ for role; do
         "The daemons' logs are in $(condor_config_val LOG)." >&2
       exit 1
     fi
+    # A daemon whose report was lost, as while the collector restarted, sends another when it is reconfigured.
+    tries=$((tries + 1))
+    [ $((tries % 10)) -ne 0 ] || systemctl reload condor
     sleep 1
   done
 done

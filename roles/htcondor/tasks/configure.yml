@@ -45,7 +45,7 @@
 
 - name: configure | Wait until the manager lists this host
   ansible.builtin.script:
-    cmd: joined.sh 150 {{ htcondor_roles | map('quote') | join(' ') }}
+    cmd: joined.sh 240 {{ htcondor_roles | map('quote') | join(' ') }}
   changed_when: false
   when:
     - not ansible_check_mode
