@@ -2,6 +2,9 @@
 # From four bare hosts to checked answers. tests/hosts takes it further. ROOST_LAB is where the hosts are kept.
 prerun: false
 ansible:
+  cfg:
+    defaults:
+      internal_poll_interval: 0.02  # with the default, waiting for a host takes much of a core
   env:
     ANSIBLE_COLLECTIONS_PATH: ${MOLECULE_PROJECT_DIRECTORY}/collections
     ANSIBLE_PIPELINING: "true"

@@ -2,6 +2,9 @@
 # One QEMU guest with SELinux enforcing, which exports the runtimes to itself and runs jobs that load them.
 prerun: false
 ansible:
+  cfg:
+    defaults:
+      internal_poll_interval: 0.02  # with the default, waiting for a host takes much of a core
   env:
     ANSIBLE_COLLECTIONS_PATH: ${MOLECULE_PROJECT_DIRECTORY}/collections
     ANSIBLE_PIPELINING: "true"

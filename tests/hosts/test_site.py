@@ -166,7 +166,9 @@ def test_a_runtime_that_no_worker_offers_is_named_and_comes_back_by_itself(lab):
 def test_drift_is_shown_and_repaired(lab):
     """w2's share is still unmounted."""
     lab.ssh("w1", "systemctl stop condor").succeeded()
-    lab.ssh("ap", "echo 'MAX_JOBS_RUNNING = 0' >>/etc/condor/config.d/50-roost-pool.conf && condor_reconfig").succeeded()
+    lab.ssh(
+        "ap", "echo 'MAX_JOBS_RUNNING = 0' >>/etc/condor/config.d/50-roost-pool.conf && condor_reconfig"
+    ).succeeded()
     limit = "condor_config_val -schedd MAX_JOBS_RUNNING"
     wait_for(lambda: lab.condor(limit) == "0")
     forecast = lab.play("playbooks/provision.yml", "--check", "--diff").succeeded().output
