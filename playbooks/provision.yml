@@ -6,7 +6,8 @@
   gather_facts: false
   vars:
     __machines: >-
-      {{ ['roost_storage', 'roost_manager', 'roost_workers'] | select('in', groups) | map('extract', groups) | flatten }}
+      {{ ['roost_storage', 'roost_manager', 'roost_workers']
+         | select('in', groups) | map('extract', groups) | flatten }}
     __pool_roles: {roost_manager: manager, roost_submit: submit, roost_workers: execute}
     __in_the_pool: "{{ roost_manager_address is truthy and __pool_roles | select('in', group_names) is truthy }}"
   roles:

@@ -20,11 +20,13 @@
   tags: [run]
 
 - name: Name the workers that were left out
-  hosts: "{{ (groups['roost_workers'] + groups['roost_submit'] | default([])) if 'roost_workers' in groups else '!all' }}"
+  hosts: >-
+    {{ (groups['roost_workers'] + groups['roost_submit'] | default([])) if 'roost_workers' in groups else '!all' }}
   gather_facts: false
   tags: [provision]
   vars:
-    __left_out: "{{ ansible_play_hosts_all | reject('in', ansible_play_hosts) | select('in', groups['roost_workers']) }}"
+    __left_out: >-
+      {{ ansible_play_hosts_all | reject('in', ansible_play_hosts) | select('in', groups['roost_workers']) }}
   tasks:
     - name: Name the workers that were left out
       ansible.builtin.debug:

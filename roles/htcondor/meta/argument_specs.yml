@@ -35,7 +35,7 @@ argument_specs:
       htcondor_epel:
         description:
           - On the RHEL family, the package or address that provides EPEL. The role also enables CodeReady Builder.
-          - V(auto) is C(epel-release), or on RHEL itself Fedora's download. With an empty text the role touches neither.
+          - V(auto) is C(epel-release), or on RHEL itself Fedora's download. An empty text leaves both alone.
         type: str
         default: auto
       htcondor_upgrade:
