@@ -17,12 +17,14 @@ from pathlib import Path
 import yaml
 
 from plugins.module_utils.home import Home
+from tests.direct import build_and_run
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = ROOT / ".venv/bin"
 IS_ROOT = os.getuid() == 0
 DEMO = ROOT / "scenarios/window_overlap"
 FAULTS = ROOT / "tests/projects/faults"
+BUILD_AND_RUN = "tests/build_and_run.yml"
 SUBMIT, START, HOLD = 0, 1, 12  # HTCondor's event codes
 
 
@@ -216,13 +218,20 @@ class Project:
 
     def run(self, *arguments, **variables):
         """Build and run, on a site that is already provisioned."""
-        return self.site.play("--tags", "build,run", *arguments, **self.arguments(**variables))
+        return self.site.play(*arguments, playbook=BUILD_AND_RUN, **self.arguments(**variables))
+
+    def run_directly(self, *, check=False, **variables):
+        """As `run`, in a fraction of its time: for tests of what a run does, rather than of how it is started."""
+        site = self.site
+        ours = {"roost_home": str(site.home), **site.variables, **self.arguments(**variables)}
+        failed, output = build_and_run(site, {**self.settings, **ours}, clean_environment(PATH=site.path), check)
+        return Run(int(failed), output)
 
     def playbook(self, name, *arguments, **variables):
         return self.site.play(*arguments, playbook=f"playbooks/{name}.yml", **self.arguments(**variables))
 
     def in_background(self, **variables):
-        return background(*self.site.command("--tags", "build,run", **self.arguments(**variables)))
+        return background(*self.site.command(playbook=BUILD_AND_RUN, **self.arguments(**variables)))
 
     def jobs(self, condition="JobUniverse == 5"):
         """The ids of this project's jobs in the queue. Without a condition, the follower is left out."""
@@ -276,6 +285,12 @@ class Journalled(Project):
         self.shared.chmod(0o777)
         self.settings["roost_apps"]["step"]["env"] = {"SHARED": str(self.shared)}
         self._seen = 0
+
+    def run(self, *arguments, **variables):
+        """Only what needs a command line gets one."""
+        if set(arguments) <= {"--check"}:
+            return self.run_directly(check=bool(arguments), **variables)
+        return super().run(*arguments, **variables)
 
     def add(self, name, script, **settings):
         """A campaign whose tasks run a line of bash, which finds `args` as $1 and so on."""

@@ -23,7 +23,7 @@ def test_a_full_disk_loses_nothing_and_the_next_run_carries_on(journalled):
         (study.workspace / "filler").unlink()
 
     try:
-        study.run("--skip-tags", "run").succeeded()
+        study.playbook("build").succeeded()
         fails_when_full()  # before anything is submitted
         study.run(roost_follower=False, roost_wait=False).succeeded()
         wait_for(lambda: not study.jobs())

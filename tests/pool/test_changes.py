@@ -10,17 +10,17 @@ from tests.support import START, snapshot
 
 def test_rules_are_applied_again_without_running_anything(demo):
     demo.edit("expected.py", "np.minimum", "np.minimun")
-    demo.run().failed()
+    demo.run_directly().failed()
     assert demo.problems["n=64"]["cause"] == "broken_check"
     assert "expected.py, line 8: AttributeError" in demo.problems["n=64"]["detail"]
 
     demo.edit("expected.py", "np.minimun", "np.minimum")
     demo.campaign["resources"]["memory"] = "2GB"
-    demo.run().succeeded()
+    demo.run_directly().succeeded()
     assert (demo.results / "n=64/result.mat").exists()
 
     demo.campaign["verify"]["result.mat"]["variables"]["overlap"]["class"] = "single"
-    assert "class of overlap: expected single, found double" in demo.run().failed().output
+    assert "class of overlap: expected single, found double" in demo.run_directly().failed().output
     assert not (demo.results / "n=64").exists()
     assert demo.events(START) == 1
 
@@ -120,10 +120,10 @@ def test_a_project_that_is_its_own_source_folder_converges(demo):
     demo.settings["roost_apps"]["overlap"]["source"] = "."
     demo.campaign |= {"sweep": {}, "table": "sizes.csv"}
     (demo.folder / "sizes.csv").write_text("n\n7\n")
-    demo.run().succeeded()
+    demo.run_directly().succeeded()
     demo.edit("expected.py", "Windows", "The windows")
     demo.edit("sizes.csv", "7", "7\n8")
-    demo.run().succeeded()
+    demo.run_directly().succeeded()
     assert demo.events(START) == 2
 
 

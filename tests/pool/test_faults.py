@@ -28,7 +28,7 @@ def test_a_tasks_own_faults_cost_the_rest_of_its_pack_nothing(faults):
     hows = [*expected, *fine]
     faults.campaign |= {"sweep": {"how": hows}, "resources": {"time": "5s"}, "pack": len(hows)}
     faults.campaigns["alone"] = {**faults.campaign, "sweep": {"how": ["well"]}, "pack": 1}
-    assert "\x1b" not in faults.run().failed().output
+    assert "\x1b" not in faults.run_directly().failed().output
 
     for label, (cause, detail) in expected.items():
         assert faults.problems[label]["cause"] == cause
@@ -51,5 +51,5 @@ def test_a_scripts_error_and_a_bad_file_in_an_output_folder(faults):
     faults.settings["roost_apps"]["script"] = {"source": "src", "entry": "record"}
     faults.settings["roost_campaigns"]["script"] = {"app": "script"}
     faults.campaign |= {"sweep": {"how": ["folder"]}, "outputs": ["more"]}
-    assert "in main: its own words (script:own, record.m line 2)" in faults.run().failed().output
+    assert "in main: its own words (script:own, record.m line 2)" in faults.run_directly().failed().output
     assert faults.problems["folder"]["detail"].startswith("more/empty.mat: cannot be read")

@@ -48,7 +48,7 @@ def test_subjects_finishes_with_no_controller(copy_of):
     assert {"file": "returns.mat", "variable": "kept", "entries": 1, "rules": ["min"]} in provenance["passed"]
 
     before = snapshot(study.workspace)
-    assert study.run().succeeded().changed == 0
+    assert study.run_directly().succeeded().changed == 0
     assert snapshot(study.workspace) == before
 
 
@@ -74,6 +74,6 @@ def test_monte_carlo_is_packed_and_each_task_has_a_stream_of_its_own(copy_of):
     firsts = {trial: first_dart(trial) for trial in range(1, 201)}
     assert len(set(firsts.values())) == 200
     shutil.rmtree(darts.results / "trial=77")
-    darts.run().succeeded()
+    darts.run_directly().succeeded()
     assert (darts.summary["submitted"], first_dart(77)) == (1, firsts[77])
     assert darts.summary_of("pool")["submitted"] == 0, "its parents came out as before"

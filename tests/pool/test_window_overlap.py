@@ -32,7 +32,7 @@ def test_verified_then_unchanged_then_a_bad_size_fails_alone(demo):
     assert "window_overlap:badSize, window_overlap.m line 9" in demo.problems["n=6"]["detail"]
     assert [folder.name for folder in demo.results.iterdir()] == ["n=64"]
 
-    assert demo.run().failed().changed == 0
+    assert demo.run_directly().failed().changed == 0
     assert (demo.events(SUBMIT), demo.events(START), demo.events(HOLD)) == (2, 2, 0)
 
     demo.run("-e", "roost_retry_failed=true").failed()
@@ -43,7 +43,7 @@ def test_only_integers_from_7_to_1024_are_accepted(demo):
     refused = [1025, 7.5, -8, "ten", "", "8,0", "Inf", "8+1i"]
     demo.campaign["sweep"]["n"] = [7, 1024, *refused]
     del demo.campaign["verify"]["result.mat"]["variables"]
-    demo.run().failed()
+    demo.run_directly().failed()
     assert {folder.name for folder in demo.results.iterdir()} == {"n=7", "n=1024"}
     assert demo.problems.keys() == {f"n={size}" for size in refused}
     assert all("must be an integer from 7 to 1024" in problem["detail"] for problem in demo.problems.values())
@@ -53,7 +53,7 @@ def test_one_wrong_entry_or_no_file_is_named(demo):
     demo.campaign["sweep"]["n"] = [64, 65]
     spoil = "overlap(40, 9) = 9 + eps(9);\n    if n == 65, return; end\n    save("
     demo.edit("src/window_overlap.m", "save(", spoil)
-    output = demo.run().failed().output
+    output = demo.run_directly().failed().output
     wrong = "result.mat: overlap(40,9): expected 9, found 9.000000000000002 (wrong entries: 1 of 4,096)"
     missing = "Expected the output result.mat, found no file at all"
     assert {label: (problem["cause"], problem["detail"]) for label, problem in demo.problems.items()} == {
