@@ -102,7 +102,7 @@ watch() {
     kilobytes=0
     add_memory "$group"
     while read -r who event _ <&3; do
-      [[ $who != job ]] && ((who >= task)) || continue
+      if [[ $who == job ]] || ((who < task)); then continue; fi
       case $event in
         start) task=$who limit=$time_limit since=$SECONDS peak=0 ;;
         done) limit=0 ;;
