@@ -105,7 +105,7 @@ def test_a_site_with_small_limits_and_then_no_follower(site, project_folder):
         def configure(*lines):
             with (strict.home / ".roost/pool/condor_config").open("a") as config:
                 config.writelines(f"{line}\n" for line in lines)
-            strict.condor("condor_reconfig")
+            strict.condor(strict.condor("condor_config_val", "SBIN").strip() + "/condor_reconfig")
 
         configure("MAX_JOBS_PER_SUBMISSION = 3", "MAX_JOBS_PER_OWNER = 8", "START_LOCAL_UNIVERSE = false")
         study = Journalled(strict, project_folder)

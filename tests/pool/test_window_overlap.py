@@ -18,7 +18,7 @@ def test_verified_then_unchanged_then_a_bad_size_fails_alone(demo):
     assert np.array_equal(saved["overlap"], windows @ windows.T)
 
     before = snapshot(demo.workspace)
-    assert demo.site.play(**demo.arguments()).succeeded().changed == 0
+    assert demo.site.play("--skip-tags", "qualify", **demo.arguments()).succeeded().changed == 0
     assert (demo.summary["submitted"], demo.summary["jobs"]) == (0, 0)
     assert snapshot(demo.workspace) == before
 

@@ -54,5 +54,6 @@ def ensure_submit_env(home: Home, wheel: str | None, channel: str, *, dry_run: b
     if not dry_run:
         if not (home.python_env / "bin/python").exists():
             home.python_env.unlink(missing_ok=True)  # an upgrade of the system can take its Python away
-        install(home.python_env, requirements, lambda folder: make_environment(folder, requirements, channel))
+        words = ["--no-compile", *requirements]  # most of scipy and pandas is never imported
+        install(home.python_env, requirements, lambda folder: make_environment(folder, words, channel))
     return [f"Make Roost's Python environment in {home.python_env}, with {' '.join(requirements)}"]
