@@ -39,7 +39,7 @@ mount -t overlay overlay -o "lowerdir=$image/root,upperdir=$own/layers/upper,wor
 exec systemd-nspawn --boot --directory "$own/root" --machine "$name" --register=no --keep-unit --console=read-only \
   --resolv-conf=off --timezone=off --link-journal=no --network-namespace-path "/run/netns/$name" "$@"
 """
-_REMOVE_CGROUP = 'mount -t cgroup2 cgroup2 /sys/fs/cgroup && find "$0" -depth -type d -delete'
+_REMOVE_CGROUP = 'mount -t cgroup2 cgroup2 /sys/fs/cgroup && { [ ! -d "$0" ] || find "$0" -depth -type d -delete; }'
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,9 @@ class Lab:
             os.kill(int(path.read_text()), signal.SIGTERM)
         wait_for(lambda: not any(map(self._is_running, started)))
         for path in self.folder.glob("hosts/*/cgroup"):
-            run("unshare", "--mount", "sh", "-c", _REMOVE_CGROUP, path.read_text().strip())
+            # It is busy until its last process has quite gone.
+            remove = ("unshare", "--mount", "sh", "-c", _REMOVE_CGROUP, path.read_text().strip())
+            wait_for(lambda remove=remove: run(*remove).status == 0)
         for name in ("switch", *ADDRESSES):
             run("ip", "netns", "delete", self.namespace(name))
         shutil.rmtree(self.folder, ignore_errors=True)
