@@ -45,10 +45,19 @@ options:
     type: raw
 """
 
+    SCHEDULER = r"""
+options:
+  scheduler:
+    description: The scheduler that runs the jobs.
+    type: str
+    choices: [htcondor, slurm]
+    default: htcondor
+"""
+
     PERSONAL_POOL = r"""
 options:
   personal_pool:
-    description: Use the pool that M(roost.matlab.personal_pool) keeps in O(home), and not the host's own HTCondor.
+    description: Use the pool that M(roost.matlab.personal_pool) keeps in O(home), and not the host's own.
     type: bool
     default: false
 """

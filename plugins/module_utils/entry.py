@@ -14,11 +14,13 @@ from ansible.module_utils.basic import AnsibleModule
 from .disk import BusyError
 from .errors import RoostError
 from .home import Home
+from .spec.resources import SCHEDULERS
 
 Options = dict[str, dict[str, Any]]
 Work = Callable[[AnsibleModule, Home], dict[str, Any]]
 
 POOL_OPTIONS: Options = {"personal_pool": {"type": "bool", "default": False}}
+SCHEDULER_OPTIONS: Options = {"scheduler": {"type": "str", "choices": list(SCHEDULERS), "default": SCHEDULERS[0]}}
 CONDA_OPTIONS: Options = {"conda_channel": {"type": "str", "default": "conda-forge"}}
 
 

@@ -54,6 +54,11 @@ class Home:
         return self.tools / "pool"
 
     @property
+    def slurm(self) -> Path:
+        """The personal pool, where it is a Slurm."""
+        return self.tools / "slurm"
+
+    @property
     def qualify(self) -> Path:
         """The workers' verdicts, and the jobs that gave them."""
         return self.tools / "qualify"
@@ -63,8 +68,9 @@ class Home:
         return self.tools / "digests.json"
 
     def use_personal_pool(self) -> None:
-        """Point this process's HTCondor commands and bindings at the personal pool."""
+        """Point this process's commands and bindings, of either scheduler, at the personal pool."""
         os.environ["CONDOR_CONFIG"] = str(self.pool / "condor_config")
+        os.environ["SLURM_CONF"] = str(self.slurm / "slurm.conf")
         os.environ["PATH"] = f"{self.pool / 'bin'}:{os.environ.get('PATH', os.defpath)}"
 
     def project(self, name: str) -> Workspace:

@@ -17,6 +17,7 @@ from .schedulers.base import Scheduler
 from .schedulers.choice import open_scheduler
 from .shipping import Shipment, receive
 from .spec import fields
+from .spec.resources import SCHEDULERS
 
 PROJECT_OPTIONS: Options = {"project": {"type": "dict", "required": True}, "shipment": {"type": "str"}}
 PICK_OPTIONS: Options = {"only": {"type": "raw"}, "labels": {"type": "raw"}}
@@ -53,4 +54,4 @@ def wanted_campaigns(module: AnsibleModule, home: Home, *, dry_run: bool) -> tup
 def use_scheduler(module: AnsibleModule, home: Home, workspace: Workspace) -> Scheduler:
     if module.params["personal_pool"]:
         home.use_personal_pool()
-    return open_scheduler(module.params["project"].get("scheduler") or "htcondor", workspace)
+    return open_scheduler(module.params["project"].get("scheduler") or SCHEDULERS[0], workspace)

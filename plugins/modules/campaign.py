@@ -117,7 +117,7 @@ def later_request(module: AnsibleModule, home: Home) -> tuple[Request, Workspace
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     given = module.params
-    use_roost_python(module, home, needs=[] if module.check_mode else ["htcondor2", "scipy"])
+    use_roost_python(module, home, needs=[] if module.check_mode else ["scipy"])
     request, workspace = (later_request if given["polling"] else first_request)(module, home)
     scheduler = use_scheduler(module, home, workspace)
 

@@ -6,16 +6,17 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: personal_pool
-short_description: Run a private HTCondor pool on loopback
+short_description: Run a private HTCondor pool or Slurm on loopback
 version_added: 0.1.0
 description:
-  - Starts real HTCondor daemons under the current account, which alone may use them. It needs no root, and refuses it.
+  - Starts real daemons under the current account, which alone may use them. It needs no root, and refuses it.
+  - HTCondor is fetched if it is missing. Slurm's programs and munge must be installed.
   - A changed setting restarts the pool. Jobs that were running then start again.
 author: Contributors to Roost (!UNKNOWN)
-extends_documentation_fragment: [roost.matlab.common]
+extends_documentation_fragment: [roost.matlab.common, roost.matlab.common.scheduler]
 options:
   state:
-    description: V(stopped) ends every daemon and job of the pool. It keeps the queue and all files.
+    description: V(stopped) ends every daemon and job of either scheduler. It keeps the queue and all files.
     type: str
     choices: [started, stopped]
     default: started
@@ -68,27 +69,30 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import acted, run_module
+from ..module_utils.entry import SCHEDULER_OPTIONS, acted, run_module
 from ..module_utils.home import Home
+from ..module_utils.provision import personal_slurm, pool
 from ..module_utils.provision.htcondor_tree import Source
-from ..module_utils.provision.pool import ensure_started, ensure_stopped
 from ..module_utils.spec.fields import count
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    given = module.params
+    given, dry_run = module.params, module.check_mode
     if given["state"] == "stopped":
-        return acted(ensure_stopped(home, dry_run=module.check_mode))
+        return acted([done for kind in (pool, personal_slurm) for done in kind.ensure_stopped(home, dry_run=dry_run)])
     source = Source(given["source"], given["debian_suite"], given["tarball_url"], given["tarball_checksum"])
     workers = count(given["workers"], "personal_pool_workers")
     cpus = count(given["cpus"], "personal_pool_cpus")
-    return acted(ensure_started(home, source, workers, cpus, dry_run=module.check_mode))
+    if given["scheduler"] == "slurm":
+        return acted(personal_slurm.ensure_started(home, workers, cpus, dry_run=dry_run))
+    return acted(pool.ensure_started(home, source, workers, cpus, dry_run=dry_run))
 
 
 def main() -> None:
     run_module(
         converge,
         {
+            **SCHEDULER_OPTIONS,
             "state": {"type": "str", "choices": ["started", "stopped"], "default": "started"},
             "workers": {"type": "int", "default": 3},
             "cpus": {"type": "int", "default": 4},

@@ -9,11 +9,15 @@ module: python_env
 short_description: Make Roost's own Python environment on a submit host
 version_added: 0.1.0
 description:
-  - Makes an environment with scipy and the C(htcondor) wheel of the pool's series, and remakes it when the pool is
-    upgraded. It needs no root.
+  - Makes an environment with scipy and, for HTCondor, the C(htcondor) wheel of the pool's series. It remakes it when
+    the pool is upgraded. It needs no root.
   - It builds on the Python that runs the module if that is 3.11 to 3.13, and otherwise takes Python from conda-forge.
 author: Contributors to Roost (!UNKNOWN)
-extends_documentation_fragment: [roost.matlab.common, roost.matlab.common.personal_pool, roost.matlab.common.conda]
+extends_documentation_fragment:
+  - roost.matlab.common
+  - roost.matlab.common.scheduler
+  - roost.matlab.common.personal_pool
+  - roost.matlab.common.conda
 options:
   htcondor:
     description: A pip requirement to use in place of the one that Roost derives from C(condor_version).
@@ -38,7 +42,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import CONDA_OPTIONS, POOL_OPTIONS, acted, run_module
+from ..module_utils.entry import CONDA_OPTIONS, POOL_OPTIONS, SCHEDULER_OPTIONS, acted, run_module
 from ..module_utils.home import Home
 from ..module_utils.provision.submit_env import ensure_submit_env
 
@@ -47,11 +51,12 @@ def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     given = module.params
     if given["personal_pool"]:
         home.use_personal_pool()
-    return acted(ensure_submit_env(home, given["htcondor"], given["conda_channel"], dry_run=module.check_mode))
+    settings = (given["scheduler"], given["htcondor"], given["conda_channel"])
+    return acted(ensure_submit_env(home, *settings, dry_run=module.check_mode))
 
 
 def main() -> None:
-    run_module(converge, {**POOL_OPTIONS, **CONDA_OPTIONS, "htcondor": {"type": "str"}})
+    run_module(converge, {**SCHEDULER_OPTIONS, **POOL_OPTIONS, **CONDA_OPTIONS, "htcondor": {"type": "str"}})
 
 
 if __name__ == "__main__":

@@ -74,7 +74,7 @@ def described(row: Row) -> dict[str, str]:
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     given, dry_run = module.params, module.check_mode
-    use_roost_python(module, home, needs=[] if dry_run else ["htcondor2", "scipy"])
+    use_roost_python(module, home, needs=[] if dry_run else ["scipy"])
     patience = fields.seconds(given["patience"], "qualify_patience")
     wish, workspace = received(module, home, needs_files=not dry_run)
     runtimes = parse_runtimes(wish.variables["runtimes"])

@@ -1,4 +1,4 @@
-"""Starting and stopping the personal pool."""
+"""Starting and stopping the personal HTCondor pool."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ import os
 import shlex
 import signal
 import subprocess
-import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,7 +13,7 @@ from ..commands import run
 from ..disk import locked, make_empty, write_text
 from ..errors import RoostError
 from ..home import Home
-from . import pool_config
+from . import daemons, pool_config
 from .htcondor_tree import Source, ensure_htcondor
 
 _START_SECONDS = 120
@@ -24,8 +22,8 @@ _STOP_SECONDS = 30
 
 def ensure_started(home: Home, source: Source, workers: int, cpus: int, *, dry_run: bool) -> list[str]:
     """Fetch, configure and start the pool, as far as needed. Return what was done."""
-    if os.getuid() == 0 and not dry_run:
-        raise RoostError("A personal pool must not run jobs as root. Set roost_run_as to an unprivileged account.")
+    if not dry_run:
+        daemons.refuse_root()
     with locked(home.tools / ".pool.lock", read_only=dry_run):
         release, actions = ensure_htcondor(home, source, dry_run=dry_run)
         config = pool_config.render(home.pool, release, workers, cpus)
@@ -44,7 +42,7 @@ def ensure_started(home: Home, source: Source, workers: int, cpus: int, *, dry_r
 
 def ensure_stopped(home: Home, *, dry_run: bool) -> list[str]:
     """End the daemons and their jobs. The queue is kept, and resumes with the pool."""
-    if not _processes(home):
+    if not daemons.processes(home.pool):
         return []
     if not dry_run:
         with locked(home.tools / ".pool.lock"):
@@ -68,7 +66,7 @@ def _lay_out(home: Home, release: Path, workers: int) -> None:
 
 def _start(home: Home, release: Path, workers: int) -> None:
     home.use_personal_pool()
-    environment = {"PATH": os.defpath, "CONDOR_CONFIG": os.environ["CONDOR_CONFIG"], pool_config.MARK: str(home.pool)}
+    environment = {"PATH": os.defpath, "CONDOR_CONFIG": os.environ["CONDOR_CONFIG"], daemons.MARK: str(home.pool)}
     output = home.pool / "log/start.txt"
     with output.open("w") as stream:
         master = subprocess.Popen(
@@ -80,7 +78,7 @@ def _start(home: Home, release: Path, workers: int) -> None:
             stderr=stream,
             start_new_session=True,
         )
-    _wait(lambda: master.poll() is not None or _is_ready(home, workers), _START_SECONDS)
+    daemons.wait(lambda: master.poll() is not None or _is_ready(home, workers), _START_SECONDS)
     if not _is_ready(home, workers):
         _stop(home)
         printed = output.read_text("utf-8", errors="replace")
@@ -99,46 +97,14 @@ def _is_ready(home: Home, workers: int) -> bool:
 
 def _stop(home: Home) -> None:
     if master := _master(home):
-        _signal(master, signal.SIGQUIT)  # a fast shutdown, in which it ends its daemons and their jobs
-        _wait(lambda: master not in _processes(home), _STOP_SECONDS)
-
-    def kill_the_rest() -> bool:
-        left = _processes(home)
-        for pid in left:
-            _signal(pid, signal.SIGKILL)
-        return not left
-
-    _wait(kill_the_rest, _STOP_SECONDS)
-    if left := _processes(home):
-        raise RoostError(f"Processes of the personal pool outlived SIGKILL: {left}. Is a disk that they use stuck?")
+        daemons.send(master, signal.SIGQUIT)  # a fast shutdown, in which it ends its daemons and their jobs
+        daemons.wait(lambda: master not in daemons.processes(home.pool), _STOP_SECONDS)
+    daemons.kill_all(home.pool)
 
 
 def _master(home: Home) -> int | None:
     with suppress(FileNotFoundError, ValueError):
         pid = int((home.pool / "master.pid").read_text("ascii"))
-        if _belongs(pid, home):
+        if daemons.belongs(pid, home.pool):
             return pid
     return None
-
-
-def _processes(home: Home) -> list[int]:
-    return [int(name) for name in os.listdir("/proc") if name.isdigit() and _belongs(int(name), home)]
-
-
-def _belongs(pid: int, home: Home) -> bool:
-    try:
-        environment = Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
-    except OSError:  # gone, or somebody else's
-        return False
-    return os.fsencode(f"{pool_config.MARK}={home.pool}") in environment
-
-
-def _signal(pid: int, number: signal.Signals) -> None:
-    with suppress(ProcessLookupError):
-        os.kill(pid, number)
-
-
-def _wait(done: Callable[[], bool], seconds: float) -> None:
-    deadline = time.monotonic() + seconds
-    while not done() and time.monotonic() < deadline:
-        time.sleep(0.2)

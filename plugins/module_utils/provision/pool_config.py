@@ -6,7 +6,7 @@ import os
 import pwd
 from pathlib import Path
 
-MARK = "ROOST_POOL"  # in the environment of every daemon and job of a pool, and of nothing else
+from .daemons import MARK
 
 _POOL = """\
 # Managed by Roost's role personal_pool, which overwrites any change.

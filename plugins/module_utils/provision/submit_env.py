@@ -19,6 +19,7 @@ _LIBRARIES = [
     "jinja2>=3,<4",
     "openpyxl>=3.1,<4",
 ]
+_CLIENTS = {"htcondor": ("HTCondor", "condor_version"), "slurm": ("Slurm", "sbatch")}
 
 Version = tuple[int, int, int]
 
@@ -33,21 +34,18 @@ def htcondor_requirement(pool: Version) -> str:
     return f"htcondor>={major}.{min(minor, 1)},<={major}.{minor}.{patch}"
 
 
-def ensure_submit_env(home: Home, wheel: str | None, channel: str, *, dry_run: bool) -> list[str]:
+def ensure_submit_env(home: Home, scheduler: str, wheel: str | None, channel: str, *, dry_run: bool) -> list[str]:
     """Make the environment, or remake it if the pool or Roost's needs have changed. Return what was done."""
-    program = shutil.which("condor_version")
+    title, name = _CLIENTS[scheduler]
+    program = shutil.which(name)
     if program is None and dry_run:
-        return [f"Make Roost's Python environment in {home.python_env}, once HTCondor is there"]
+        return [f"Make Roost's Python environment in {home.python_env}, once {title} is there"]
     if program is None:
         raise RoostError(
-            "Expected HTCondor on the submit host, found no condor_version on PATH. "
-            "List an access point in the group roost_submit, or set roost_personal_pool: true."
+            f"Expected {title} on the submit host, found no {name} on PATH. List an access point or login node in the "
+            "group roost_submit, mend roost_scheduler, or set roost_personal_pool: true."
         )
-    banner = run(program, purpose="ask HTCondor for its version")
-    found = re.search(r"\$CondorVersion: (\d+)\.(\d+)\.(\d+)", banner)
-    if not found:
-        raise RoostError(f"Expected a version from {program}, found {banner!r}.")
-    requirements = [wheel or htcondor_requirement((int(found[1]), int(found[2]), int(found[3]))), *_LIBRARIES]
+    requirements = [wheel or _bindings(program), *_LIBRARIES] if scheduler == "htcondor" else _LIBRARIES
 
     if is_installed(home.python_env, requirements) and (home.python_env / "bin/python").exists():
         return []
@@ -56,3 +54,11 @@ def ensure_submit_env(home: Home, wheel: str | None, channel: str, *, dry_run: b
             home.python_env.unlink(missing_ok=True)  # an upgrade of the system can take its Python away
         install(home.python_env, requirements, lambda folder: make_environment(folder, requirements, channel))
     return [f"Make Roost's Python environment in {home.python_env}, with {' '.join(requirements)}"]
+
+
+def _bindings(condor_version: str) -> str:
+    banner = run(condor_version, purpose="ask HTCondor for its version")
+    found = re.search(r"\$CondorVersion: (\d+)\.(\d+)\.(\d+)", banner)
+    if not found:
+        raise RoostError(f"Expected a version from {condor_version}, found {banner!r}.")
+    return htcondor_requirement((int(found[1]), int(found[2]), int(found[3])))

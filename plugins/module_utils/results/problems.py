@@ -27,6 +27,7 @@ REMEDIES = {
     "time_limit": "Raise {campaign}.resources.time, or {campaign}.retry.max_time.",
     "out_of_memory": "Raise {campaign}.resources.memory, or {campaign}.retry.max_memory.",
     "out_of_disk": "Raise {campaign}.resources.disk.",
+    "over_limit": "Mend {campaign}.resources, or lower {campaign}.pack. The playbook cluster_info shows the limits.",
     "unmatchable": "Mend {campaign}.resources. If the pool grows on demand, set roost_pool_grows: true.",
     # Its files
     "missing_input": "Put the file there, mend {campaign}.inputs, or list the task in {campaign}.exclude.",
@@ -39,6 +40,7 @@ REMEDIES = {
     "missing_library": "Install it on the workers, or add its folder to {app}.library_path." + _ELSEWHERE,
     "library_conflict": "Put a folder with the system's newer library first in {app}.library_path." + _ELSEWHERE,
     "executable_stack": "Add GLIBC_TUNABLES: glibc.rtld.execstack=2 to {app}.env.",
+    "module_missing": "Mend {app}.modules: `module avail` on a worker lists them." + _ELSEWHERE,
     "no_start": "Read the task's stderr.txt, and check {runtime} on that worker." + _ELSEWHERE,
     "license": "Lower the runtime's seats or {campaign}.max_running, raise roost_license_wait, or mend the route to "
     "the licence server." + _RETRY,
@@ -55,6 +57,9 @@ REMEDIES = {
     "wait.",
     "not_matched": "A quota, your priority or the workers' own policy may be why: ask the pool's administrator. "
     "roost_wait_timeout bounds the wait.",
+    "pending": "It starts by itself when that has passed. Other {campaign}.resources may start sooner, and "
+    "roost_wait_timeout bounds the wait.",
+    "queue_full": "It goes on as those jobs end. roost_wait_timeout bounds the wait.",
     "license_wait": "It is tried again after a pause, for as long as roost_license_wait. The runtime's seats and "
     "{campaign}.max_running limit how many are asked for.",
     "no_workers": "Ask the pool's administrator. roost_wait_timeout bounds the wait.",

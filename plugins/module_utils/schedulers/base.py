@@ -11,6 +11,7 @@ from typing import Protocol
 from ..spec.resources import Resources
 
 FOLLOWER = "follower"  # stands where a batch's tag does in a job's name
+HANDED_OVER = 75  # the exit status of a follower that has left the project to a successor
 
 
 class JobState(Enum):
@@ -25,9 +26,17 @@ class Job:
     id: str
     state: JobState
     cause: str = ""  # of a hold, from results.problems
-    reason: str = ""  # in the scheduler's own words
+    reason: str = ""  # for which it is held or idle
     worker: str | None = None
     seconds: float = 0  # for which it has been in this state
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Why the scheduler, or the transfer of files, ended a job or a process of it."""
+
+    cause: str  # from results.problems
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -42,11 +51,32 @@ class Slot:
     free_memory: int
     gpus: int = 0
     gpu_type: str = ""
-    unmet: str = ""  # a requirement in the scheduler's own terms that it does not meet
+    unmet: str = ""  # a request in the scheduler's own terms that it does not meet, to follow "it asks for"
     runtimes: Mapping[str, str] = field(default_factory=dict)  # what its probe can load, by Runtime.key
     lacks: Mapping[str, str] = field(default_factory=dict)  # and why it cannot load the others
     system: str = ""  # changes when the worker's software does
     started: int = 0  # changes when the worker is restarted
+
+
+@dataclass(frozen=True)
+class Partition:
+    name: str
+    default: bool
+    max_seconds: int | None
+    workers: list[str]
+    features: list[str]
+
+
+@dataclass(frozen=True)
+class Overview:
+    """All that the cluster offers this account."""
+
+    slots: Sequence[Slot]
+    limits: tuple[int, int]
+    partitions: Sequence[Partition] = ()
+    features: Sequence[str] = ()
+    accounts: Sequence[str] = ()
+    qualities: Sequence[str] = ()  # of service
 
 
 @dataclass(frozen=True)
@@ -66,6 +96,7 @@ class Batch:
     avoid: Sequence[str] = field(default_factory=tuple)
     urgent: bool = False  # goes before the project's other jobs
     runtime: str = ""  # the key of the runtime that they need
+    work_seconds: int | None = None  # the tasks' own part of a job's time
 
 
 def job_name(tag: str, number: int | str) -> str:
@@ -82,11 +113,17 @@ class Scheduler(Protocol):
     def observe(self) -> dict[str, Job]:
         """This project's jobs that have not ended, by name, in one query."""
 
+    def ending(self, job: str) -> Ending | None:
+        """What is known of a job that the last `observe` did not list. A held job says it while it is listed."""
+
     def slots(self, resources: Resources) -> list[Slot]:
         """What the pool offers. The list is empty if that cannot be known."""
 
-    def limits(self) -> tuple[int, int]:
-        """The most jobs in one submit, and in the queue at once."""
+    def overview(self) -> Overview:
+        """Unlike `slots`, it fails if the cluster does not answer."""
+
+    def limits(self, resources: Resources) -> tuple[int, int]:
+        """The most such jobs in one submit, and the most of this project's in the queue at once."""
 
     def ignored(self, resources: Resources) -> list[str]:
         """The settings among these that this scheduler cannot honour."""
@@ -97,8 +134,14 @@ class Scheduler(Protocol):
     def remove(self, ids: Sequence[str], *, even_running: bool = True) -> None:
         """Begin to remove jobs. Those that have ended meanwhile are no error."""
 
-    def submit_follower(self, tag: str, script: Path) -> str:
-        """Queue a job, named job_name(FOLLOWER, tag), that runs this where roost_home is. Return its id."""
+    def submit_follower(self, tag: str, script: Path, like: Resources) -> str:
+        """Queue a job, named job_name(FOLLOWER, tag), that runs this where roost_home is. Return its id.
+
+        `like` says to whom a job must be charged.
+        """
+
+    def hand_over(self, awaited: Sequence[Job]) -> bool:
+        """Asked by a quiet follower. If true, it exits with HANDED_OVER, and another starts when one of these ends."""
 
     def signs_of_life(self, batch_folder: Path) -> object:
         """Something that is cheap to read, and changes when a job of the batch starts, ends or is held."""

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ..home import Workspace
 from .base import Scheduler
 from .htcondor import HTCondor
+from .slurm import Slurm
 
-_SCHEDULERS = {HTCondor.name: HTCondor}
+_SCHEDULERS: dict[str, Callable[[Workspace], Scheduler]] = {HTCondor.name: HTCondor, Slurm.name: Slurm}
 
 
 def open_scheduler(name: str, workspace: Workspace) -> Scheduler:

@@ -13,7 +13,7 @@ from ..disk import digest
 from ..errors import RoostError
 from ..home import Workspace
 from ..spec.resources import Resources
-from .base import FOLLOWER, Batch, Job, JobState, Slot, job_name
+from .base import FOLLOWER, Batch, Ending, Job, JobState, Overview, Slot, job_name
 from .submit_description import IGNORED, describe_job
 
 _RUNNING, _COMPLETED = 2, 4
@@ -54,6 +54,9 @@ class HTCondor:
             ads = schedd.query(f"{self._ours} && JobStatus != {_COMPLETED}", _ATTRIBUTES)
         return {job_name(ad["RoostBatch"], ad.get("RoostFollower", ad["ProcId"])): _job(ad) for ad in ads}
 
+    def ending(self, job: str) -> Ending | None:
+        return None
+
     def slots(self, resources: Resources) -> list[Slot]:
         raw = {key.lower(): text for key, text in resources.htcondor.items()}
         requirements = raw.get("requirements", "true")
@@ -68,9 +71,16 @@ class HTCondor:
         except Exception:  # some sites do not let users ask, and a forecast may have no bindings yet
             return []
         names = {ad["Name"] for ad in suiting}
-        return [_slot(ad, "" if ad["Name"] in names else f"the requirements {requirements}") for ad in ads]
+        return [
+            _slot(ad, "" if ad["Name"] in names else f"the requirements {requirements}, which none meets") for ad in ads
+        ]
 
-    def limits(self) -> tuple[int, int]:
+    def overview(self) -> Overview:
+        with _schedd("read the queue") as schedd:
+            schedd.query(self._ours, ["ClusterId"])
+        return Overview(self.slots(Resources()), self.limits(Resources()))
+
+    def limits(self, resources: Resources) -> tuple[int, int]:
         def setting(name: str) -> int:
             with suppress(KeyError, ValueError, ImportError):
                 return int(_bindings().param[name])
@@ -103,7 +113,7 @@ class HTCondor:
                 listed = f"ClusterId == {cluster} && member(ProcId, {{{','.join(numbers)}}})"
                 schedd.act(_bindings().JobAction.Remove, f"{self._ours} && {listed}{spared}", "withdrawn by Roost")
 
-    def submit_follower(self, tag: str, script: Path) -> str:
+    def submit_follower(self, tag: str, script: Path, like: Resources) -> str:
         description = {
             "batch_name": "roost-follower",
             "My.RoostFollower": f'"{tag}"',
@@ -124,6 +134,9 @@ class HTCondor:
                 except RoostError as error:
                     refusal = error
         raise refusal
+
+    def hand_over(self, awaited: Sequence[Job]) -> bool:
+        return False  # on the submit host it takes no slot
 
     def signs_of_life(self, batch_folder: Path) -> object:
         with suppress(FileNotFoundError):

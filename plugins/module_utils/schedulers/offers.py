@@ -56,6 +56,7 @@ def _tests(request: Resources) -> Iterator[_Test]:
 
     if request.only_on:
         yield lambda slot: any(is_named(slot.worker, name) for name in request.only_on), lambda slots: "only_on"
+    yield lambda slot: not slot.unmet, lambda slots: slots[0].unmet
     yield amount("cpus", "CPUs", str)
     yield amount("memory", "of memory", size_text)
     yield amount("disk", "of disk", size_text)
@@ -65,4 +66,3 @@ def _tests(request: Resources) -> Iterator[_Test]:
             lambda slot: wanted.lower() in slot.gpu_type.lower(),
             lambda slots: f"a GPU of type {wanted}, and on offer are {listing(sorted({s.gpu_type for s in slots}))}",
         )
-    yield lambda slot: not slot.unmet, lambda slots: f"{slots[0].unmet}, which none meets"

@@ -30,6 +30,7 @@ class App:
     include: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
     library_path: list[str] = field(default_factory=list)
+    modules: list[str] = field(default_factory=list)
     binary: str | None = None
     mcc_options: list[str] = field(default_factory=list)
     smoke: list[Any] | dict[str, Any] | None = None  # as written
@@ -95,6 +96,7 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
     "include": fields.list_of(fields.text),
     "env": fields.mapping_of(_variable, fields.scalar_text),
     "library_path": fields.list_of(fields.absolute_path),
+    "modules": fields.list_of(fields.matching(r"[\w/][\w.+/@:-]*", "the name of an environment module")),
     "binary": fields.text,
     "mcc_options": fields.list_of(_mcc_option),
     "smoke": _smoke,

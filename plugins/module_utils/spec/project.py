@@ -11,6 +11,7 @@ from ..errors import RoostError
 from . import fields
 from .apps import App, parse_apps
 from .campaigns import Campaign, parse_campaigns
+from .resources import SCHEDULERS
 from .runtimes import parse_runtimes
 
 
@@ -50,7 +51,7 @@ def parse_project(raw: Mapping[str, Any]) -> Project:
         fields.text(raw.get("name"), "roost_project_name"),
         apps,
         ordered,
-        fields.one_of("htcondor")(raw.get("scheduler") or "htcondor", "roost_scheduler"),
+        fields.one_of(*SCHEDULERS)(raw.get("scheduler") or SCHEDULERS[0], "roost_scheduler"),
         fields.boolean(raw.get("pool_grows") or False, "roost_pool_grows"),
         fields.seconds(
             "1h" if (wait := raw.get("license_wait")) in (None, "") else wait, "roost_license_wait", least=0

@@ -8,11 +8,14 @@ from typing import Any
 from ..errors import RoostError
 from . import fields
 
+SCHEDULERS = ("htcondor", "slurm")  # the first is the default
+
 
 @dataclass(frozen=True)
 class Resources:
     cpus: int = 1
     memory: int = 2048  # MB
+    memory_is_per_cpu: bool = False  # as it was given; `memory` is the total all the same
     disk: int = 1024  # MB
     time: int | None = None  # seconds
     gpus: int = 0
@@ -76,10 +79,11 @@ def combine(defaults: dict[str, Any], own: dict[str, Any]) -> Resources:
     """A campaign's settings lie over the defaults. Either way of giving memory replaces the other."""
     replaced = _MEMORY if own.keys() & _MEMORY else ()
     settings = {**{key: value for key, value in defaults.items() if key not in replaced}, **own}
-    for scheduler in ("htcondor", "slurm"):
+    for scheduler in SCHEDULERS:
         settings[scheduler] = {**defaults.get(scheduler, {}), **own.get(scheduler, {})}
     if "memory_per_cpu" in settings:
         settings["memory"] = settings.pop("memory_per_cpu") * settings.get("cpus", 1)
+        settings["memory_is_per_cpu"] = True
     if "gpu_type" in settings:
         settings.setdefault("gpus", 1)
     return Resources(**settings)

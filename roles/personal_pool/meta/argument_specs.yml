@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Run a private HTCondor pool on loopback
+    short_description: Run a private HTCondor pool or Slurm on loopback
     description: The pool belongs to C(roost_run_as). Run by root, the role makes that account if it is missing.
     options:
       personal_pool_state:

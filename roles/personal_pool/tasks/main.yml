@@ -6,6 +6,7 @@
 - name: Have the personal pool {{ personal_pool_state }}
   roost.matlab.personal_pool:
     home: "{{ __roost_home }}"
+    scheduler: "{{ roost_scheduler }}"
     state: "{{ personal_pool_state }}"
     workers: "{{ personal_pool_workers }}"
     cpus: "{{ personal_pool_cpus }}"

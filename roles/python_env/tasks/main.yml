@@ -2,6 +2,7 @@
 - name: Make Roost's Python environment
   roost.matlab.python_env:
     home: "{{ __roost_home }}"
+    scheduler: "{{ roost_scheduler }}"
     personal_pool: "{{ roost_personal_pool }}"
     htcondor: "{{ python_env_htcondor }}"
     conda_channel: "{{ roost_conda_channel | default(omit, true) }}"

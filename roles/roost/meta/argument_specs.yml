@@ -7,7 +7,7 @@ argument_specs:
       roost_scheduler:
         description: The scheduler that runs the jobs.
         type: str
-        choices: [htcondor]
+        choices: [htcondor, slurm]
         default: htcondor
       roost_submit_host:
         description: The host that runs the project. The default is the first of the group C(roost_submit).

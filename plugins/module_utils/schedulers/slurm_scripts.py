@@ -1,0 +1,96 @@
+"""What is handed to sbatch. Settings travel as its arguments, so no script holds a user's text."""
+
+from __future__ import annotations
+
+import math
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import RoostError
+from ..spec.resources import Resources
+from .slurm_queue import INPUT_FAILED, OUTPUT_FAILED
+
+# Roost finds its jobs and their logs by these, or would wait in sbatch.
+_ROOSTS_OWN = ("array", "chdir", "clusters", "error", "open-mode", "output", "parsable", "test-only", "wait", "wrap")
+_MOST_RESTARTS = 5
+
+# Does what HTCondor's file transfer does, so that a task works on the node's own disk. Its argument is the app.
+JOB = f"""\
+#!/bin/bash
+folder=$PWD number=${{SLURM_ARRAY_TASK_ID:-0}}
+export ROOST_WORKER=$SLURMD_NODENAME
+fail() {{ echo "$1: ${{2//$'\\n'/ }}" && exit 1; }}
+
+scratch=$(mktemp -d "${{SLURM_TMPDIR:-${{TMPDIR:-/tmp}}}}/roost-XXXXXXXX" 2>&1) || fail '{INPUT_FAILED}' "$scratch"
+trap 'cd / && chmod -R u+rwX "$scratch" 2>/dev/null; rm -rf "$scratch"' EXIT
+trap 'exit 143' TERM
+carried=(job.sh "$1" "$number.sh" "$number.mat")
+[[ ! -e $number.in ]] || carried+=("$number.in")
+said=$(cp -RL -- "${{carried[@]}}" "$scratch" 2>&1) || fail '{INPUT_FAILED}' "$said"
+
+cd "$scratch" && bash job.sh "$number" || exit
+said=$({{ cp "$number.tar" "$folder/$number.part" && mv -T "$folder/$number.part" "$folder/$number.tar"; }} 2>&1) ||
+  {{ rm -f "$folder/$number.part"; fail '{OUTPUT_FAILED}' "$said"; }}
+"""
+
+# The successor is queued first, so that it takes over however this job ends.
+_FOLLOWER = """\
+#!/bin/bash
+restarts=$(cat restarts 2>/dev/null)
+[[ $restarts == "{tag} "* ]] || restarts="{tag} 0"
+ROOST_SUCCESSOR=$({sbatch} --dependency="afterany:$SLURM_JOB_ID" <"$0") || exit
+export ROOST_SUCCESSOR=${{ROOST_SUCCESSOR%;*}}
+echo "{tag} $((${{restarts#* }} + 1))" >restarts
+status=1
+((${{restarts#* }} >= {most_restarts})) || {{ {script} {tag}; status=$?; }}
+
+if ((status == 0)); then
+  scancel "$ROOST_SUCCESSOR"
+elif ((status == {handed_over})); then
+  rm -f restarts
+elif ((status <= 128)); then
+  scontrol uhold "$ROOST_SUCCESSOR"
+fi
+"""
+
+
+def follower_script(sbatch: Sequence[str], script: Path, tag: str, handed_over: int) -> str:
+    quoted = {"sbatch": shlex.join(sbatch), "script": shlex.quote(str(script))}
+    return _FOLLOWER.format(**quoted, tag=tag, handed_over=handed_over, most_restarts=_MOST_RESTARTS)
+
+
+def sbatch(name: str, folder: Path, log: str, resources: Resources, *, with_disk: bool = False) -> list[str]:
+    """The raw options come last, and replace Roost's of the same name."""
+    for key in resources.slurm:
+        if len(key) > 1 and any(own.startswith(key) for own in _ROOSTS_OWN):  # sbatch takes abbreviations
+            raise RoostError(f"resources.slurm: found {key}, which Roost sets itself. Remove it.")
+    gpus = ":".join(filter(None, [resources.gpu_type, str(resources.gpus)])) if resources.gpus else None
+    per_cpu = resources.memory_is_per_cpu
+    options: dict[str, object] = {
+        "job-name": name,
+        "chdir": folder,
+        "output": log,
+        "open-mode": "truncate",
+        "export": "ALL",
+        "requeue": True,
+        "nodes": 1,
+        "ntasks": 1,
+        "cpus-per-task": resources.cpus,
+        "mem": not per_cpu and f"{resources.memory}M",
+        "mem-per-cpu": per_cpu and f"{math.ceil(resources.memory / resources.cpus)}M",
+        "tmp": with_disk and f"{resources.disk}M",
+        "time": resources.time and math.ceil(resources.time / 60),
+        "gres": gpus and f"gpu:{gpus}",
+        "account": resources.account,
+        "partition": resources.partition,
+        "qos": resources.qos,
+        "constraint": resources.constraint,
+        "reservation": resources.reservation,
+        "exclusive": resources.exclusive,
+        "mail-user": resources.email,
+        "mail-type": resources.email and "END,FAIL",
+        **{key: {"true": True, "false": False}.get(text, text) for key, text in resources.slurm.items()},
+    }
+    given = (f"--{key}" if setting is True else f"--{key}={setting}" for key, setting in options.items() if setting)
+    return ["sbatch", "--parsable", *given]
