@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from plugins.module_utils.disk import locked
+from plugins.module_utils.spec.resources import SCHEDULERS
 from tests.support import DEMO, Journalled, Project, Site
 
 _FOLDER = "ROOST_TEST_SITE"
@@ -15,12 +16,20 @@ _FOLDER = "ROOST_TEST_SITE"
 
 def pytest_addoption(parser):
     parser.addoption("--debian-suite", help="the Debian suite whose HTCondor the pool runs")
+    parser.addoption("--scheduler", choices=SCHEDULERS, default=SCHEDULERS[0], help="the scheduler that the pool runs")
 
 
 def pytest_configure(config):
     if not hasattr(config, "workerinput"):
         os.environ[_FOLDER] = tempfile.mkdtemp(prefix="roost-test-")
         os.chmod(os.environ[_FOLDER], 0o755)
+
+
+def pytest_collection_modifyitems(config, items):
+    chosen = (config.getoption("scheduler"),)
+    others = [item for item in items if any(mark.args != chosen for mark in item.iter_markers("only_on"))]
+    config.hook.pytest_deselected(items=others)
+    items[:] = [item for item in items if item not in others]
 
 
 def pytest_unconfigure(config):
@@ -33,7 +42,7 @@ def pytest_unconfigure(config):
 
 @pytest.fixture(scope="session")
 def site(pytestconfig):
-    made = Site(Path(os.environ[_FOLDER]))
+    made = Site(Path(os.environ[_FOLDER]), scheduler=pytestconfig.getoption("scheduler"))
     if suite := pytestconfig.getoption("debian_suite"):
         made.variables |= {"personal_pool_source": "debian", "personal_pool_debian_suite": suite}
     with locked(made.folder / "lock"):
@@ -63,5 +72,5 @@ def demo(copy_of):
 def journalled(site, project_folder):
     project = Journalled(site, project_folder)
     yield project
-    if left := project.jobs("true"):
-        site.condor("condor_rm", *left)
+    if left := project.jobs(follower=True):
+        site.queue.remove(*left)

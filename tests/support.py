@@ -17,18 +17,18 @@ from pathlib import Path
 import yaml
 
 from plugins.module_utils.home import Home
+from tests.queues import QUEUES, START, SUBMIT
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = ROOT / ".venv/bin"
 IS_ROOT = os.getuid() == 0
 DEMO = ROOT / "scenarios/window_overlap"
 FAULTS = ROOT / "tests/projects/faults"
-SUBMIT, START, HOLD = 0, 1, 12  # HTCondor's event codes
 
 
 def clean_environment(**changes):
     """The caller's proxies and certificates, but none of its pool, Ansible settings or Python path."""
-    theirs = ("ANSIBLE_", "CONDOR_", "_CONDOR_", "PYTHON", "XDG_", "MAKE", "MFLAGS", "ARGS", "OCTAVE_")
+    theirs = ("ANSIBLE_", "CONDOR_", "_CONDOR_", "SLURM_", "PYTHON", "XDG_", "MAKE", "MFLAGS", "ARGS", "OCTAVE_")
     return {**{name: value for name, value in os.environ.items() if not name.startswith(theirs)}, **changes}
 
 
@@ -129,6 +129,11 @@ class Site:
     variables: dict = field(default_factory=dict)
     path: str = os.environ["PATH"]
     owner: str | None = "nobody" if IS_ROOT else None
+    scheduler: str = "htcondor"
+
+    @property
+    def queue(self):
+        return QUEUES[self.scheduler](self)
 
     @property
     def home(self):
@@ -136,6 +141,7 @@ class Site:
 
     def command(self, *arguments, playbook="site.yml", **variables):
         ours = {"roost_home": str(self.home), "roost_run_as": self.owner or "", "roost_report_dir": str(self.reports)}
+        ours["roost_scheduler"] = self.scheduler
         # Marked unsafe, so that a test's path with {{ }} in it stays a path.
         lines = [
             f"{name}: {'!unsafe ' * isinstance(value, str)}{json.dumps(value)}\n"
@@ -161,6 +167,10 @@ class Site:
         env = clean_environment(CONDOR_CONFIG=str(pool / "condor_config"), PATH=f"{pool}/bin:{self.path}")
         return run(pool / "bin" / tool, *arguments, env=env, user=self.owner, cwd=cwd).succeeded().output
 
+    def slurm(self, *argv):
+        env = clean_environment(SLURM_CONF=str(self.home / ".roost/slurm/slurm.conf"))
+        return run(*argv, env=env, user=self.owner, cwd="/").succeeded().output
+
     def path_with_tools(self):
         """A PATH on which this site's HTCondor and Octave count as installed, which spares others the downloads."""
         tools = self.home / ".roost"
@@ -175,7 +185,7 @@ class Site:
     @contextmanager
     def sibling(self, **variables):
         """Another provisioned site, for a test that needs a pool to itself. It borrows this one's software."""
-        with new_site(path=self.path_with_tools(), variables=variables) as other:
+        with new_site(path=self.path_with_tools(), variables=variables, scheduler=self.scheduler) as other:
             tools = other.home / ".roost"
             tools.mkdir(parents=True)
             environment = (self.home / ".roost/python").resolve()
@@ -224,19 +234,18 @@ class Project:
     def in_background(self, **variables):
         return background(*self.site.command("--tags", "build,run", **self.arguments(**variables)))
 
-    def jobs(self, condition="JobUniverse == 5"):
-        """The ids of this project's jobs in the queue. Without a condition, the follower is left out."""
-        ours = f'regexp("^{self.workspace}/", Iwd) && {condition}'
-        return self.site.condor("condor_q", "-constraint", ours, "-af:j", "Owner").split()[::2]
+    def jobs(self, *, follower=False, running=False):
+        """The ids of this project's jobs in the queue."""
+        return self.site.queue.jobs(self.workspace if follower else self.workspace / "jobs", running)
 
     def running_job(self):
         """Wait until the project's only job has started, and return its id."""
         wait_for(lambda: self.events(START) >= self.events(SUBMIT) > 0)
-        (job,) = wait_for(lambda: self.jobs("JobUniverse == 5 && JobStatus == 2"))
+        (job,) = wait_for(lambda: self.jobs(running=True))
         return job
 
     def wait_until_it_ends(self):
-        wait_for(lambda: not self.jobs("true"))
+        wait_for(lambda: not self.jobs(follower=True))
 
     def edit(self, name, old, new):
         text = (self.folder / name).read_text()
@@ -262,9 +271,8 @@ class Project:
     rows = property(lambda self: self.rows_of(self.campaign_name))
 
     def events(self, code):
-        """How often HTCondor itself has logged an event of this project."""
-        logs = "".join(log.read_text() for log in self.workspace.glob("jobs/*/events.log"))
-        return len(re.findall(rf"^{code:03} \(", logs, re.MULTILINE))
+        """How often the scheduler itself has seen an event of this project's jobs."""
+        return self.site.queue.events(self.workspace / "jobs", code)
 
 
 class Journalled(Project):

@@ -13,7 +13,8 @@ delivery=$scratch/$name.tar
 marks=$scratch/logs/marks
 export ROOST_APP=$scratch/app
 
-app='' command=() environment=() private=() dispatched=false check_inputs=true tasks=0 cpus=1 time_limit=0 divider=''
+app='' command=() environment=() private=() modules=() dispatched=false check_inputs=true
+tasks=0 cpus=1 time_limit=0 divider=''
 # NAME.sh sets those, and has a function task_K for each task, which sets these.
 arguments=() variables=() given=() links=() outputs=()
 readonly START_LIMIT=600 GRACE=5 # seconds for a runtime to start, and for a task to end when it is told to
@@ -194,9 +195,34 @@ is_program() {
   type -P -- "$1" >/dev/null
 }
 
+# Puts what the modules change before the app's own settings. A batch shell has no `module` until it reads the profile,
+# which is done in a shell of its own so that it cannot touch this one's variables.
+load_modules() {
+  local variable loaded=() own=()
+  # shellcheck disable=SC2016
+  env -- "${environment[@]}" "$BASH" -c '
+    own=$MODULEPATH path=$PATH
+    source /etc/profile >/dev/null 2>&1
+    type module >/dev/null || exit
+    PATH=$path:$PATH
+    [[ -z $own ]] || module use "$own"
+    for name; do module load "$name" >&2 && module is-loaded "$name" || exit; done
+    env -0 >logs/environment' - "${modules[@]}" || return
+  while IFS= read -rd '' variable; do
+    case $variable in
+      PATH=* | LD_LIBRARY_PATH=*) own+=("$variable") ;; # the modules have added to the app's
+      PWD=* | OLDPWD=* | SHLVL=* | _=*) ;;
+      *) loaded+=("$variable") ;;
+    esac
+  done <logs/environment
+  environment=("${loaded[@]}" "${environment[@]}" "${own[@]}")
+}
+
 run_job() {
   if ! tar --extract --touch --file "$app" --directory "$ROOST_APP"; then
     mark job no_app
+  elif ((${#modules[@]})) && ! load_modules; then
+    mark job no_modules
   elif ! is_program "${command[0]}"; then
     echo "cannot execute ${command[0]}" >&2
     mark job no_program

@@ -90,6 +90,11 @@ class Workspace:
         return self.root / "lock"
 
     @property
+    def scheduler(self) -> Path:
+        """Names the one that the project last ran on."""
+        return self.root / "scheduler"
+
+    @property
     def follower(self) -> Path:
         """The follower job's code, appointment and log."""
         return self.root / "follower"

@@ -22,6 +22,7 @@ from plugins.module_utils.shipping import Shipment
 from plugins.plugin_utils.local_project import load_project
 
 HOME, SHARED = Home(Path(sys.argv[1])), Path(sys.argv[2])
+SCHEDULER = sys.argv[3]
 STEPS = ("os.rename", "os.mkdir", "os.symlink", "os.remove")
 AT_ONCE = 8
 
@@ -55,7 +56,7 @@ def controller(number, last_step):
                 os.kill(os.getpid(), signal.SIGKILL)
 
     sys.addaudithook(count)
-    runner = Runner(HOME, workspace, open_scheduler("htcondor", workspace))
+    runner = Runner(HOME, workspace, open_scheduler(SCHEDULER, workspace))
     request = Request(campaigns, Mode(fresh=True, thorough=True), use_follower=False)
     identities = {wanted.campaign.name: wanted.identity for wanted in campaigns}
     while runner.advance(request).moving:

@@ -65,7 +65,7 @@ def test_only_and_labels_pick_tasks_with_the_parents_that_they_need(journalled):
     study.run("-e", "roost_only=second", roost_labels="after 2, after 4").succeeded()
     assert study.new_starts() == ["first/n=2", "first/n=4", "second/after 2", "second/after 4"]
     assert counts(study, "first", "verified", "pending") == (2, 2)
-    assert study.jobs("true") == []
+    assert study.jobs(follower=True) == []
 
 
 def test_a_table_and_data_on_the_submit_host_with_one_file_missing(journalled):

@@ -3,6 +3,7 @@
 import os
 import pty
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -33,7 +34,7 @@ MESSAGES = [
     ("Error: Could not check out a Compiler License.", "license", "max_running"),
 ]
 HOG = "x=$(head -c 60000000 /dev/zero | tr '\\0' x)"  # over 100MB in bash, for a moment more
-MY_MEMORY = "$(sed -n 's/^RequestMemory = //p' \"$_CONDOR_JOB_AD\")"
+MY_MEMORY = "${SLURM_MEM_PER_NODE:-$(sed -n 's/^RequestMemory = //p' \"$_CONDOR_JOB_AD\")}"
 
 
 def assert_problem(study, campaign, cause, detail, setting, label="main"):
@@ -52,7 +53,10 @@ def test_a_request_that_no_worker_meets_fails_at_once_and_runs_when_mended(journ
         "disk": ({"disk": "900TB"}, "of disk, and the most on offer is"),
         "gpus": ({"gpus": 2}, "2 GPUs, and the most on offer is 0"),
         "named": ({"only_on": ["worker7"]}, "only_on names 'worker7', which is not in the pool. Did you mean"),
-        "raw": ({"htcondor": {"requirements": "TARGET.HasMoon"}}, "the requirements TARGET.HasMoon, which none meets"),
+        "own": {
+            "htcondor": ({"htcondor": {"requirements": "TARGET.HasMoon"}}, "requirements TARGET.HasMoon, which none"),
+            "slurm": ({"partition": "moon"}, "the partition moon, and on offer are main"),
+        }[study.site.scheduler],
     }
     for name, (resources, _) in requests.items():
         study.add(name, "true", resources=resources)
@@ -62,14 +66,19 @@ def test_a_request_that_no_worker_meets_fails_at_once_and_runs_when_mended(journ
         assert (study.summary_of(name)["pending"], study.rows_of(name)["main"]["attempts"]) == (1, "0")
     assert study.events(SUBMIT) == 0
 
-    output = study.run(roost_pool_grows=True, roost_wait_timeout="1s").failed().output
-    assert "It waits, since roost_pool_grows is set" in output
-    assert "6 tasks are still pending after roost_wait_timeout" in output
-    assert len(study.jobs()) == 6
+    output = study.run(roost_pool_grows=True, roost_wait_timeout="1s").failed().words
+    if study.site.scheduler == "slurm":  # which knows even the nodes that it has yet to start
+        assert "Could not submit the jobs of" in output
+    else:
+        assert "It waits, since roost_pool_grows is set" in output
+        assert "6 tasks are still pending after roost_wait_timeout" in output
+        assert len(study.jobs()) == 6
 
+    of_both = {"partition": "main", "htcondor": {"+Moon": "true"}}
     for name in requests:
-        study.campaigns[name]["resources"] = {"only_on": ["worker2"], "partition": "short", "account": "lab"}
-    assert "htcondor cannot honour partition" in study.run().succeeded().output
+        study.campaigns[name]["resources"] = {"only_on": ["worker2"], "account": "lab", **of_both}
+    ignored = {"htcondor": "partition", "slurm": "htcondor"}[study.site.scheduler]
+    assert f"{study.site.scheduler} cannot honour {ignored}" in study.run().succeeded().output
     assert {(row["attempts"], row["worker"]) for name in requests for row in study.rows_of(name).values()} == {
         ("1", "worker2")
     }
@@ -80,8 +89,9 @@ def test_the_pool_holds_jobs_for_memory_disk_and_time(journalled):
     study = journalled
     small = {"memory": "50MB"}
     study.only(f"{HOG}; sleep 100", resources=small)
-    study.add("disk", "head -c 30000000 /dev/urandom >big; sleep 100", resources={"disk": "5MB"})
-    study.add("time", "sleep 100", resources={"htcondor": {"allowed_execute_duration": 2}})
+    if study.site.scheduler == "htcondor":  # Slurm does not watch the disk, and test_slurm.py has its time limit
+        study.add("disk", "head -c 30000000 /dev/urandom >big; sleep 100", resources={"disk": "5MB"})
+        study.add("time", "sleep 100", resources={"htcondor": {"allowed_execute_duration": 2}})
     grows = f"if (({MY_MEMORY} < 400)); then {HOG}; sleep 100; fi"
     study.add("grows", grows, resources=small, retry={"attempts": 2, "max_memory": "400MB"})
     one_hog = f"if (($1 == 2)); then {HOG}; sleep 100; fi"
@@ -89,9 +99,11 @@ def test_the_pool_holds_jobs_for_memory_disk_and_time(journalled):
     study.add("slow", "sleep 4", resources={"time": "1s"}, retry={"attempts": 2, "max_time": "2s"})
     study.run().failed()
 
-    assert_problem(study, "first", "out_of_memory", "MB of memory, and asked for 50", "retry.max_memory")
-    assert_problem(study, "disk", "out_of_disk", "MB of disk, and asked for 5", "resources.disk")
-    assert_problem(study, "time", "time_limit", "exceeded allowed execute duration", "resources.time")
+    words = {"htcondor": "MB of memory, and asked for 50", "slurm": "exceeded memory limit"}[study.site.scheduler]
+    assert_problem(study, "first", "out_of_memory", words, "retry.max_memory")
+    if study.site.scheduler == "htcondor":
+        assert_problem(study, "disk", "out_of_disk", "MB of disk, and asked for 5", "resources.disk")
+        assert_problem(study, "time", "time_limit", "exceeded allowed execute duration", "resources.time")
     assert_problem(study, "slow", "time_limit", "Stopped at its time limit of 2s", "retry.max_time")
     assert (study.summary_of("grows")["verified"], study.rows_of("grows")["main"]["attempts"]) == (1, "2")
     outcomes = [(row["state"], row["attempts"]) for row in study.rows_of("packed").values()]
@@ -106,8 +118,8 @@ def test_the_pool_holds_jobs_for_memory_disk_and_time(journalled):
 
 @pytest.mark.scheduler
 def test_jobs_that_a_person_holds_or_removes_and_failed_transfers(journalled):
-    study = journalled
-    on_hold = {"resources": {"htcondor": {"hold": "true"}}, "retry": {"attempts": 1}}
+    study, queue = journalled, journalled.site.queue
+    on_hold = {"resources": {study.site.scheduler: {"hold": "true"}}, "retry": {"attempts": 1}}
     for name in ("gone", "altered", "unreadable"):
         (study.shared / name).write_text(name)
         study.add(name, "true", inputs={"in": str(study.shared / name)}, **on_hold)
@@ -122,12 +134,12 @@ def test_jobs_that_a_person_holds_or_removes_and_failed_transfers(journalled):
     (study.shared / "gone").unlink()
     (study.shared / "unreadable").chmod(0)
     (study.shared / "altered").write_text("otherwise")
-    with open(f"{study.rows_of('unwritable')['main']['logs']}/0.tar", "w") as in_the_way:
-        os.fchmod(in_the_way.fileno(), 0o444)
+    name = {"htcondor": "0.tar", "slurm": "0.part"}[study.site.scheduler]
+    Path(study.rows_of("unwritable")["main"]["logs"], name).touch(0o444)
     wait_for(lambda: len(study.starts) == 2)
-    study.site.condor("condor_hold", job("first"), "-reason", "for maintenance")
-    study.site.condor("condor_rm", job("removed"))
-    study.site.condor("condor_release", *map(job, ("gone", "altered", "unreadable", "unwritable")))
+    reason = queue.hold(job("first"))
+    queue.remove(job("removed"))
+    queue.release(*map(job, ("gone", "altered", "unreadable", "unwritable")))
     wait_for(lambda: study.jobs() == [job("first")] and study.starts.count("removed/main") == 2)
 
     (study.shared / "gone").write_text("gone")
@@ -135,15 +147,15 @@ def test_jobs_that_a_person_holds_or_removes_and_failed_transfers(journalled):
     (study.shared / "altered").write_text("altered")
     assert "The follower, job" in study.playbook("status").succeeded().output
     assert_problem(study, "gone", "input_transfer", "No such file or directory", "roost_campaigns.gone.inputs")
-    assert_problem(study, "unreadable", "input_transfer", "Transfer input files failure", "unreadable.inputs")
+    assert_problem(study, "unreadable", "input_transfer", "Permission denied", "unreadable.inputs")
     assert_problem(study, "altered", "input_transfer", "was altered while the job waited", "altered.inputs")
-    assert_problem(study, "unwritable", "output_transfer", "Transfer output files failure", "roost_home")
+    assert_problem(study, "unwritable", "output_transfer", "Permission denied", "roost_home")
     assert (study.summary_of("removed")["verified"], study.rows_of("removed")["main"]["attempts"]) == (1, "2")
 
     study.run(roost_only=["first"]).failed()
-    assert_problem(study, "first", "held_by_person", "for maintenance", "roost_retry_failed")
+    assert_problem(study, "first", "held_by_person", reason, "roost_retry_failed")
     (study.shared / "go").touch()
-    study.site.condor("condor_release", job("first"))
+    queue.release(job("first"))
     study.wait_until_it_ends()
     assert (study.workspace / "results/first/main").exists()
 

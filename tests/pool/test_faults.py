@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from scipy.io import loadmat
 
-from tests.support import FAULTS, HOLD, START
+from tests.queues import HOLD, START
+from tests.support import FAULTS
 
 
 @pytest.fixture

@@ -30,7 +30,8 @@ def test_a_kill_before_each_step_that_changes_the_disk(journalled):
     (copy / "settings.json").write_text(json.dumps(study.settings))
 
     python = site.home / ".roost/python/bin/python"
-    done = run(python, "killed_controllers.py", site.home, study.shared, cwd=copy, user=site.owner).succeeded()
+    arguments = (site.home, study.shared, site.scheduler)
+    done = run(python, "killed_controllers.py", *arguments, cwd=copy, user=site.owner).succeeded()
     trials = [json.loads(line) for line in done.output.splitlines()]
     killed = [trial for trial in trials if trial["killed_before"]]
     assert len(killed) >= 30

@@ -77,6 +77,7 @@ def test_an_export_runs_without_roost_and_its_rescue_file_reruns_only_what_faile
 
 
 @pytest.mark.scheduler
+@pytest.mark.only_on("htcondor")
 def test_an_exported_node_fails_on_a_missing_output_or_a_hold(journalled):
     study, folder = journalled, journalled.shared / "made"
     study.only("touch x", outputs=["x", "y"])
@@ -112,7 +113,7 @@ def test_a_site_with_small_limits_and_then_no_follower(site, project_folder):
         study.only("await go", sweep={"n": {"from": 1, "to": 11}})
         study.run(roost_wait=False).succeeded()
         assert len({job.split(".")[0] for job in study.jobs()}) == 3
-        assert (len(study.jobs()), len(study.jobs("JobUniverse == 7"))) == (7, 1)
+        assert (len(study.jobs()), strict.condor("condor_q", "-af", "JobUniverse").split().count("7")) == (7, 1)
         (study.shared / "go").touch()
         study.wait_until_it_ends()
         assert len(study.new_starts()) == len(list(study.results.iterdir())) == 11

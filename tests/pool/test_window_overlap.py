@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import scipy.io
 
-from tests.support import HOLD, START, SUBMIT, snapshot
+from tests.queues import HOLD, START, SUBMIT
+from tests.support import snapshot
 
 
 @pytest.mark.scheduler

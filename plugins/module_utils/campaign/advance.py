@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..disk import locked
+from ..disk import locked, write_text
 from ..errors import RoostError
 from ..home import Home, Workspace
 from ..results.checker import Checker
@@ -93,6 +93,7 @@ class Runner:
     def _observe(self, request: Request, progress: Progress) -> None:
         queued = {record.job: record for course in progress.courses.values() for record in course.ledger.queued()}
         shares_seats = any(wanted.launch.seats for wanted in request.campaigns) and not request.mode.dry_run
+        self._keep_to_one_scheduler(bool(queued), dry_run=request.mode.dry_run)
         try:
             if queued or shares_seats or follower.appointed(self._workspace):
                 progress.jobs = self._scheduler.observe()
@@ -101,6 +102,18 @@ class Runner:
                 raise
             progress.unseen_jobs = len(queued)
             progress.jobs = {name: Job(record.job_id or "", JobState.IDLE) for name, record in queued.items()}
+
+    def _keep_to_one_scheduler(self, has_jobs: bool, *, dry_run: bool) -> None:
+        """Another would take the queued jobs for lost, and start their tasks a second time."""
+        note, name = self._workspace.scheduler, self._scheduler.name
+        earlier = note.read_text("ascii") if note.exists() else None
+        if has_jobs and earlier not in (None, name):
+            raise RoostError(
+                f"roost_scheduler: expected {earlier}, which has jobs of this project, found {name}. "
+                f"First run the project to its end with {earlier}, or give it another roost_project_name."
+            )
+        if earlier != name and not dry_run:
+            write_text(note, name)
 
     def _review(self, progress: Progress) -> None:
         with Checker() as checker:
@@ -115,9 +128,10 @@ class Runner:
         if not mode.dry_run:
             # The follower is there before the first job, so that the controller may die at any moment after that.
             self._store_orders(progress)
-            if not as_follower and request.use_follower and any(course.order.open for course in courses.values()):
-                wanted = request.campaigns[0]
-                appoint = (self._home, self._workspace, self._scheduler, wanted.wish.shipment, progress.jobs)
+            under_way = [course.wanted for course in courses.values() if course.order.open]
+            if not as_follower and request.use_follower and under_way:
+                wanted = min(under_way, key=lambda each: each.campaign.resources.gpus)  # the follower needs none
+                appoint = (self._home, self._workspace, self._scheduler, wanted, progress.jobs)
                 if trouble := follower.ensure(*appoint, replace_failed=mode.fresh):
                     progress.notices[wanted.campaign.name].append(trouble)
         for course in courses.values():

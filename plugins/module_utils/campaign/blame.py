@@ -14,7 +14,15 @@ from typing import Any
 from .ledger import Record, State
 
 WORKERS_FAULTS = frozenset(
-    ("runtime_missing", "runtime_mismatch", "runtime_cache", "missing_library", "library_conflict", "no_start")
+    (
+        "runtime_missing",
+        "runtime_mismatch",
+        "runtime_cache",
+        "missing_library",
+        "library_conflict",
+        "no_start",
+        "module_missing",
+    )
 )
 _NEVER_THE_WORKERS = ("broken_check", "too_large", "out_of_memory", "out_of_disk", "time_limit", "license")
 _SUSPICIOUS = 3  # like failures on a worker that has had no success

@@ -11,18 +11,18 @@ from dataclasses import replace
 from ..disk import make_empty
 from ..home import Workspace
 from ..results.problems import Problem
-from ..schedulers.base import Job
+from ..schedulers.base import Ending, Job, Scheduler
 from . import endings, outputs
 from .delivery import unpack
 from .ledger import Ledger, Record, State
 
 _MOST_UNCOMMITTED_BYTES = 1 << 28  # a delivery takes its space twice until its records are stored
 # These befall a whole job, and do not say which of its tasks was to blame.
-_OF_A_WHOLE_PACK = ("out_of_memory", "out_of_disk", "time_limit", "input_transfer", "held")
+_OF_A_WHOLE_PACK = ("out_of_memory", "out_of_disk", "time_limit", "input_transfer", "held", "over_limit")
 
 
 def collect(
-    ledger: Ledger, campaign: str, jobs: Mapping[str, Job], workspace: Workspace, *, dry_run: bool
+    ledger: Ledger, campaign: str, jobs: Mapping[str, Job], workspace: Workspace, scheduler: Scheduler, *, dry_run: bool
 ) -> list[str]:
     """Return the labels of the tasks whose jobs have delivered."""
     packs = defaultdict(list)
@@ -38,12 +38,13 @@ def collect(
         if job := jobs.get(name):
             news += [replace(record, job_id=job.id) for record in pack if record.job_id is None]
         elif not delivery.exists():
-            news += map(undelivered, pack)
+            ending = scheduler.ending(name)
+            news += [undelivered(_ended_by(ending, record)) for record in pack]
             ended.append(name)
         else:
             labels += [record.label for record in pack]
             if not dry_run:
-                news += delivered(pack, campaign, workspace)
+                news += [_if_out_of_memory(record, scheduler) for record in delivered(pack, campaign, workspace)]
                 ended.append(name)
                 size += delivery.stat().st_size
         if size > _MOST_UNCOMMITTED_BYTES:
@@ -94,6 +95,20 @@ def undelivered(record: Record) -> Record:
         return _uncharged(record, problem or Problem("withdrawn", "its submission was interrupted"))
     lost = Problem("lost", f"Job {record.job_id} left the queue without a result")
     return replace(record, state=State.FAILED, problem=lost)
+
+
+def _ended_by(ending: Ending | None, record: Record) -> Record:
+    if ending is None or record.problem:
+        return record
+    return replace(record, problem=Problem(ending.cause, f"Job {record.job_id} was ended: {ending.reason}"))
+
+
+def _if_out_of_memory(record: Record, scheduler: Scheduler) -> Record:
+    """The kernel may kill a task for the job's memory, and leave the wrapper to deliver."""
+    was_killed = record.problem is not None and record.problem.kind == "SIGKILL"
+    if was_killed and (ending := scheduler.ending(record.job)) and ending.cause == "out_of_memory":
+        return _ended_by(ending, replace(record, problem=None))
+    return record
 
 
 def _of_a_pack(record: Record, problem: Problem) -> Record:

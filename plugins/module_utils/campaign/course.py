@@ -13,7 +13,7 @@ from ..errors import RoostError, counted, listing
 from ..home import Workspace
 from ..results.checker import Checker
 from ..results.problems import Problem
-from ..schedulers.base import Job, JobState, Scheduler
+from ..schedulers.base import FOLLOWER, Job, JobState, Scheduler, batch_of
 from . import outputs
 from .collect import collect
 from .family import families
@@ -64,7 +64,7 @@ class Course:
         wanted, campaign = self.wanted, self.wanted.campaign
         if self.mode.fresh:
             self._refuse_strangers()
-        for label in collect(self.ledger, self.name, jobs, self.workspace, dry_run=self.mode.dry_run):
+        for label in collect(self.ledger, self.name, jobs, self.workspace, self._scheduler, dry_run=self.mode.dry_run):
             self.note("Collect", "ended", label)
         records = self.ledger.records
         if self.mode.thorough:
@@ -138,8 +138,10 @@ class Course:
         if self.mode.dry_run:
             self._note_starts(starting)
             return
-        in_a_submit, in_the_queue = self._scheduler.limits()
+        in_a_submit, in_the_queue = self._scheduler.limits(self.wanted.campaign.resources)
         most_jobs = in_the_queue - len(jobs)
+        if most_jobs <= 0 and all(batch_of(name) == FOLLOWER for name in jobs):
+            self.idle_notice = Problem("queue_full", "Your other jobs fill the queue, up to the site's limit")
         if most_running := self.wanted.campaign.max_running:
             most_jobs = min(most_jobs, most_running - len({record.job for record in self.ledger.queued()}))
         if seats := self.wanted.launch.seats:

@@ -79,6 +79,8 @@ def _not_started(events: Events, job_folder: Path, worker: str) -> Problem:
     logs = job_folder / (events["no_start"][1] if "no_start" in events else "0")
     if "no_program" in events:
         return Problem("runtime_missing", f"The program is not on {worker}{_last_words(logs)}")
+    if "no_modules" in events:
+        return Problem("module_missing", f"Its modules could not be loaded on {worker}{_last_words(logs)}")
     if "altered_input" in events:
         return Problem("input_transfer", "An input, or a parent's result, was altered while the job waited")
     if known := recognise(_printed(logs)):

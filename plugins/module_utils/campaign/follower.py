@@ -14,7 +14,7 @@ from ..errors import RoostError, time_text
 from ..home import Home, Workspace, new_tag
 from ..results.problems import Problem
 from ..schedulers.base import FOLLOWER, Job, JobState, Scheduler, batch_of, job_name
-from ..shipping import Shipment
+from .wanted import Wanted
 
 _STARTS_WITHIN = 120  # seconds
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "CONDOR_CONFIG")
@@ -32,19 +32,19 @@ def ensure(
     home: Home,
     workspace: Workspace,
     scheduler: Scheduler,
-    shipment: Shipment,
+    wanted: Wanted,
     jobs: dict[str, Job],
     *,
     replace_failed: bool,
 ) -> Problem | None:
     """See that a follower of this version of Roost is in the queue, and in `jobs`. Return any trouble."""
-    files = shipment.own("library")
+    files = wanted.wish.shipment.own("library")
     version = digest([str(home.python_env.resolve()), *(file.sha256 for file in files.values())])
     tag = appointed(workspace) or ""
     job = jobs.get(job_name(FOLLOWER, tag))
     if job and tag.endswith(version) and job.state is not JobState.LEAVING:
         if job.state is JobState.IDLE and job.seconds > _STARTS_WITHIN:
-            return _trouble(f"job {job.id} has not started in {time_text(job.seconds)}")
+            return _trouble(f"job {job.id} has not started in {time_text(job.seconds)}. {job.reason}".rstrip(". "))
         if job.state is not JobState.HELD:
             return None
         if not replace_failed:
@@ -60,9 +60,10 @@ def ensure(
     tag = f"{new_tag()}-{version}"
     write_text(workspace.follower / "appointed", tag)
     try:
-        jobs[job_name(FOLLOWER, tag)] = Job(scheduler.submit_follower(tag, code / "run.sh"), JobState.IDLE)
+        job_id = scheduler.submit_follower(tag, code / "run.sh", wanted.campaign.resources)
     except RoostError as error:
         return _trouble(str(error))
+    jobs[job_name(FOLLOWER, tag)] = Job(job_id, JobState.IDLE)
     return None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
@@ -67,6 +68,8 @@ def _still_idle(idle: Collection[Job], wanted: Wanted, slots: Slots) -> Problem 
         return Problem(
             "busy_pool", f"The pool is busy: {waiting}, and all {counted(total, 'slot')} that fit are in use"
         )
+    if reasons := Counter(job.reason for job in idle if job.reason):
+        return Problem("pending", f"{waiting}: {reasons.most_common(1)[0][0]}")
     if longest < _MATCHED_WITHIN:
         return None
     if not total:

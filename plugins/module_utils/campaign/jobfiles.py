@@ -70,6 +70,7 @@ def _settings(calls: Sequence[Call], wanted: Wanted, time_limit: int | None, che
         f"command=({' '.join(command)})",
         shell_array("environment", [f"{name}={value}" for name, value in launch.environment.items()]),
         shell_array("private", launch.private),
+        shell_array("modules", campaign.app.modules),
     ]
     from_parents = [f"{need.campaign}{suffix}" for need in campaign.needs for suffix in ("", ".csv", ".mat")]
     for number, call in enumerate(calls):

@@ -16,7 +16,16 @@ from .standing import Start
 from .wanted import Wanted
 
 _TRIED_AS_IT_WAS = ("lost", "held", "input_transfer", "output_transfer")
-_MENDED_BY_RESOURCES = ("time_limit", "out_of_memory", "out_of_disk", "runtime_cache", "signal", "held", "lost")
+_MENDED_BY_RESOURCES = (
+    "time_limit",
+    "out_of_memory",
+    "out_of_disk",
+    "runtime_cache",
+    "signal",
+    "held",
+    "lost",
+    "over_limit",
+)
 _MOST_OTHER_WORKERS = 4
 
 Slots = Callable[[], Sequence[Slot]]

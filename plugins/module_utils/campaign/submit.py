@@ -37,11 +37,12 @@ def submit(
         shutil.rmtree(folder, ignore_errors=True)  # so that a full disk is no fuller for the attempt
         raise
 
-    limit = job_seconds(lot.resources.time, max(map(len, lot.packs)))
+    longest = max(map(len, lot.packs))
+    limit = job_seconds(lot.resources.time, longest)
     request = replace(lot.resources, time=limit, disk=lot.resources.disk + math.ceil(carried / 2**20))
     name, archive = wanted.campaign.name, wanted.build.archive
     batch = Batch(tag, name, folder, archive, len(lot.packs), request, has_inputs(wanted), lot.avoid, lot.is_retry)
-    batch = replace(batch, runtime=wanted.runtime_key)
+    batch = replace(batch, runtime=wanted.runtime_key, work_seconds=lot.resources.time and lot.resources.time * longest)
 
     intents = [
         [

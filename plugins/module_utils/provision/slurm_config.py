@@ -54,9 +54,9 @@ JobAcctGatherParams=OverMemoryKill
 # Each node offers these CPUs, and all of the machine's memory, whatever the others use.
 SlurmdParameters=config_overrides
 NodeName=DEFAULT Sockets=1 CoresPerSocket={cpus} ThreadsPerCore=1 RealMemory={memory} TmpDisk={disk}
+Include {folder}/{own}
 {nodes}
 PartitionName=main Nodes={names} Default=YES
-Include {folder}/{own}
 """
 
 _NODE = "NodeName={} NodeHostname=localhost NodeAddr=127.0.0.1 Port={}"

@@ -1,0 +1,34 @@
+"""What the cluster offers: the playbook cluster_info, and environment modules."""
+
+import re
+
+import pytest
+
+pytestmark = pytest.mark.scheduler
+
+
+def test_cluster_info_prints_capacity_limits_and_runtimes(site):
+    info = site.play(playbook="playbooks/cluster_info.yml").succeeded()
+    assert info.changed == 0
+    assert re.search(r"cluster +3 workers of up to 4 CPUs and .*; free are \d+ of 12 CPUs", info.output)
+    assert re.search(r"limits +[\d,]+ jobs in a submit", info.output)
+    assert re.search(r"runtime +octave: \w+ on worker1", info.output)
+
+
+def test_modules_are_loaded_and_a_missing_one_is_named(journalled):
+    study = journalled
+    (study.shared / "modules/tool").mkdir(parents=True)
+    (study.shared / "modules/tool/1.2").write_text(
+        "#%Module\nsetenv TOOL 1.2\nsetenv MINE theirs\nprepend-path LD_LIBRARY_PATH /tool/lib\n"
+        f"prepend-path PATH {study.shared}\n"
+    )
+    (study.shared / "tool").write_text('#!/bin/sh\necho "$TOOL $MINE $LD_LIBRARY_PATH" >x\n')
+    (study.shared / "tool").chmod(0o755)
+    settings = {"env": {"MODULEPATH": str(study.shared / "modules"), "MINE": "mine"}, "library_path": ["/my/lib"]}
+    for name, module in (("first", "tool/1.2"), ("missing", "tool/9")):
+        study.settings["roost_apps"][name] = {"command": "tool", "modules": [module], **settings}
+        study.campaigns[name] = {"app": name, "outputs": ["x"], "resources": {"only_on": ["worker1"]}}
+    study.run().failed()
+    assert (study.results / "main/x").read_text() == "1.2 mine /tool/lib:/my/lib\n"
+    problem = study.problems_of("missing")["main"]
+    assert (problem["cause"], "tool/9" in problem["detail"]) == ("module_missing", True)
