@@ -14,6 +14,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any
 
 from ..commands import run
 from ..disk import digest, locked, write_text
@@ -109,7 +110,7 @@ def _start(folder: Path, programs: Mapping[str, str], names: Sequence[str]) -> N
 
     def launch(*argv: str) -> None:
         with (folder / "log/start.txt").open("a" if started else "w") as log:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": log.fileno(), "stderr": log.fileno()}
+            streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             started.append(subprocess.Popen(argv, env=environment, cwd=folder, start_new_session=True, **streams))
 
     def has_failed() -> bool:

@@ -76,7 +76,7 @@ class Cluster:
         """Slurm's own name for the type, of which the request may give a part."""
         wanted = resources.gpu_type
         offered = sorted({slot.gpu_type for slot in self.slots(resources) if not slot.unmet}) if wanted else []
-        return (_matching(wanted or "", offered) or [wanted])[0]
+        return next(iter(_matching(wanted or "", offered)), wanted)
 
     def overview(self) -> Overview:
         def described(name: str, partition: Fields) -> Partition:
