@@ -17,6 +17,9 @@ class HTCondorQueue:
         logs = "".join(log.read_text() for log in below.glob("*/events.log"))
         return len(re.findall(rf"^{code:03} \(", logs, re.MULTILINE))
 
+    def workers(self):
+        return sorted(set(self._run("condor_status", "-af", "Machine").split()))
+
     def remove(self, *ids):
         self._run("condor_rm", *ids)
 
@@ -46,6 +49,9 @@ class SlurmQueue:
         if code == START:
             return len(list(below.glob("*/*.log")))
         return sum(code == SUBMIT or "Held" in row[3] for row in self._rows(below, "--states=all"))
+
+    def workers(self):
+        return self._run("sinfo", "--Node", "--noheader", "--format=%N").split()
 
     def remove(self, *ids):
         self._run("scancel", "--quiet", *ids)

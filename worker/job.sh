@@ -3,21 +3,24 @@
 # It always exits 0 with that archive, since a missing file would hide a task's own error behind a hold.
 #
 # job.sh NAME prepare K: the dispatcher asks for the inputs of task K.
+# job.sh NAME rank: the MPI launcher starts one rank of the job's only task.
+# job.sh NAME serve COMMAND: on another worker of that job, with no disk in common, run the launcher's daemon.
 #
 # What happens is appended to logs/marks, a line each: the task's number or "job", an event, and its figures.
 
 name=$1
-[[ $2 == prepare ]] || export ROOST_SCRATCH=$PWD
+[[ $2 == prepare || $2 == rank ]] || export ROOST_SCRATCH=$PWD
 scratch=$ROOST_SCRATCH
 delivery=$scratch/$name.tar
 marks=$scratch/logs/marks
 export ROOST_APP=$scratch/app
 
 app='' command=() environment=() private=() modules=() dispatched=false check_inputs=true
-tasks=0 cpus=1 time_limit=0 divider=''
+tasks=0 cpus=1 time_limit=0 divider='' ranks=0 ranks_per_node=0 launcher=()
 # NAME.sh sets those, and has a function task_K for each task, which sets these.
 arguments=() variables=() given=() links=() outputs=()
 readonly START_LIMIT=600 GRACE=5 # seconds for a runtime to start, and for a task to end when it is told to
+readonly RANK_NOTE='roost-rank-7f3a9c1e'
 
 mark() {
   local IFS=' '
@@ -140,6 +143,66 @@ divide_logs() {
   printf '\n%s %d\n' "$divider" "$1" >&2
 }
 
+# Of a process and its descendants, prints the CPU mask of a running thread, and how many threads are running.
+sample() {
+  local processes=("$1") index children field value mask='' running=0 thread state
+  for ((index = 0; index < ${#processes[@]}; index++)); do
+    children=()
+    read -ra children <"/proc/${processes[index]}/task/${processes[index]}/children"
+    processes+=("${children[@]}")
+    for thread in "/proc/${processes[index]}/task/"*; do
+      while read -r field value _; do
+        case $field in
+          State:) state=$value ;;
+          Cpus_allowed_list:) [[ $state != R && -n $mask ]] || mask=$value ;;
+        esac
+      done <"$thread/status" && [[ $state == R ]] && ((running++))
+    done
+  done
+  echo "$mask $running"
+}
+
+# Runs one rank, and says on stderr, which the launcher gathers, where it ran. A thread counts as busy if it is seen
+# to be for a second, which a library's helpers are not.
+run_rank() {
+  local program mask seen running recent=(0 0 0 0) threads=0 least pause=0.05 usable
+  task_0
+  cd tasks/0 || return
+  [[ -z $ROOST_WORKER_VARIABLE ]] || export ROOST_WORKER=${!ROOST_WORKER_VARIABLE}
+  mask=$(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/$$/status)
+  usable=$(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/1/status 2>/dev/null) || usable=$(</sys/devices/system/cpu/online)
+  "${command[@]}" "${arguments[@]}" <&0 &
+  program=$!
+  while sleep $pause && [[ -e /proc/$program ]]; do
+    read -r seen running < <(sample "$program" 2>/dev/null)
+    [[ -n $running ]] || continue
+    mask=$seen recent=("${recent[@]:1}" "$running") least=$running
+    for running in "${recent[@]}"; do ((running >= least)) || least=$running; done
+    ((least <= threads)) || threads=$least
+    pause=0.3
+    ((SECONDS < 30)) || pause=2
+  done
+  wait "$program" || return
+  printf '%s %s %s %s %s\n' "$RANK_NOTE" "${ROOST_WORKER:-$HOSTNAME}" "$mask" "$usable" "$threads" >&2
+}
+
+run_ranks() {
+  # Each worker has the wrapper in a place of its own.
+  # shellcheck disable=SC2016
+  command=("${launcher[@]}" bash -c 'exec bash "$ROOST_WRAPPER" "$ROOST_JOB" rank')
+  is_program "${launcher[0]}" || { echo "cannot execute ${launcher[0]}" >&2 && mark job no_program && return; }
+  run_commands
+  echo "asked rank $ranks $ranks_per_node $cpus" >logs/0.placement
+  sed -n "s/.*$RANK_NOTE/ran/p" logs/stderr >>logs/0.placement
+  sed -i "/^$RANK_NOTE/d; s/$RANK_NOTE.*//" logs/stderr
+}
+
+serve() {
+  tar --extract --touch --file "$app" --directory "$ROOST_APP" && prepare 0 || return
+  ((${#modules[@]} == 0)) || load_modules || return
+  env -- "${environment[@]}" "${variables[@]}" sh -c "$1"
+}
+
 run_commands() {
   local task TIMEFORMAT='%U %S'
   # bash reads the program's name as a name even if it holds a '=', which env does not.
@@ -150,6 +213,7 @@ run_commands() {
     deliver_before "$task"
     prepare "$task" || { mark "$task" unprepared && continue; }
     mark "$task" start "$(date +%s.%N)"
+    ((ranks == 0)) || arguments=() # each rank reads its own
     { time supervise "$task" "${variables[@]}" "${command[@]}" "${arguments[@]}" 2>&4; } 4>&2 2>logs/cpu
     mark "$task" exit "$status" "$(date +%s.%N)"
     mark "$task" cpu "$(tail -n 1 logs/cpu)"
@@ -230,6 +294,8 @@ run_job() {
     mark job altered_input
   elif $dispatched; then
     run_dispatcher
+  elif ((ranks)); then
+    run_ranks
   else
     run_commands
   fi
@@ -243,9 +309,11 @@ if [[ $2 == prepare ]]; then
   deliver_before "$3"
   prepare "$3"
   exit
+elif [[ $2 == rank ]]; then
+  run_rank
+  exit
 fi
 
-: >"$delivery"
 export PATH=${PATH:-/usr/local/bin:/usr/bin:/bin} HOME=$scratch/home LANG=C.UTF-8
 export OMP_NUM_THREADS=$cpus OPENBLAS_NUM_THREADS=$cpus MKL_NUM_THREADS=$cpus
 export ROOST_JOB=$name ROOST_WRAPPER
@@ -254,6 +322,11 @@ mkdir -p app home logs && seq -f 'tasks/%.0f' 0 $((tasks - 1)) | xargs mkdir -p
 for variable in "${private[@]}"; do
   mkdir -p "private/$variable" && environment=("$variable=$scratch/private/$variable" "${environment[@]}")
 done
+if [[ $2 == serve ]]; then
+  serve "$3"
+  exit
+fi
+: >"$delivery"
 exec </dev/null >>logs/stdout 2>>logs/stderr
 trap 'kill -KILL -- "-$group"; exit 143' TERM INT
 mark job worker "${ROOST_WORKER:-$HOSTNAME}"
@@ -261,6 +334,7 @@ mark job worker "${ROOST_WORKER:-$HOSTNAME}"
 run_job
 deliver_before "$tasks"
 # The marks go last, so a cut archive has none.
-find logs -name '*.error' -o -name '*.left' -o -name '*.unpacked' -o -name 'std*' -o -name altered |
+find logs -name '*.error' -o -name '*.left' -o -name '*.unpacked' -o -name '*.placement' \
+  -o -name 'std*' -o -name altered |
   tar --append --file "$delivery" --files-from - logs/marks
 exit 0

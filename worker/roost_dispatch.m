@@ -41,6 +41,9 @@ function roost_run(app, task, number, scratch)
             feval(app.init);
             cd(folder);
         end
+        if app.pool > 0
+            roost_pool(app.pool, task.seed, scratch, number);
+        end
         roost_seed(task.seed);
         returned = roost_call(app, task);
         if ~isempty(app.returns)
@@ -50,7 +53,38 @@ function roost_run(app, task, number, scratch)
         roost_record(failure, sprintf('%s/logs/%d.error', scratch, number));
     end
     fclose('all');
-    roost_mark(scratch, '%d done %.3f %.3f %s', number, roost_now(), cputime() - cpu, roost_peak_memory());
+    roost_mark(scratch, '%d done %.3f %.3f %s', number, roost_now(), cputime() - cpu, roost_status('self', 'VmHWM'));
+end
+
+function roost_pool(workers, seed, scratch, number)
+    % One pool serves the pack. Its storage is the job's own: jobs that share the default one corrupt it.
+    % The toolbox is reached through feval, so that mcc leaves it out of apps that have no use for it.
+    places = {sprintf('serial\n')};
+    if ~isempty(which('parpool'))
+        pool = feval('gcp', 'nocreate');
+        if isempty(pool)
+            cluster = feval('parcluster', 'local');
+            [~, ~] = mkdir([scratch '/pool']);
+            cluster.JobStorageLocation = [scratch '/pool'];
+            cluster.NumWorkers = workers;
+            pool = feval('parpool', cluster, workers, 'IdleTimeout', Inf);
+        end
+        joined = feval('parfevalOnAll', pool, @roost_join, 1, pwd(), seed);
+        places = fetchOutputs(joined, 'UniformOutput', false);
+    end
+    asked = sprintf('asked worker %d 0 1\n', workers);
+    roost_write(sprintf('%s/logs/%d.placement', scratch, number), 'w', [asked places{:}]);
+end
+
+function place = roost_join(folder, seed)
+    % On each worker of the pool, which would otherwise draw the same numbers in every task.
+    cd(folder);
+    own = feval('getCurrentTask');
+    roost_seed(mod(seed + own.ID * 2654435761, 2^32));
+    mask = roost_status('self', 'Cpus_allowed_list');
+    usable = strtok([roost_status('1', 'Cpus_allowed_list') ' ' mask]);
+    host = strtok([getenv('ROOST_WORKER') ' localhost']);
+    place = sprintf('ran %s %s %s %d\n', host, mask, usable, maxNumCompThreads());
 end
 
 function returned = roost_call(app, task)
@@ -178,11 +212,14 @@ function roost_write(file, mode, text)
     end
 end
 
-function kilobytes = roost_peak_memory()
-    stream = fopen('/proc/self/status');
-    status = fread(stream, 4096, 'char=>char')';
-    fclose(stream);
-    kilobytes = char(regexp(status, 'VmHWM:\s*(\d+)', 'tokens', 'once'));
+function value = roost_status(process, field)
+    value = '';
+    stream = fopen(['/proc/' process '/status']);
+    if stream >= 0
+        status = fread(stream, 16384, 'char=>char')';
+        fclose(stream);
+        value = char(regexp(status, [field ':\s*(\S+)'], 'tokens', 'once'));
+    end
 end
 
 function seconds = roost_now()

@@ -54,6 +54,7 @@ def test_every_scenario_runs_unchanged(copy_of, project_folder, matlab, runtimes
             assert summary["verified"] == summary["tasks"] > 0
             runtime = json.loads(Path(row["logs"], "provenance.json").read_bytes())["runtime"]
             assert (runtime["engine"], runtime["release"]) == (engine, "R2025b")
+    assert projects["parfor"].summary["notices"] == [], "it must have had its pool"
     assert matlab.count("compiler") == (len(SCENARIOS) if engine == "matlab_runtime" else 0)
 
 

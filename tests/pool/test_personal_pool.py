@@ -1,20 +1,26 @@
 import os
+import re
 import signal
 from contextlib import suppress
+from pathlib import Path
+
+import pytest
 
 from tests.support import BIN, FAULTS, Project, clean_environment, pool_processes, run
 
 
+@pytest.mark.scheduler
 def test_three_named_workers_listen_on_loopback_and_not_as_root(site):
-    assert sorted(set(site.condor("condor_status", "-af", "Machine").split())) == ["worker1", "worker2", "worker3"]
+    assert site.queue.workers() == ["worker1", "worker2", "worker3"]
     processes = pool_processes(site.home)
-    assert len(processes) >= 7
+    assert len(processes) >= 5
 
     sockets = set()
     for pid in processes:
         with suppress(OSError):  # other tests' jobs come and go
             assert os.stat(f"/proc/{pid}").st_uid != 0
-            sockets |= {os.readlink(entry) for entry in os.scandir(f"/proc/{pid}/fd")}
+            if re.match("condor|slurm|munge", Path(f"/proc/{pid}/comm").read_text()):  # MPI jobs have their own
+                sockets |= {os.readlink(entry) for entry in os.scandir(f"/proc/{pid}/fd")}
     addresses = set()
     for table in ("tcp", "tcp6", "udp", "udp6"):
         with open(f"/proc/net/{table}") as stream:

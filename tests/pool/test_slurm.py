@@ -19,9 +19,20 @@ PartitionName=long Nodes=worker[2-3] MaxTime=2-00:00:00
 PartitionName=closed Nodes=worker1 State=DOWN
 """
 ASKED = {
-    "account": "lab", "constraint": "amd&ib", "email": "ada@example.org", "gpus": 2, "gpu_type": "A100", "cpus": 2,
-    "memory_per_cpu": "1.5GB", "partition": "long", "qos": "high", "exclusive": True, "reservation": "course",
-    "time": "1-05:30", "disk": "3GB", "only_on": ["worker3"],
+    "account": "lab",
+    "constraint": "amd&ib",
+    "email": "ada@example.org",
+    "gpus": 2,
+    "gpu_type": "A100",
+    "cpus": 2,
+    "memory_per_cpu": "1.5GB",
+    "partition": "long",
+    "qos": "high",
+    "exclusive": True,
+    "reservation": "course",
+    "time": "1-05:30",
+    "disk": "3GB",
+    "only_on": ["worker3"],
     "slurm": {"hold": True, "comment": "$(touch x) 'it' #SBATCH; |"},
 }
 SHOWN = [

@@ -12,7 +12,7 @@ from ..disk import make_empty
 from ..home import Workspace
 from ..results.problems import Problem
 from ..schedulers.base import Ending, Job, Scheduler
-from . import endings, outputs
+from . import endings, outputs, placement
 from .delivery import unpack
 from .ledger import Ledger, Record, State
 
@@ -79,7 +79,8 @@ def delivered(pack: Sequence[Record], campaign: str, workspace: Workspace) -> li
         if (made := folder / "tasks" / str(record.slot)).exists():
             made.replace(kept)
         files, result = outputs.fingerprints(kept)
-        records.append(replace(record, state=State.DELIVERED, files=files, result=result))
+        found = placement.findings(folder / str(record.slot))
+        records.append(replace(record, state=State.DELIVERED, files=files, result=result, placement=found))
     for part in ("tasks", "logs"):
         shutil.rmtree(folder / part, ignore_errors=True)
     return records

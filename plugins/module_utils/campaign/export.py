@@ -63,6 +63,8 @@ def _contents(campaigns: Sequence[Wanted], picked: Mapping[str, list[str] | None
     stages = []
     for name, wanted in by_name.items():
         campaign = wanted.campaign
+        if campaign.resources.ranks:
+            raise RoostError(f"{campaign.where}: an export cannot run ranks. Pick other campaigns with roost_only.")
         kinships = [
             Kinship(need, campaign, [goal.task for goal in by_name[need.campaign].goals.values()])
             for need in campaign.needs

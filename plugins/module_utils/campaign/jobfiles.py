@@ -60,7 +60,7 @@ def shell_array(name: str, words: Sequence[str]) -> str:
 
 
 def _settings(calls: Sequence[Call], wanted: Wanted, time_limit: int | None, check_inputs: bool) -> str:
-    launch, campaign = wanted.launch, wanted.campaign
+    launch, campaign, ranks = wanted.launch, wanted.campaign, wanted.campaign.resources.ranks
     in_app = launch.command if launch.carried else () if launch.dispatched else wanted.build.contents.files
     command = ['"$ROOST_APP"/' * (os.path.normpath(word) in in_app) + shlex.quote(word) for word in launch.command]
     lines = [
@@ -71,6 +71,8 @@ def _settings(calls: Sequence[Call], wanted: Wanted, time_limit: int | None, che
         shell_array("environment", [f"{name}={value}" for name, value in launch.environment.items()]),
         shell_array("private", launch.private),
         shell_array("modules", campaign.app.modules),
+        f"ranks={ranks} ranks_per_node={campaign.resources.ranks_per_node}",
+        shell_array("launcher", campaign.app.launcher or ["mpirun", "-n", str(ranks), "--bind-to", "none"]),
     ]
     from_parents = [f"{need.campaign}{suffix}" for need in campaign.needs for suffix in ("", ".csv", ".mat")]
     for number, call in enumerate(calls):
@@ -98,6 +100,7 @@ def _manifest(calls: Sequence[Call], wanted: Wanted) -> bytes:
         "returns": Cell(campaign.returns),
         "lists": Cell(f"{need.campaign}.mat" for need in campaign.needs),
         "has_inputs": has_inputs(wanted),
+        "pool": float(campaign.resources.pool),
         "divider": DIVIDER,
     }
     tasks = [call.goal.task for call in calls]

@@ -59,6 +59,7 @@ class Record:
     rules: str | None = None  # digest of the rules that judged the files
     checked: list[dict[str, Any]] = field(default_factory=list)
     collected: dict[str, Any] = field(default_factory=dict)
+    placement: list[dict[str, str]] = field(default_factory=list)  # how its ranks or pool differed from the request
     problem: Problem | None = None
 
     @property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..errors import counted, listing
@@ -59,6 +59,7 @@ def notices(course: Course, scheduler: Scheduler, others: Iterable[Problem]) -> 
         found.append(Problem("unqualified_worker", f"{detail}. On {first}, {unqualified[first]}"))
     if ignored := scheduler.ignored(course.wanted.campaign.resources):
         found.append(Problem("ignored_resource", f"{scheduler.name} cannot honour {listing(ignored)}"))
+    found += _placement(course.standings.values())
     if stale := [standing for standing in course.standings.values() if standing.is_stale]:
         labels = listing((standing.label for standing in stale), 5)
         found.append(Problem("stale", f"{counted(len(stale), 'result is', 'results are')} stale, and kept: {labels}"))
@@ -107,6 +108,15 @@ def verified_files(course: Course) -> dict[str, dict[str, list[Any]]]:
     """For `fetch`: each verified task's files."""
     verified = (standing for standing in course.standings.values() if standing.state == "verified")
     return {standing.label: standing.record.files or {} for standing in verified if standing.record}
+
+
+def _placement(standings: Iterable[Standing]) -> Iterator[Problem]:
+    alike = defaultdict(list)
+    for standing in standings:
+        for finding in standing.record.placement if standing.record else ():
+            alike[finding["cause"]].append(f"in {standing.label}: {finding['detail']}")
+    for cause, found in alike.items():
+        yield Problem(cause, f"{counted(len(found), 'task')} did not use what was asked for, as {found[0]}")
 
 
 def _needs_the_user(standing: Standing) -> bool:

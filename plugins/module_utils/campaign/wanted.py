@@ -83,7 +83,7 @@ def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bo
     shared = {
         "app": digest([app.version or build.hash, program]),
         "runtime": f"{launch.engine} {launch.release}",
-        "environment": digest([app.env, app.library_path, *app.modules]),
+        "environment": digest([app.env, app.library_path, *app.modules, *app.launcher]),
     }
     can_render = not dry_run or importlib.util.find_spec("jinja2") is not None  # a bare host has no result to compare
     judges: dict[str, File] = {}

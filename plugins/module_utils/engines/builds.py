@@ -79,6 +79,8 @@ def describe_build(app: App, shipment: Shipment, workspace: Workspace, cpus: int
     contents = read_app(app, shipment)
     own = digest({name: file.sha256 for name, file in contents.files.items()})
     names = _ADDED[app.runtime.engine] if app.runtime and not app.is_program else ()
+    if app.is_compiled and shipment.remembered("pools", app.name, lambda: _has_use_for_a_pool(contents.files)):
+        names = (*names, "roost_parallel.m")
     added = {name: shipment.own("worker")[name] for name in names}
     files = {**contents.files, **added}
     if not app.is_compiled:
@@ -180,6 +182,11 @@ def _project_files(command: list[str], sources: dict[str, File], shipment: Shipm
         for word in candidates
         if (word == command[0] and "/" in word) or (shipment.folder and os.path.isfile(shipment.folder / word))
     ]
+
+
+def _has_use_for_a_pool(files: Mapping[str, File]) -> bool:
+    sources = (file.path.read_bytes() for name, file in files.items() if name.endswith(".m"))
+    return any(re.search(rb"\b(parfor|spmd|parfeval\w*|UseParallel)\b", source) for source in sources)
 
 
 def _script_words(entry: str, files: dict[str, File]) -> list[str] | None:

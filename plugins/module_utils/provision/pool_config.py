@@ -8,6 +8,12 @@ from pathlib import Path
 
 from .daemons import MARK
 
+# The workers share one machine, so Open MPI must not take their shared memory for each one's own.
+MPI_ON_LOOPBACK = (
+    *("OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,tcp", "OMPI_MCA_mpi_yield_when_idle=1"),
+    *("OMPI_MCA_btl_tcp_if_include=lo", "OMPI_MCA_oob_tcp_if_include=lo"),
+)
+
 _POOL = """\
 # Managed by Roost's role personal_pool, which overwrites any change.
 RELEASE_DIR = {release}
@@ -24,7 +30,7 @@ SEC_TOKEN_POOL_SIGNING_KEY_FILE = $(ETC)/POOL
 USER_CONFIG_FILE =
 CONDOR_IDS = {uid}.{gid}
 DAEMON_LIST = MASTER COLLECTOR NEGOTIATOR SCHEDD
-STARTER_JOB_ENVIRONMENT = "{mark}={folder}"
+STARTER_JOB_ENVIRONMENT = "{mark}={folder} {mpi}"
 
 # Loopback only. The kernel picks the port, and clients find it in the address files.
 NETWORK_INTERFACE = 127.0.0.1
@@ -95,7 +101,13 @@ NUM_CPUS = {cpus}
 NUM_SLOTS_TYPE_1 = 1
 SLOT_TYPE_1 = 100%
 SLOT_TYPE_1_PARTITIONABLE = true
-STARTD_ATTRS = Machine
+STARTD_ATTRS = Machine DedicatedScheduler
+
+# For MPI jobs. With the stock intervals a gang stalls behind other jobs, and then keeps its slots for ten minutes.
+SCHEDD_NAME = roost@localhost
+DedicatedScheduler = "DedicatedScheduler@roost@localhost"
+SCHEDD_INTERVAL = 2
+UNUSED_CLAIM_TIMEOUT = 5
 """
 
 _WORKER = """
@@ -125,6 +137,7 @@ def render(folder: Path, release: Path, workers: int, cpus: int) -> str:
         uid=os.getuid(),
         gid=os.getgid(),
         mark=MARK,
+        mpi=" ".join(MPI_ON_LOOPBACK),
         cpus=cpus,
     )
     return pool + "".join(_WORKER.format(daemon=name.upper(), name=name) for name in worker_names(workers))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .daemons import MARK
-from .pool_config import worker_names
+from .pool_config import MPI_ON_LOOPBACK, worker_names
 
 OWN_SETTINGS = "local.conf"
 
@@ -85,4 +85,5 @@ def render(folder: Path, ports: Sequence[int], cpus: int) -> dict[str, str]:
         nodes="\n".join(map(_NODE.format, names, others)),
         names=",".join(names),
     )
-    return {"slurm.conf": cluster, "prolog.sh": _PROLOG.format(mark=MARK, folder=folder)}
+    mpi = "".join(f'echo "export {setting}"\n' for setting in MPI_ON_LOOPBACK)
+    return {"slurm.conf": cluster, "prolog.sh": _PROLOG.format(mark=MARK, folder=folder) + mpi}

@@ -69,6 +69,12 @@ REMEDIES = {
     "bad_worker": "Tell the pool's administrator. It is avoided for a day, or until roost_retry_failed=true.",
     "ignored_resource": "Remove it from {campaign}.resources, or give the scheduler's own setting in its raw mapping.",
     "no_follower": "Keep the play waiting, or run it again from time to time. roost_follower: false says so for good.",
+    "serial_pool": "Octave runs parfor as a plain loop. MATLAB needs Parallel Computing Toolbox, also where {app} is "
+    "compiled. Without it, remove {campaign}.resources.pool to free the CPUs.",
+    "too_few_ranks": "Have {app}.launcher start every rank, or remove it. A pool may be capped by MATLAB's settings.",
+    "misplaced_ranks": "Remove {app}.launcher or its own mapping, or mend {campaign}.resources.ranks_per_node.",
+    "pinned_ranks": "Remove the binding from {app}.launcher or {app}.env. If it is the site's, tell its administrator.",
+    "too_many_threads": "Raise {campaign}.resources.cpus, or lower the program's threads, as in {app}.env.",
     "stale": "Set {campaign}.recompute to changed to run them again.",
     "relabelled": 'Set {campaign}.label to the earlier form, such as "subject={{subject}}", to keep their results.',
 }

@@ -9,23 +9,25 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..disk import digest
-from ..errors import RoostError
+from ..disk import digest, write_text
+from ..errors import RoostError, listing
 from ..home import Workspace
 from ..spec.resources import Resources
+from . import htcondor_gangs
 from .base import FOLLOWER, Batch, Ending, Job, JobState, Overview, Slot, job_name
 from .submit_description import IGNORED, describe_job
 
 _RUNNING, _COMPLETED = 2, 4
+_PARALLEL = 11  # a universe
 _STATES = {1: JobState.IDLE, 3: JobState.LEAVING, 5: JobState.HELD}  # any other has started, and not ended
 _ATTRIBUTES = [
-    *("ClusterId", "ProcId", "JobStatus", "EnteredCurrentStatus", "RoostBatch", "RoostFollower"),
+    *("ClusterId", "ProcId", "JobStatus", "EnteredCurrentStatus", "RoostBatch", "RoostFollower", "JobUniverse"),
     *("HoldReason", "HoldReasonCode", "RemoteHost", "LastRemoteHost", "MATCH_Machine"),
 ]
 _SYSTEM_ATTRIBUTES = ("Arch", "OpSysLongName", "UtsnameRelease", "CondorVersion")
 _SLOT_ATTRIBUTES = [
     *(*_SYSTEM_ATTRIBUTES, "DaemonStartTime", "RoostRuntimes", "RoostRuntimeProblems"),
-    *("Machine", "State", "Cpus", "Memory", "GPUs_DeviceName"),
+    *("Machine", "State", "Cpus", "Memory", "GPUs_DeviceName", "DedicatedScheduler"),
     *("TotalSlotCpus", "TotalSlotMemory", "TotalSlotDisk", "TotalSlotGPUs"),
 ]
 _HOLD_CODES = {
@@ -52,7 +54,8 @@ class HTCondor:
     def observe(self) -> dict[str, Job]:
         with _schedd("read the queue") as schedd:
             ads = schedd.query(f"{self._ours} && JobStatus != {_COMPLETED}", _ATTRIBUTES)
-        return {job_name(ad["RoostBatch"], ad.get("RoostFollower", ad["ProcId"])): _job(ad) for ad in ads}
+        firsts = (ad for ad in ads if ad["JobUniverse"] != _PARALLEL or ad["ProcId"] == 0)  # which stands for its gang
+        return {job_name(ad["RoostBatch"], ad.get("RoostFollower", ad["ProcId"])): _job(ad) for ad in firsts}
 
     def ending(self, job: str) -> Ending | None:
         return None
@@ -68,12 +71,21 @@ class HTCondor:
             suiting = ads
             if requirements != "true":
                 suiting = collector.query(kind, re.sub(r"(?i)\bTARGET\.", "", requirements), ["Name"])
+            dedicated = _dedicated_scheduler(collector) if resources.ranks else None
         except Exception:  # some sites do not let users ask, and a forecast may have no bindings yet
             return []
         names = {ad["Name"] for ad in suiting}
-        return [
-            _slot(ad, "" if ad["Name"] in names else f"the requirements {requirements}, which none meets") for ad in ads
-        ]
+
+        def unmet(ad: Any) -> str:
+            if dedicated and ad.get("DedicatedScheduler") != dedicated:
+                return (
+                    f'ranks, which need workers with DedicatedScheduler = "{dedicated}", and found '
+                    f"{listing(sorted({each['DedicatedScheduler'] for each in ads if 'DedicatedScheduler' in each}))}. "
+                    "An administrator sets that, as htcondor_dedicated_scheduler does"
+                )
+            return "" if ad["Name"] in names else f"the requirements {requirements}, which none meets"
+
+        return [_slot(ad, unmet(ad)) for ad in ads]
 
     def overview(self) -> Overview:
         with _schedd("read the queue") as schedd:
@@ -87,20 +99,25 @@ class HTCondor:
             return 20_000
 
         queue = min(setting("MAX_JOBS_PER_OWNER"), setting("MAX_JOBS_SUBMITTED"))
-        return setting("MAX_JOBS_PER_SUBMISSION"), queue
+        return (1, queue // resources.parts) if resources.ranks else (setting("MAX_JOBS_PER_SUBMISSION"), queue)
 
     def ignored(self, resources: Resources) -> list[str]:
         return [name for name in IGNORED if getattr(resources, name)]
 
     def submit(self, batch: Batch) -> list[str]:
+        name = "0" if batch.resources.ranks else "$(Process)"
         description = {
             "batch_name": f"roost-{batch.campaign}",
             "priority": str(int(batch.urgent)),
             "initialdir": str(batch.folder),
             "executable": str(batch.folder / "job.sh"),
-            **describe_job("$(Process)", str(batch.app), batch.resources, batch.has_inputs, batch.avoid, batch.runtime),
+            **describe_job(name, str(batch.app), batch.resources, batch.has_inputs, batch.avoid, batch.runtime),
         }
-        cluster = self._submit(f"submit the jobs of {batch.campaign}", description, batch.tag, batch.jobs)
+        groups: list[str] = []
+        if batch.resources.ranks:
+            write_text(batch.folder / htcondor_gangs.SCRIPT_NAME, htcondor_gangs.SCRIPT, mode=0o777)
+            description, groups = htcondor_gangs.as_gang(description, batch, self.slots(batch.resources))
+        cluster = self._submit(f"submit the jobs of {batch.campaign}", description, batch.tag, batch.jobs, groups)
         return [f"{cluster}.{number}" for number in range(batch.jobs)]
 
     def remove(self, ids: Sequence[str], *, even_running: bool = True) -> None:
@@ -110,7 +127,9 @@ class HTCondor:
         spared = "" if even_running else f" && JobStatus != {_RUNNING}"
         with _schedd("remove jobs") as schedd:
             for cluster, numbers in procs.items():
-                listed = f"ClusterId == {cluster} && member(ProcId, {{{','.join(numbers)}}})"
+                listed = (
+                    f"ClusterId == {cluster} && (JobUniverse == {_PARALLEL} || member(ProcId, {{{','.join(numbers)}}}))"
+                )
                 schedd.act(_bindings().JobAction.Remove, f"{self._ours} && {listed}{spared}", "withdrawn by Roost")
 
     def submit_follower(self, tag: str, script: Path, like: Resources) -> str:
@@ -143,10 +162,13 @@ class HTCondor:
             return (batch_folder / "events.log").stat().st_size
         return None
 
-    def _submit(self, purpose: str, description: dict[str, str], tag: str, jobs: int) -> int:
+    def _submit(
+        self, purpose: str, description: dict[str, str], tag: str, jobs: int, groups: Sequence[str] = ()
+    ) -> int:
         tags = {"My.RoostProject": f'"{self._project}"', "My.RoostBatch": f'"{tag}"'}
         with _schedd(purpose) as schedd:
-            cluster: int = schedd.submit(_bindings().Submit({**description, **tags}), count=jobs).cluster()
+            items = {"itemdata": iter([{"workers": group} for group in groups])} if groups else {}
+            cluster: int = schedd.submit(_bindings().Submit({**description, **tags}), count=jobs, **items).cluster()
         with suppress(RoostError), _schedd("ask for a match") as schedd:
             schedd.reschedule()  # only saves time
         return cluster
@@ -183,6 +205,10 @@ def _slot(ad: Any, unmet: str) -> Slot:
         system=" ".join(str(ad.get(name)) for name in _SYSTEM_ATTRIBUTES),
         started=ad.get("DaemonStartTime", 0),
     )
+
+
+def _dedicated_scheduler(collector: Any) -> str:
+    return f"DedicatedScheduler@{collector.locate(_bindings().DaemonType.Schedd)['Name']}"
 
 
 def _bindings() -> Any:

@@ -34,19 +34,32 @@ def shortfall(slots: Sequence[Slot], request: Resources) -> str | None:
             among = "" if len(remaining) == len(slots) else " (among the workers that meet the rest)"
             return f"No worker can ever run it: it asks for {complain(remaining)}{among}"
         remaining = narrowed
+    if slots and (held := _parts_held(remaining, request)[1]) < request.parts:
+        each = request.ranks_per_node
+        return f"Its {request.ranks} ranks can never start together: it asks for {request.parts} " + (
+            f"workers with {each} each, and {held} can take that" if each else f"places, and the pool has {held}"
+        )
     return None
 
 
 def room(slots: Sequence[Slot], request: Resources) -> tuple[int, int]:
     """How many such jobs could start now, and how many an empty pool would hold."""
-    usable = fitting(slots, request)
-    free = sum(min(slot.free_cpus // request.cpus, slot.free_memory // request.memory) for slot in usable)
-    return free, sum(min(slot.cpus // request.cpus, slot.memory // request.memory) for slot in usable)
+    free, total = _parts_held(fitting(slots, request), request)
+    return free // request.parts, total // request.parts
+
+
+def _parts_held(slots: Sequence[Slot], request: Resources) -> tuple[int, int]:
+    part = request.part
+    free = [min(slot.free_cpus // part.cpus, slot.free_memory // part.memory) for slot in slots]
+    total = [min(slot.cpus // part.cpus, slot.memory // part.memory) for slot in slots]
+    if request.ranks_per_node:
+        return len({slot.worker for slot, held in zip(slots, free) if held}), len({slot.worker for slot in slots})
+    return sum(free), sum(total)
 
 
 def _tests(request: Resources) -> Iterator[_Test]:
     def amount(name: str, title: str, text: Callable[[int], str]) -> _Test:
-        asked = getattr(request, name)
+        asked = getattr(request.part, name)
         return (
             lambda slot: bool(getattr(slot, name) >= asked),
             lambda slots: (

@@ -93,7 +93,8 @@ class Slurm:
         argv = slurm_scripts.sbatch(name, folder, "%a.log" if is_array else "0.log", request, with_disk=with_disk)
         argv += [f"--array=0-{batch.jobs - 1}"] * is_array
         (folder / "batch.sh").write_text(slurm_scripts.JOB, "utf-8")
-        array = self._sbatch([*argv, str(folder / "batch.sh"), str(batch.app)], f"submit the jobs of {batch.campaign}")
+        argv += [str(folder / "batch.sh"), str(batch.app), *[str(folder)] * (asked.parts > 1)]
+        array = self._sbatch(argv, f"submit the jobs of {batch.campaign}")
         self._wake_follower()
         return [f"{array}_{number}" for number in range(batch.jobs)] if is_array else [array]
 

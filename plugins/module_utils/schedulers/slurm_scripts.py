@@ -15,14 +15,16 @@ from .slurm_queue import INPUT_FAILED, OUTPUT_FAILED
 _ROOSTS_OWN = ("array", "chdir", "clusters", "error", "open-mode", "output", "parsable", "test-only", "wait", "wrap")
 _MOST_RESTARTS = 5
 
-# Does what HTCondor's file transfer does, so that a task works on the node's own disk. Its argument is the app.
+# Does what HTCondor's file transfer does, so that a task works on the node's own disk. Its arguments are the app
+# and, for ranks on several nodes, a shared folder to work in instead.
 JOB = f"""\
 #!/bin/bash
 folder=$PWD number=${{SLURM_ARRAY_TASK_ID:-0}}
-export ROOST_WORKER=$SLURMD_NODENAME
+export ROOST_WORKER=$SLURMD_NODENAME ROOST_WORKER_VARIABLE=SLURMD_NODENAME
 fail() {{ echo "$1: ${{2//$'\\n'/ }}" && exit 1; }}
 
-scratch=$(mktemp -d "${{SLURM_TMPDIR:-${{TMPDIR:-/tmp}}}}/roost-XXXXXXXX" 2>&1) || fail '{INPUT_FAILED}' "$scratch"
+disk=${{2:-${{SLURM_TMPDIR:-${{TMPDIR:-/tmp}}}}}}
+scratch=$(mktemp -d "$disk/roost-XXXXXXXX" 2>&1) || fail '{INPUT_FAILED}' "$scratch"
 trap 'cd / && chmod -R u+rwX "$scratch" 2>/dev/null; rm -rf "$scratch"' EXIT
 trap 'exit 143' TERM
 carried=(job.sh "$1" "$number.sh" "$number.mat")
@@ -66,7 +68,8 @@ def sbatch(name: str, folder: Path, log: str, resources: Resources, *, with_disk
         if len(key) > 1 and any(own.startswith(key) for own in _ROOSTS_OWN):  # sbatch takes abbreviations
             raise RoostError(f"resources.slurm: found {key}, which Roost sets itself. Remove it.")
     gpus = ":".join(filter(None, [resources.gpu_type, str(resources.gpus)])) if resources.gpus else None
-    per_cpu = resources.memory_is_per_cpu
+    ranks, each = resources.ranks, resources.ranks_per_node
+    per_cpu = resources.memory_is_per_cpu or ranks > 0
     options: dict[str, object] = {
         "job-name": name,
         "chdir": folder,
@@ -74,14 +77,16 @@ def sbatch(name: str, folder: Path, log: str, resources: Resources, *, with_disk
         "open-mode": "truncate",
         "export": "ALL",
         "requeue": True,
-        "nodes": 1,
-        "ntasks": 1,
+        "nodes": resources.parts if each or not ranks else None,
+        "ntasks": ranks or 1,
+        "ntasks-per-node": each,
         "cpus-per-task": resources.cpus,
         "mem": not per_cpu and f"{resources.memory}M",
         "mem-per-cpu": per_cpu and f"{math.ceil(resources.memory / resources.cpus)}M",
         "tmp": with_disk and f"{resources.disk}M",
         "time": resources.time and math.ceil(resources.time / 60),
-        "gres": gpus and f"gpu:{gpus}",
+        "gres": gpus and not ranks and f"gpu:{gpus}",
+        "gpus-per-task": ranks and gpus,
         "account": resources.account,
         "partition": resources.partition,
         "qos": resources.qos,

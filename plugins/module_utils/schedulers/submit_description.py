@@ -24,6 +24,7 @@ def describe_job(
         conditions.append(f"isUndefined(TARGET.RoostRuntimeProblems.{runtime})")
     if "requirements" in raw:
         conditions.append(raw.pop("requirements"))
+    part = resources.part
     description = {
         "arguments": name,
         "environment": '"ROOST_WORKER=$$(Machine)"',
@@ -32,10 +33,10 @@ def describe_job(
         "transfer_input_files": ", ".join([app, f"{name}.sh", f"{name}.mat", *[f"{name}.in"] * has_inputs]),
         "transfer_output_files": f"{name}.tar",
         "log": "events.log",
-        "request_cpus": str(resources.cpus),
-        "request_memory": f"{resources.memory}MB",
+        "request_cpus": str(part.cpus),
+        "request_memory": f"{part.memory}MB",
         "request_disk": f"{resources.disk}MB",
-        "request_gpus": str(resources.gpus or ""),
+        "request_gpus": str(part.gpus or ""),
         "require_gpus": f'regexp("{resources.gpu_type}", DeviceName, "i")' if resources.gpu_type else "",
         "allowed_execute_duration": str(resources.time or ""),
         "accounting_group": resources.account or "",

@@ -31,6 +31,7 @@ class App:
     env: dict[str, str] = field(default_factory=dict)
     library_path: list[str] = field(default_factory=list)
     modules: list[str] = field(default_factory=list)
+    launcher: list[str] = field(default_factory=list)
     binary: str | None = None
     mcc_options: list[str] = field(default_factory=list)
     smoke: list[Any] | dict[str, Any] | None = None  # as written
@@ -97,6 +98,7 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
     "env": fields.mapping_of(_variable, fields.scalar_text),
     "library_path": fields.list_of(fields.absolute_path),
     "modules": fields.list_of(fields.matching(r"[\w/][\w.+/@:-]*", "the name of an environment module")),
+    "launcher": fields.list_of(fields.scalar_text, may_be_empty=False),
     "binary": fields.text,
     "mcc_options": fields.list_of(_mcc_option),
     "smoke": _smoke,
@@ -117,6 +119,8 @@ def parse_apps(
             section["argument_style"] = "text"
         elif missing := [key for key in ("source", "entry") if key not in section]:
             raise RoostError(f"{where}: the key {missing[0]!r} is missing. Give source and entry, binary, or command.")
+        elif "launcher" in section:
+            raise RoostError(f"{where}: launcher is for an MPI program, and goes with command or binary.")
         if kind != "command":
             section.update(_runtime_settings(section, runtimes, default_runtime, where))
         apps[name] = App(name, allow_older_update=allow_older_update, **section)

@@ -13,7 +13,7 @@ from ..errors import RoostError, listing
 from . import fields, values
 from .apps import App
 from .ranges import Listed, Runs, Steps, parse_split, parse_sweep
-from .resources import Resources, Retry, combine, parse_retry, resource_settings
+from .resources import PARALLEL, Resources, Retry, combine, parse_retry, resource_settings
 from .rules import Rules, parse_rules
 from .tables import Table, parse_table
 
@@ -153,12 +153,15 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
 
 def parse_campaigns(raw: Any, apps: Mapping[str, App], default_resources: Any) -> dict[str, Campaign]:
     defaults = resource_settings(default_resources or {}, "roost_default_resources")
+    for key in sorted(defaults.keys() & PARALLEL):
+        raise RoostError(f"roost_default_resources: found {key}, which depends on the app. Move it to a campaign.")
     campaigns = {}
     for name, section in fields.sections(raw, "roost_campaigns", _FIELDS, required=["app"]).items():
         where = f"roost_campaigns.{name}"
         section["app"] = fields.named(section["app"], apps, f"{where}.app", "roost_apps")
         section["resources"] = combine(defaults, section.get("resources", {}))
         _check_combinations(section, where)
+        _check_parallel(section, where)
         _add_returns(section)
         _add_collect(section, where)
         written = {key: value for key, value in raw[name].items() if key not in ("tasks", "sweep", "params")}
@@ -182,6 +185,18 @@ def _check_combinations(section: dict[str, Any], where: str) -> None:
     ):
         if repeated := [name for name in names if names.count(name) > 1]:
             raise RoostError(f"{where}.{key}: {repeated[0]!r} is given twice. Keep one of them.")
+
+
+def _check_parallel(section: dict[str, Any], where: str) -> None:
+    resources, app = section["resources"], section["app"]
+    if resources.pool and app.is_program:
+        raise RoostError(f"{where}.resources.pool: expected an app with an entry. For {app.where}, set cpus instead.")
+    if resources.ranks and not app.is_program:
+        raise RoostError(f"{where}.resources.ranks: expected an MPI program as command, found MATLAB code. Use pool.")
+    if resources.ranks:
+        if (section.get("pack") or 1) != 1:
+            raise RoostError(f"{where}.pack: expected 1, since each task with ranks is a job of its own. Remove it.")
+        section["pack"] = 1
 
 
 def _add_returns(section: dict[str, Any]) -> None:

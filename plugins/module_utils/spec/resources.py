@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import RoostError
 from . import fields
 
 SCHEDULERS = ("htcondor", "slurm")  # the first is the default
+PARALLEL = ("pool", "ranks", "ranks_per_node")
 
 
 @dataclass(frozen=True)
 class Resources:
+    """With `ranks`, the CPUs, memory and GPUs are those of one rank."""
+
     cpus: int = 1
     memory: int = 2048  # MB
     memory_is_per_cpu: bool = False  # as it was given; `memory` is the total all the same
@@ -28,8 +31,22 @@ class Resources:
     exclusive: bool = False
     email: str | None = None
     only_on: list[str] = field(default_factory=list)
+    pool: int = 0
+    ranks: int = 0
+    ranks_per_node: int = 0
     htcondor: dict[str, str] = field(default_factory=dict)
     slurm: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def parts(self) -> int:
+        """Into how many parts a job falls, each of which lies on one worker."""
+        return self.ranks // (self.ranks_per_node or 1) or 1
+
+    @property
+    def part(self) -> Resources:
+        if (ranks := self.ranks_per_node) <= 1:
+            return self
+        return replace(self, cpus=self.cpus * ranks, memory=self.memory * ranks, gpus=self.gpus * ranks)
 
 
 @dataclass(frozen=True)
@@ -62,6 +79,7 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
     "exclusive": fields.boolean,
     "email": fields.matching(r"[\w.+-]+@[\w.-]+", "an email address"),
     "only_on": fields.list_of(fields.matching(r"[\w.-]+", "a worker's name")),
+    **dict.fromkeys(PARALLEL, fields.count),
     "htcondor": _raw,
     "slurm": _raw,
 }
@@ -72,6 +90,17 @@ def resource_settings(raw: Any, where: str) -> dict[str, Any]:
     settings = fields.section(raw, where, _FIELDS)
     if all(key in settings for key in _MEMORY):
         raise RoostError(f"{where}: expected memory or memory_per_cpu, found both. Keep one of them.")
+    if "pool" in settings and "ranks" in settings:
+        raise RoostError(f"{where}: expected pool or ranks, found both. Keep one of them.")
+    if (each := settings.get("ranks_per_node")) and ("ranks" not in settings or settings["ranks"] % each):
+        raise RoostError(
+            f"{where}.ranks: expected a multiple of ranks_per_node, {each}, found {settings.get('ranks')}."
+        )
+    if (pool := settings.get("pool")) and settings.setdefault("cpus", pool + 1) <= pool:
+        raise RoostError(
+            f"{where}.cpus: expected at least {pool + 1}, for the pool and its client, found {settings['cpus']}. "
+            "Leave cpus out."
+        )
     return settings
 
 

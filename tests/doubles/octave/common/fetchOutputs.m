@@ -1,0 +1,4 @@
+function outputs = fetchOutputs(future, varargin)
+    assert(isequal(varargin, {'UniformOutput', false}));
+    outputs = future.outputs;
+end

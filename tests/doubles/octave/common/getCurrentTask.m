@@ -1,0 +1,3 @@
+function task = getCurrentTask()
+    task.ID = str2double(getenv('DOUBLE_WORKER'));
+end

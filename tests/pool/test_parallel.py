@@ -1,0 +1,81 @@
+"""Real MPI ranks, and pools."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, run
+
+pytestmark = pytest.mark.scheduler
+
+
+@pytest.fixture
+def study(copy_of, project_folder):
+    project = copy_of(ROOT / "tests/projects/mpi", f"c++{project_folder.name}")
+    run("mpicc", "-pthread", "-o", "allreduce", "allreduce.c", cwd=project.folder).succeeded()
+    for number in range(1, 7):
+        (project.folder / f"run+{number}").mkdir()
+        (project.folder / f"run+{number}/number.txt").write_text(str(number))
+    yield project
+    if left := project.jobs(follower=True):
+        project.site.queue.remove(*left)
+
+
+def notices(study, campaign):
+    found = {notice["cause"]: notice["detail"] for notice in study.summary_of(campaign)["notices"]}
+    return {cause: detail for cause, detail in found.items() if cause != "ignored_resource"}
+
+
+def test_six_gangs_from_folders_with_a_plus_each_on_two_workers(study):
+    study.run().succeeded()
+    for number in range(1, 7):
+        total, *workers = (study.results / f"c++ {number}/sum.txt").read_text().split()
+        assert (int(total), len(set(workers))) == (3 * number, 2)
+        recorded = Path(study.rows[f"c++ {number}"]["logs"], "placement.txt").read_text().splitlines()
+        assert sorted(line.split()[1] for line in recorded[1:]) == sorted(workers)
+    assert (study.summary["submitted"], notices(study, "sums")) == (6, {})
+
+
+def test_wrong_launches_are_named_and_the_right_one_is_not(study):
+    """Each node advertises 4 CPUs. The machine must have at least 2, and may well have fewer than 4."""
+    one = {**study.campaigns.pop("sums"), "sweep": {"n": [1]}}
+    launches = {
+        "right": (None, {"ranks": 8, "ranks_per_node": 4}),
+        "anywhere": (None, {"ranks": 3}),
+        "one_a_node": (["mpirun", "--pernode", "--bind-to", "none"], {"ranks": 4, "ranks_per_node": 2}),
+        "one_core": (["mpirun", "--bind-to", "none", "taskset", "-c", 0], {"ranks": 2, "ranks_per_node": 2}),
+        "threads": (None, {"ranks": 1}),
+    }
+    for name, (launcher, resources) in launches.items():
+        study.settings["roost_apps"][name] = {"command": "./allreduce", **({"launcher": launcher} if launcher else {})}
+        study.campaigns[name] = {**one, "app": name, "resources": resources, "args": [3 * (name == "threads")]}
+    study.run().succeeded()
+    assert (notices(study, "right"), notices(study, "anywhere")) == ({}, {})
+    assert (study.results_of("right") / "c++ 1/sum.txt").read_text().split()[0] == "36"
+    for name, cause, detail in (
+        ("one_a_node", "too_few_ranks", "Expected 4 ranks, found 2, one a node (1 on worker"),
+        ("one_core", "pinned_ranks", "found one core: CPU 0"),
+        ("threads", "too_many_threads", "Expected at most 1 busy thread a rank, found 3"),
+    ):
+        assert notices(study, name).keys() == {cause}
+        assert detail in notices(study, name)[cause]
+
+
+def test_a_gang_that_cannot_fit_and_one_that_fails(study):
+    one = {**study.campaigns.pop("sums"), "sweep": {"n": [1]}}
+    study.campaigns["wide"] = {**one, "resources": {"ranks": 4, "ranks_per_node": 1}}
+    study.campaigns["many"] = {**one, "resources": {"ranks": 13}}
+    study.campaigns["aborts"] = {**one, "inputs": {}}
+    study.run().failed()
+    study.wait_until_it_ends()
+    study.playbook("status").succeeded()
+    assert "it asks for 4 workers with 1 each, and 3 can take that" in study.problems_of("wide")["c++ 1"]["detail"]
+    assert "it asks for 13 places, and the pool has 12" in study.problems_of("many")["c++ 1"]["detail"]
+    assert study.problems_of("aborts")["c++ 1"]["detail"].startswith("Exited with status 2")
+
+
+def test_the_scenario_parfor_runs_serially_on_octave_and_says_so(copy_of):
+    spectra = copy_of(ROOT / "scenarios/parfor")
+    assert "parfor ran serially and not on 3 workers" in spectra.run().succeeded().words
+    assert (spectra.summary["verified"], spectra.summary["requested"]["cpus"]) == (2, 4)
+    assert "ran serially" in (spectra.folder / "roost-reports/spectra/report.html").read_text()
