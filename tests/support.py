@@ -152,8 +152,9 @@ class Site:
             stream.writelines(lines)
         return [BIN / "ansible-playbook", playbook, "-e", f"@{extra}", *arguments]
 
-    def play(self, *arguments, **variables):
-        return run(*self.command(*arguments, **variables), env=clean_environment(PATH=self.path), timeout=400)
+    def play(self, *arguments, env=None, **variables):
+        environment = clean_environment(PATH=self.path, **(env or {}))
+        return run(*self.command(*arguments, **variables), env=environment, timeout=400)
 
     def teardown(self):
         return self.play(playbook="playbooks/teardown.yml").succeeded()

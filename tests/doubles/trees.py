@@ -79,7 +79,7 @@ def make_runtime(root, release="R2025b", update=0, octave=None):
     lay_out(root, release, update)
     write(root / "bin/glnxa64/libmwlaunchermain.so", _native()["libmwlaunchermain.so"], 0o755)
     write(root / "double/stub", _native()["stub"])
-    for source in (*HERE.glob("programs/*.py"), *HERE.glob("programs/*.sh"), *HERE.glob("octave/*/*.m")):
+    for source in (*HERE.glob("programs/*.py"), *HERE.glob("programs/*.sh"), *HERE.glob("octave/**/*.m")):
         write(root / "double" / source.relative_to(HERE).as_posix().removeprefix("programs/"), source.read_bytes())
     for name, refusal in _REFUSED.items():
         function = f"function varargout = NAME(varargin)\n    error({refusal});\nend\n"

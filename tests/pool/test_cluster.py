@@ -1,8 +1,10 @@
-"""What the cluster offers: the playbook cluster_info, and environment modules."""
+"""What the cluster offers: the playbook cluster_info, environment modules, and Parallel Server profiles."""
 
 import re
 
 import pytest
+
+from tests.profiles import submit_through_a_profile
 
 pytestmark = pytest.mark.scheduler
 
@@ -32,3 +34,18 @@ def test_modules_are_loaded_and_a_missing_one_is_named(journalled):
     assert (study.results / "main/x").read_text() == "1.2 mine /tool/lib:/my/lib\n"
     problem = study.problems_of("missing")["main"]
     assert (problem["cause"], "tool/9" in problem["detail"]) == ("module_missing", True)
+
+
+@pytest.mark.only_on("htcondor")
+def test_jobs_through_a_profile_ask_for_what_it_says(journalled):
+    """test_slurm.py has the same for Slurm."""
+    site, asked = journalled.site, {"cpus": 2, "memory": "3GB", "account": "lab"}
+    ids = submit_through_a_profile(site, journalled.shared, asked, {"GPUsPerNode": 2, "GPUCard": "A100"})
+    attributes = ("JobUniverse", "RequestCpus", "RequestMemory", "AcctGroup", "RequestGPUs", "RequireGPUs")
+    shown = site.condor("condor_q", *ids, "-af:r", *attributes).splitlines()
+    site.condor("condor_rm", "-constraint", 'Cmd == "/bin/true" && AcctGroup == "lab"')
+    assert sorted(shown) == [
+        '11 2 3072 "lab" 2 regexp("A100",DeviceName,"i")',
+        '5 2 3072 "lab" 2 regexp("A100",DeviceName,"i")',
+        '5 2 3072 "lab" undefined undefined',
+    ]

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from tests.accounting import accounting
+from tests.profiles import submit_through_a_profile
 from tests.support import Journalled, pool_processes, wait_for
 
 pytestmark = [pytest.mark.scheduler, pytest.mark.only_on("slurm")]
@@ -74,6 +75,11 @@ def campus(site):
         yield own
 
 
+def assert_shown(site, job, *settings):
+    shown = site.slurm("scontrol", "show", "job", job)
+    assert [setting for setting in settings if not re.search(rf"\s{re.escape(setting)}\s", shown)] == [], shown
+
+
 def test_a_campus_cluster_with_accounting(campus, project_folder):
     study = Journalled(campus, project_folder)
     info = study.playbook("cluster_info").succeeded()
@@ -87,7 +93,18 @@ def test_a_campus_cluster_with_accounting(campus, project_folder):
     ):
         assert line in info.words
 
+    asked = {"account": "lab", "constraint": "amd|ib", "partition": "long", "time": "1-05:30", "qos": "high", "cpus": 2}
+    later = {"GPUsPerNode": 2, "GPUCard": "nvidia_a100", "ProcsPerNode": 2, "QoS": "normal"}
+    first, alone, pool = submit_through_a_profile(campus, study.shared, {**asked, "memory_per_cpu": "500MB"}, later)
+    assert_shown(campus, first, "Account=lab", "Features=amd|ib", "Partition=long", "TimeLimit=1-05:30:00", "QOS=high")
+    assert_shown(
+        campus, alone, "TresPerNode=gres:gpu:nvidia_a100:2", "QOS=normal", "MinCPUsNode=2", "MinMemoryCPU=500M"
+    )
+    assert_shown(campus, pool, "NumTasks=4", "CPUs/Task=2", "NtasksPerN:B:S:C=2:0:*:*")
+    campus.slurm("scancel", "--me")
+
     study.only("true", resources=ASKED)
+    study.add("gang", "true", resources={"ranks": 4, "ranks_per_node": 2, "gpus": 1, "slurm": {"hold": True}})
     study.add("closed", "true", resources={"partition": "closed"})
     for key, (wrong, _) in REFUSED.items():
         study.add(key, "true", resources={"partition": "long", key: wrong})
@@ -96,10 +113,12 @@ def test_a_campus_cluster_with_accounting(campus, project_folder):
         problem = study.problems_of(key)["main"]
         assert (problem["cause"], study.summary_of(key)["submitted"]) == ("unmatchable", 0)
         assert detail in problem["detail"]
-    shown = campus.slurm("scontrol", "show", "job", *study.summary["scheduler_ids"])
-    assert [setting for setting in SHOWN if not re.search(rf"\s{re.escape(setting)}\s", shown)] == [], shown
+    assert_shown(campus, *study.summary["scheduler_ids"], *SHOWN)
+    (gang,) = study.summary_of("gang")["scheduler_ids"]
+    assert_shown(campus, gang, "NumNodes=2-2", "NumTasks=4", "NtasksPerN:B:S:C=2:0:*:*", "TresPerTask=gres:gpu:1")
+    campus.queue.remove(gang)
 
-    # Those two jobs stay, and count against the limit.
+    # The other two jobs stay, and count against the limit.
     wait_for(lambda: "PartitionDown" in campus.slurm("squeue"))
     assert "its partition is closed (PartitionDown)" in study.playbook("status").succeeded().words
     many = Journalled(campus, project_folder.with_name("many"))

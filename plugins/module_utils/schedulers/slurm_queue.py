@@ -24,6 +24,7 @@ _FIELDS = ("JobArrayID", "State", "BatchHost", "EligibleTime", "EndTime", "WorkD
 # Why a job is pending: a pattern for Slurm's word, the cause if waiting will not help, and the meaning.
 _REASONS = [
     ("JobHeldUser", "held_by_person", "you have put it on hold"),
+    ("job.requeued.in.held.state", "held_by_person", "somebody has put it on hold"),
     ("JobHeldAdmin", "held_by_person", "an administrator has put it on hold"),
     (r"JobHoldMaxRequeue|.*requeued.held|ReservationDeleted", "held", "Slurm could not start it, and has held it"),
     (r"PartitionTimeLimit|\w+MaxWall\w+", "over_limit", "it asks for more time than its partition or QoS allows"),

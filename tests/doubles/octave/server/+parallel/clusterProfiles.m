@@ -1,0 +1,3 @@
+function names = clusterProfiles()
+    names = keys(double_profiles());
+end

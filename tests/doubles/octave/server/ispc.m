@@ -1,0 +1,3 @@
+function answer = ispc()
+    answer = ~isempty(getenv('DOUBLE_WINDOWS'));
+end

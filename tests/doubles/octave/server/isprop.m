@@ -1,0 +1,4 @@
+function answer = isprop(properties, name)
+    % AdditionalProperties is a struct here.
+    answer = isfield(properties, name);
+end

@@ -1,0 +1,3 @@
+function folder = prefdir()
+    folder = getenv('MATLAB_PREFDIR');
+end

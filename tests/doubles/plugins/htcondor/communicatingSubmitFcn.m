@@ -1,0 +1,3 @@
+function id = communicatingSubmitFcn(cluster, workers)
+    id = submit(cluster, workers, getCommonSubmitArgs(cluster));
+end

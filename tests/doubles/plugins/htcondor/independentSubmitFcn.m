@@ -1,0 +1,3 @@
+function id = independentSubmitFcn(cluster)
+    id = submit(cluster, 1, getCommonSubmitArgs(cluster));
+end

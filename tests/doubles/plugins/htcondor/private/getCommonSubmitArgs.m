@@ -1,0 +1,12 @@
+function text = getCommonSubmitArgs(cluster)
+    known = {'AccountingGroup', 'accounting_group=', 'RequestMemory', 'request_memory=', ...
+             'RequestDisk', 'request_disk=', 'AdditionalSubmitArgs', ''};
+    text = '';
+    for k = 1:2:numel(known)
+        if isprop(cluster.AdditionalProperties, known{k})
+            value = cluster.AdditionalProperties.(known{k});
+            assert(ischar(value));
+            text = strtrim([text ' ' known{k + 1} value]);
+        end
+    end
+end
