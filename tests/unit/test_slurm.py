@@ -1,0 +1,105 @@
+"""Slurm's words and requests, where a personal Slurm cannot be brought to them, and the reading of placements."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from plugins.module_utils.campaign.placement import compare
+from plugins.module_utils.errors import RoostError
+from plugins.module_utils.schedulers import htcondor_gangs, slurm_scripts
+from plugins.module_utils.schedulers.slurm_cluster import meets
+from plugins.module_utils.schedulers.slurm_queue import Row, ending, explain
+from plugins.module_utils.spec.resources import Resources, resource_settings
+
+
+def row(state, reason=""):
+    return Row("7_0", state, "n1", "", "", "/", "roost", reason)
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause", "words"),
+    [
+        ("QOSMaxWallDurationPerJobLimit", "over_limit", "more time"),
+        ("AssocMaxCpuPerJobLimit", "over_limit", "more than one job may have"),
+        ("QOSMaxJobsPerUserLimit", "", "as many jobs are running"),
+        ("QOSMaxCpuPerUserLimit", "", "running jobs use all"),
+        ("AssocGrpCPUMinutesLimit", "", "allowance"),
+        ("ReqNodeNotAvail, Reserved for maintenance", "", "down, drained or reserved"),
+        ("launch failed requeued held", "held", "could not start it"),
+        ("SomethingNew", "", "Slurm gives the reason"),
+    ],
+)
+def test_pending_reasons(reason, cause, words):
+    found, meaning = explain(reason)
+    assert (found, words in meaning, reason in meaning) == (cause, True, True)
+
+
+def test_an_unknown_state_has_not_ended():
+    assert [row(state).has_ended for state in ("SUSPENDED", "SOMETHING_NEW", "NODE_FAIL")] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("logged", "state", "cause"),
+    [
+        ("slurmstepd: error: Detected 1 oom-kill event(s) in StepId=7.batch.", None, "out_of_memory"),
+        ("slurmstepd: error: Detected 1 oom_kill event in StepId=7.batch.", None, "out_of_memory"),
+        (
+            "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2025-01-01T00:00:00 DUE TO PREEMPTION ***",
+            None,
+            "withdrawn",
+        ),
+        ("slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2025-01-01T00:00:00 ***", "OUT_OF_MEMORY", "out_of_memory"),
+        ("", "TIMEOUT", "time_limit"),
+        ("", "NODE_FAIL", "lost"),
+    ],
+)
+def test_endings(tmp_path, logged, state, cause):
+    (tmp_path / "0.log").write_text(logged)
+    assert ending(tmp_path / "0.log", state and row(state)).cause == cause
+
+
+def test_constraints():
+    met = [meets(constraint, ["amd", "ib"]) for constraint in ("", "amd&ib", "intel|ib", "[amd*2&gpu*1]", "amd&gpu")]
+    assert met == [True, True, True, True, False]
+
+
+@pytest.mark.parametrize("key", ["array", "out", "wait"])
+def test_a_raw_option_that_roost_needs_is_refused(key):
+    with pytest.raises(RoostError, match="which Roost sets itself"):
+        slurm_scripts.sbatch("name", Path("/"), "log", Resources(slurm={key: "1"}))
+
+
+def test_the_batch_scripts_parse():
+    follower = slurm_scripts.follower_script(["sbatch", "--account=it's"], Path("/run.sh"), "tag", 75)
+    for script in (slurm_scripts.JOB, follower, htcondor_gangs.SCRIPT):
+        subprocess.run(["bash", "-n"], input=script, text=True, check=True)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"pool": 2, "ranks": 2}, "found both"),
+        ({"ranks": 5, "ranks_per_node": 2}, "a multiple of ranks_per_node"),
+        ({"ranks_per_node": 1}, "a multiple of ranks_per_node"),
+        ({"pool": 4, "cpus": 4}, "expected at least 5"),
+    ],
+)
+def test_parallel_requests_that_contradict_themselves(settings, words):
+    with pytest.raises(RoostError, match=words):
+        resource_settings(settings, "resources")
+
+
+@pytest.mark.parametrize(
+    ("asked", "ran", "causes"),
+    [
+        ("132 12 1", [f"n{node} 0-11 0-11 1" for node in range(11)], ["too_few_ranks"]),
+        ("2 2 1", ["n1 0 0-11 1", "n1 1 0-11 1"], []),
+        ("2 2 2", ["n1 0 0-11 1", "n1 1 0-11 1"], ["pinned_ranks"]),
+        ("4 4 1", ["n1 0,2 0,2 1"] * 4, []),
+        ("2 1 1", ["n1 0-3 0-3 1"] * 2, ["misplaced_ranks"]),
+    ],
+)
+def test_placements(asked, ran, causes):
+    recorded = "\nran ".join([f"asked rank {asked}", *ran])
+    assert [problem.cause for problem in compare(recorded)] == causes
