@@ -1,6 +1,7 @@
-"""A researcher's laptop, and over ssh somebody else's access point whose Python is 3.9."""
+"""A researcher's laptop, and over ssh somebody else's access point whose Python is 3.9, or login node."""
 
 import pwd
+import re
 import socket
 from contextlib import contextmanager
 from pathlib import Path
@@ -80,3 +81,28 @@ def test_roost_makes_its_own_python_and_remakes_it_for_an_upgraded_pool(new_user
             play().succeeded()
             assert f"$CondorVersion: {series}." in versions()
             assert (project.summary["verified"], project.events(START)) == (2, 2)
+
+
+def test_a_project_runs_on_slurm_over_ssh_without_root(new_user, tmp_path):
+    with new_site(owner=new_user, scheduler="slurm") as campus:
+        campus.play("--tags", "provision").succeeded()
+        # A variable like this one in a user's profile must not hide the jobs.
+        session = {"SLURM_CONF": campus.home / ".roost/slurm/slurm.conf", "SQUEUE_NAMES": "other"}
+        with sshd(campus.folder, session) as connection:
+            host = {
+                **connection,
+                "ansible_user": new_user,
+                "ansible_python_interpreter": "/usr/bin/python3",
+                "roost_scheduler": "slurm",
+                "roost_home": str(campus.home),  # which spares it a second Python environment
+                "roost_runtimes": {"octave": {"engine": "octave", "root": "/usr"}},
+                "roost_default_runtime": "octave",
+            }
+            (tmp_path / "hosts.yml").write_text(yaml.safe_dump({"roost_submit": {"hosts": {"login": host}}}))
+            project = Project(campus, DEMO, tmp_path / "study")
+            settings = [f"--extra-vars={name}={value}" for name, value in project.arguments().items()]
+            output = (
+                run(BIN / "ansible-playbook", "site.yml", "-i", tmp_path / "hosts.yml", *settings).succeeded().output
+            )
+            assert re.search(r"worker3 +octave .* passed", output)
+            assert (project.summary["verified"], project.events(START)) == (1, 1)

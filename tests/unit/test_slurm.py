@@ -45,7 +45,7 @@ def test_an_unknown_state_has_not_ended():
         ("slurmstepd: error: Detected 1 oom-kill event(s) in StepId=7.batch.", None, "out_of_memory"),
         ("slurmstepd: error: Detected 1 oom_kill event in StepId=7.batch.", None, "out_of_memory"),
         (
-            "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2025-01-01T00:00:00 DUE TO PREEMPTION ***",
+            "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2025-01-01 DUE TO PREEMPTION ***",
             None,
             "withdrawn",
         ),
