@@ -5,4 +5,5 @@ htcondor_repository: https://htcss-downloads.chtc.wisc.edu
 htcondor_epel: auto
 htcondor_upgrade: false
 htcondor_firewall: true
+htcondor_dedicated_scheduler: ""
 htcondor_settings: {}

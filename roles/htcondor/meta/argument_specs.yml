@@ -46,6 +46,9 @@ argument_specs:
         description: Open TCP port 9618 in a running firewalld or ufw.
         type: bool
         default: true
+      htcondor_dedicated_scheduler:
+        description: The access point whose MPI jobs the execute hosts take, as C(condor_status -schedd) names it.
+        type: str
       htcondor_settings:
         description: More of HTCondor's settings, by name. They come after the role's own.
         type: dict
