@@ -52,6 +52,7 @@ def accounting(site):
             return daemon
 
         data = [f"--datadir={folder}/data", f"--socket={folder}/socket", "--innodb-flush-log-at-trx-commit=0"]
+        run("mariadb-install-db", "--no-defaults", "--skip-test-db", *data, cwd=folder, user=site.owner).succeeded()
         start("/usr/sbin/mariadbd", "--no-defaults", "--skip-networking", "--skip-grant-tables", *data)
         wait_for((folder / "socket").exists)
         slurmdbd = start("/usr/sbin/slurmdbd", "-D")

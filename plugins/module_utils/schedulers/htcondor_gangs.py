@@ -36,22 +36,24 @@ fi
 export PATH=${PATH:-/usr/local/bin:/usr/bin:/bin} ROOST_CHIRP
 places=$PATH:$_CONDOR_BIN/../libexec:$_CONDOR_BIN/../libexec/condor:/usr/libexec/condor
 ROOST_CHIRP=$(PATH=$places type -P condor_chirp) || ROOST_CHIRP=condor_chirp
+mkdir gang
 
 if ((_CONDOR_PROCNO == 0)); then
-  echo "localhost slots=$2" >hosts
-  for ((part = 1; part < _CONDOR_NPROCS; part++)); do echo "part$part slots=$2"; done >>hosts
-  cp "$0" agent && chmod +x agent
-  export OMPI_MCA_orte_default_hostfile=$PWD/hosts OMPI_MCA_plm_rsh_agent=$PWD/agent OMPI_MCA_plm_rsh_no_tree_spawn=1
+  echo "localhost slots=$2" >gang/hosts
+  for ((part = 1; part < _CONDOR_NPROCS; part++)); do echo "part$part slots=$2"; done >>gang/hosts
+  cp "$0" gang/agent && chmod +x gang/agent
+  export OMPI_MCA_orte_default_hostfile=$PWD/gang/hosts OMPI_MCA_plm_rsh_agent=$PWD/gang/agent
+  export OMPI_MCA_plm_rsh_no_tree_spawn=1
   exec bash job.sh "$1"
 fi
 
-# HTCondor ends the others when the first has ended. One that ended by itself would deliver a file of the same name.
+# HTCondor ends the others when the first has ended.
 while sleep 1; do
   request=$(read_attribute "RoostCommand_part$_CONDOR_PROCNO")
   [[ -n $request && $request != "$served" && $request != UNDEFINED ]] || continue
   served=$request
-  bash job.sh "$1" serve "$(base64 -d <<<"$request")" >served.txt 2>&1
-  answer="$? $(tail -c 1000 served.txt | base64 -w 0)"
+  bash job.sh "$1" serve "$(base64 -d <<<"$request")" >gang/printed 2>&1
+  answer="$? $(tail -c 1000 gang/printed | base64 -w 0)"
   chirp set_job_attr "RoostAnswer_part$_CONDOR_PROCNO" "\\"$(printf '%s' "$request" | cksum | tr -d ' ') $answer\\""
 done
 """
@@ -63,7 +65,8 @@ def as_gang(description: dict[str, str], batch: Batch, slots: Sequence[Slot]) ->
     groups = _apart(request, [slot for slot in slots if slot.worker not in batch.avoid], batch.tag)
     conditions = [description.get("requirements"), groups and 'stringListMember(TARGET.Machine, "$(workers)")']
     return {
-        **description,
+        # Each part would send a named output, even an empty one. Unnamed, only the first has a new file to send.
+        **{key: text for key, text in description.items() if key != "transfer_output_files"},
         "universe": "parallel",
         "machine_count": "1" if groups else str(request.parts),
         "executable": str(batch.folder / SCRIPT_NAME),
