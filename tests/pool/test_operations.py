@@ -118,8 +118,13 @@ def test_a_site_with_small_limits_and_then_no_follower(site, project_folder):
         study.wait_until_it_ends()
         assert len(study.new_starts()) == len(list(study.results.iterdir())) == 11
 
-        configure("START_SCHEDULER_UNIVERSE = false")
+        configure("START_SCHEDULER_UNIVERSE = false", 'DedicatedScheduler = "DedicatedScheduler@elsewhere"')
         study.campaign["sweep"]["n"]["to"] = 12
         study.add("merge", "true", needs=["first"])
         assert "It has no follower" in study.run().succeeded().output
         assert study.new_starts() == ["first/n=12", "merge/main"]
+
+        study.add("gang", "true", resources={"ranks": 2})
+        assert (
+            '"DedicatedScheduler@roost@localhost", and found DedicatedScheduler@elsewhere' in study.run().failed().words
+        )

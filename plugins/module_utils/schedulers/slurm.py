@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import RoostError
+from ..errors import RoostError, counted
 from ..home import Workspace
 from ..spec.resources import Resources
 from . import slurm_scripts
@@ -75,7 +75,7 @@ class Slurm:
         ours = f"{self._workspace.root}/"
         others = sum(not row.has_ended and not row.folder.startswith(ours) for row in self._rows or ())
         most = self._cluster.most_queued(resources)
-        spare = min(max(_FOLLOWER_JOBS - max(len(self._followers()), 1), 0), max(most - 2, 0))
+        spare = max(_FOLLOWER_JOBS - max(len(self._followers()), 1), 0) if most > _FOLLOWER_JOBS else 0
         return self._cluster.largest_array, most - others - spare
 
     def ignored(self, resources: Resources) -> list[str]:
@@ -105,6 +105,8 @@ class Slurm:
 
     def submit_follower(self, tag: str, script: Path, like: Resources) -> str:
         request = Resources(account=like.account, partition=like.partition, qos=like.qos)
+        if (most := self._cluster.most_queued(request)) <= _FOLLOWER_JOBS:
+            raise RoostError(f"the site's limit of {counted(most, 'job')} in the queue leaves no room for one")
         request = replace(request, time=min(_FOLLOWER_SECONDS, self._cluster.longest(request) or _FOLLOWER_SECONDS))
         argv = slurm_scripts.sbatch(f"{_FOLLOWER_NAME}{tag}", self._workspace.follower, "job.log", request)
         text = slurm_scripts.follower_script(argv, script, tag, HANDED_OVER)
@@ -113,11 +115,11 @@ class Slurm:
     def hand_over(self, awaited: Sequence[Job]) -> bool:
         """A follower that waits in the queue takes no CPU from the jobs, and no time limit ends it."""
         likely_first = sorted(awaited, key=lambda job: (job.state is JobState.HELD, job.state is JobState.IDLE))
-        if not awaited:
-            return True
+        if not awaited or not (successor := os.environ.get("ROOST_SUCCESSOR")):
+            return not awaited
         with suppress(RoostError):  # it then stays, and tries again
             any_of = "?".join(f"afterany:{job.id}" for job in likely_first[:_MOST_AWAITED])
-            _depend(os.environ["ROOST_SUCCESSOR"], any_of)
+            _depend(successor, any_of)
             return True
         return False
 

@@ -36,12 +36,16 @@ said=$({{ cp "$number.tar" "$folder/$number.part" && mv -T "$folder/$number.part
   {{ rm -f "$folder/$number.part"; fail '{OUTPUT_FAILED}' "$said"; }}
 """
 
-# The successor is queued first, so that it takes over however this job ends.
+# The successor is queued first, so that it takes over however this job ends. If the queue is full, the follower works
+# a shift without one.
 _FOLLOWER = """\
 #!/bin/bash
 restarts=$(cat restarts 2>/dev/null)
 [[ $restarts == "{tag} "* ]] || restarts="{tag} 0"
-ROOST_SUCCESSOR=$({sbatch} --dependency="afterany:$SLURM_JOB_ID" <"$0") || exit
+until ROOST_SUCCESSOR=$({sbatch} --dependency="afterany:$SLURM_JOB_ID" <"$0"); do
+  {script} {tag}
+  (($? == {handed_over})) || exit
+done
 export ROOST_SUCCESSOR=${{ROOST_SUCCESSOR%;*}}
 echo "{tag} $((${{restarts#* }} + 1))" >restarts
 status=1
