@@ -57,12 +57,11 @@ class SlurmQueue:
         self._run("scancel", "--quiet", *ids)
 
     def hold(self, job):
-        self._run("scontrol", "requeuehold", job)
+        self._run("scontrol", "requeuehold", job)  # after which it may not start for half a minute
         return "has put it on hold"
 
     def release(self, *ids):
         self._run("scontrol", "release", ",".join(ids))
-        self._run("scontrol", "update", f"JobId={','.join(ids)}", "StartTime=now")
 
 
 QUEUES = {"htcondor": HTCondorQueue, "slurm": SlurmQueue}

@@ -27,7 +27,7 @@ def notices(study, campaign):
 
 
 def test_six_gangs_from_folders_with_a_plus_each_on_two_workers(study):
-    study.run().succeeded()
+    study.run_directly().succeeded()
     for number in range(1, 7):
         total, *workers = (study.results / f"c++ {number}/sum.txt").read_text().split()
         assert (int(total), len(set(workers))) == (3 * number, 2)
@@ -49,7 +49,7 @@ def test_wrong_launches_are_named_and_the_right_one_is_not(study):
     for name, (launcher, resources) in launches.items():
         study.settings["roost_apps"][name] = {"command": "./allreduce", **({"launcher": launcher} if launcher else {})}
         study.campaigns[name] = {**one, "app": name, "resources": resources, "args": [3 * (name == "threads")]}
-    study.run().succeeded()
+    study.run_directly().succeeded()
     assert (notices(study, "right"), notices(study, "anywhere")) == ({}, {})
     assert (study.results_of("right") / "c++ 1/sum.txt").read_text().split()[0] == "36"
     for name, cause, detail in (
@@ -66,7 +66,7 @@ def test_a_gang_that_cannot_fit_and_one_that_fails(study):
     study.campaigns["wide"] = {**one, "resources": {"ranks": 4, "ranks_per_node": 1}}
     study.campaigns["many"] = {**one, "resources": {"ranks": 13}}
     study.campaigns["aborts"] = {**one, "inputs": {}}
-    study.run().failed()
+    study.run_directly().failed()
     study.wait_until_it_ends()
     study.playbook("status").succeeded()
     assert "it asks for 4 workers with 1 each, and 3 can take that" in study.problems_of("wide")["c++ 1"]["detail"]
@@ -76,6 +76,6 @@ def test_a_gang_that_cannot_fit_and_one_that_fails(study):
 
 def test_the_scenario_parfor_runs_serially_on_octave_and_says_so(copy_of):
     spectra = copy_of(ROOT / "scenarios/parfor")
-    assert "parfor ran serially and not on 3 workers" in spectra.run().succeeded().words
+    assert "parfor ran serially and not on 3 workers" in spectra.run_directly().succeeded().words
     assert (spectra.summary["verified"], spectra.summary["requested"]["cpus"]) == (2, 4)
     assert "ran serially" in (spectra.folder / "roost-reports/spectra/report.html").read_text()
