@@ -33,7 +33,7 @@ if [[ $1 == part* ]]; then
   exit "$status"
 fi
 
-export PATH=${PATH:-/usr/local/bin:/usr/bin:/bin} ROOST_CHIRP
+export PATH=/usr/local/bin:/usr/bin:/bin:$PATH ROOST_CHIRP # in this universe HTCondor puts its own folder first
 places=$PATH:$_CONDOR_BIN/../libexec:$_CONDOR_BIN/../libexec/condor:/usr/libexec/condor
 ROOST_CHIRP=$(PATH=$places type -P condor_chirp) || ROOST_CHIRP=condor_chirp
 mkdir gang
