@@ -4,21 +4,26 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, run
+from tests.support import ROOT, Project, run
 
 pytestmark = pytest.mark.scheduler
 
 
+@pytest.fixture(scope="module")
+def own_site(site):
+    """Gangs need whole workers, which other tests' jobs would keep from them."""
+    with site.sibling() as own:
+        yield own
+
+
 @pytest.fixture
-def study(copy_of, project_folder):
-    project = copy_of(ROOT / "tests/projects/mpi", f"c++{project_folder.name}")
+def study(own_site, project_folder):
+    project = Project(own_site, ROOT / "tests/projects/mpi", project_folder.with_name(f"c++{project_folder.name}"))
     run("mpicc", "-pthread", "-o", "allreduce", "allreduce.c", cwd=project.folder).succeeded()
     for number in range(1, 7):
         (project.folder / f"run+{number}").mkdir()
         (project.folder / f"run+{number}/number.txt").write_text(str(number))
-    yield project
-    if left := project.jobs(follower=True):
-        project.site.queue.remove(*left)
+    return project
 
 
 def notices(study, campaign):
@@ -68,7 +73,7 @@ def test_a_gang_that_cannot_fit_and_one_that_fails(study):
     study.campaigns["aborts"] = {**one, "inputs": {}}
     study.run_directly().failed()
     study.wait_until_it_ends()
-    study.playbook("status").succeeded()
+    study.run_directly().failed()
     assert "it asks for 4 workers with 1 each, and 3 can take that" in study.problems_of("wide")["c++ 1"]["detail"]
     assert "it asks for 13 places, and the pool has 12" in study.problems_of("many")["c++ 1"]["detail"]
     assert study.problems_of("aborts")["c++ 1"]["detail"].startswith("Exited with status 2")

@@ -107,7 +107,7 @@ STARTD_ATTRS = Machine DedicatedScheduler
 SCHEDD_NAME = roost@localhost
 DedicatedScheduler = "DedicatedScheduler@roost@localhost"
 SCHEDD_INTERVAL = 2
-UNUSED_CLAIM_TIMEOUT = 5
+UNUSED_CLAIM_TIMEOUT = 10
 """
 
 _WORKER = """

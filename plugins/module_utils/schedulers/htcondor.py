@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -99,7 +100,9 @@ class HTCondor:
             return 20_000
 
         queue = min(setting("MAX_JOBS_PER_OWNER"), setting("MAX_JOBS_SUBMITTED"))
-        return (1, queue // resources.parts) if resources.ranks else (setting("MAX_JOBS_PER_SUBMISSION"), queue)
+        if resources.ranks:
+            return 1, int(min(queue // resources.parts, self._most_with_gangs()))
+        return setting("MAX_JOBS_PER_SUBMISSION"), queue
 
     def ignored(self, resources: Resources) -> list[str]:
         return [name for name in IGNORED if getattr(resources, name)]
@@ -161,6 +164,15 @@ class HTCondor:
         with suppress(FileNotFoundError):
             return (batch_folder / "events.log").stat().st_size
         return None
+
+    def _most_with_gangs(self) -> float:
+        """The schedd of 23.9 crashes if one gang starts while another is idle. So before 25, they wait one at a time."""
+        if int(_bindings().version().split()[1].partition(".")[0]) >= 25:
+            return math.inf
+        ours = len(self.observe())
+        with _schedd("read the queue") as schedd:
+            idle = schedd.query(f"JobUniverse == {_PARALLEL} && JobStatus == 1 && RoostBatch =!= undefined", ["ProcId"])
+        return ours + (not idle)
 
     def _submit(
         self, purpose: str, description: dict[str, str], tag: str, jobs: int, groups: Sequence[str] = ()
