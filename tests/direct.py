@@ -56,7 +56,7 @@ def _action(name, site, environment, lines):
 
         def _execute_module(self, module, args, task_vars):
             arguments = {**args, "_ansible_check_mode": self._task.check_mode, "_ansible_no_log": True}
-            return _call((module or name).rpartition(".")[2], arguments, site, environment)
+            return call_module((module or name).rpartition(".")[2], arguments, site, environment)
 
         def _send(self, local, missing):
             descriptor, path = tempfile.mkstemp(dir=site.folder, suffix=".tar")
@@ -69,12 +69,12 @@ def _action(name, site, environment, lines):
     return Direct()
 
 
-def _call(module, arguments, site, environment):
+def call_module(module, arguments, site, environment):
     account = {"user": site.owner, "group": pwd.getpwnam(site.owner).pw_gid, "extra_groups": []} if site.owner else {}
     done = subprocess.run(
         [site.home / ".roost/python/bin/python", "-m", f"plugins.modules.{module}"],
         input=json.dumps({"ANSIBLE_MODULE_ARGS": arguments}),
-        cwd=_readable_copy(site),
+        cwd=readable_copy(site),
         env=environment,
         capture_output=True,
         text=True,
@@ -86,7 +86,7 @@ def _call(module, arguments, site, environment):
     return json.loads(done.stdout)
 
 
-def _readable_copy(site):
+def readable_copy(site):
     """The checkout may lie where the jobs' account cannot read it."""
     copy = site.folder / "direct"
     with locked(site.folder / "lock"):

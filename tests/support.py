@@ -17,7 +17,7 @@ from pathlib import Path
 import yaml
 
 from plugins.module_utils.home import Home
-from tests.direct import build_and_run
+from tests.direct import build_and_run, call_module, readable_copy
 from tests.queues import QUEUES, START, SUBMIT
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -161,6 +161,13 @@ class Site:
     def teardown(self):
         return self.play(playbook="playbooks/teardown.yml").succeeded()
 
+    def have_pool(self, state):
+        """As the role personal_pool does, without a playbook. Return the module's result."""
+        arguments = {"home": str(self.home), "scheduler": self.scheduler, "state": state}
+        result = call_module("personal_pool", arguments, self, clean_environment(PATH=self.path))
+        assert not result.get("failed"), result
+        return result
+
     @property
     def reports(self):
         return self.folder / "reports"
@@ -189,15 +196,31 @@ class Site:
     def sibling(self, **variables):
         """Another provisioned site, for a test that needs a pool to itself. It borrows this one's software."""
         with new_site(path=self.path_with_tools(), variables=variables, scheduler=self.scheduler) as other:
-            tools = other.home / ".roost"
-            tools.mkdir(parents=True)
-            environment = (self.home / ".roost/python").resolve()
-            for name in ("python", environment.name):
-                (tools / name).symlink_to(environment)
-            for folder in (other.home, tools) if other.owner else ():
-                shutil.chown(folder, other.owner)
+            self._lend_python(other)
             other.play("--tags", "provision").succeeded()
             yield other
+
+    @contextmanager
+    def spare_pool(self):
+        """As `sibling`, in a fraction of its time, for a test that needs no runtime."""
+        with open_folder() as folder:
+            other = Site(folder, path=self.path_with_tools(), scheduler=self.scheduler)
+            self._lend_python(other)
+            (folder / "direct").symlink_to(readable_copy(self))
+            try:
+                other.have_pool("started")
+                yield other
+            finally:
+                other.have_pool("stopped")
+
+    def _lend_python(self, other):
+        tools = other.home / ".roost"
+        tools.mkdir(parents=True)
+        environment = (self.home / ".roost/python").resolve()
+        for name in ("python", environment.name):
+            (tools / name).symlink_to(environment)
+        for folder in (other.home, tools) if other.owner else ():
+            shutil.chown(folder, other.owner)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.scheduler
 @pytest.fixture(scope="module")
 def own_site(site):
     """Gangs need whole workers, which other tests' jobs would keep from them."""
-    with site.sibling() as own:
+    with site.spare_pool() as own:
         yield own
 
 

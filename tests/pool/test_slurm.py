@@ -56,7 +56,7 @@ REFUSED = {
 @pytest.fixture
 def campus(site):
     """A cluster with accounting, partitions, features and GPUs, on which a user may have 8 jobs."""
-    with site.sibling() as own, accounting(own) as settings:
+    with site.spare_pool() as own, accounting(own) as settings:
         folder, user = own.home / ".roost/slurm", own.owner or getpass.getuser()
         (folder / "local.conf").write_text(CAMPUS + settings)
         (folder / "gres.conf").write_text(
@@ -69,7 +69,8 @@ def campus(site):
             f"user {user} account=lab qos=normal,high MaxSubmit=8",
         ):
             own.slurm("sacctmgr", "--immediate", "add", *change.split())
-        assert "Restart a personal Slurm" in own.play("--tags", "provision").succeeded().words
+        assert "Restart a personal Slurm" in own.have_pool("started")["actions"][0]
+        assert not own.have_pool("started")["changed"]
         reservation = ["ReservationName=course", "StartTime=now+7days", "Duration=3-0", "Nodes=worker3"]
         own.slurm("scontrol", "create", "reservation", *reservation, f"Users={user}")
         yield own
@@ -80,7 +81,7 @@ def assert_shown(site, job, *settings):
     assert [setting for setting in settings if not re.search(rf"\s{re.escape(setting)}\s", shown)] == [], shown
 
 
-def test_a_campus_cluster_with_accounting(campus, project_folder):
+def test_what_a_campus_offers_and_jobs_through_its_profile(campus, project_folder):
     study = Journalled(campus, project_folder)
     info = study.playbook("cluster_info").succeeded()
     assert re.search(r"partition  long: up to 48h; 2 workers of up to 4 CPUs .* 4 GPUs; free are 8 of 8", info.output)
@@ -101,8 +102,10 @@ def test_a_campus_cluster_with_accounting(campus, project_folder):
         campus, alone, "TresPerNode=gres:gpu:nvidia_a100:2", "QOS=normal", "MinCPUsNode=2", "MinMemoryCPU=500M"
     )
     assert_shown(campus, pool, "NumTasks=4", "CPUs/Task=2", "NtasksPerN:B:S:C=2:0:*:*")
-    campus.slurm("scancel", "--me")
 
+
+def test_requests_refusals_and_limits_with_accounting(campus, project_folder):
+    study = Journalled(campus, project_folder)
     study.only("true", resources=ASKED)
     study.add("gang", "true", resources={"ranks": 4, "ranks_per_node": 2, "gpus": 1, "slurm": {"hold": True}})
     study.add("closed", "true", resources={"partition": "closed"})
@@ -120,7 +123,10 @@ def test_a_campus_cluster_with_accounting(campus, project_folder):
 
     # The other two jobs stay, and count against the limit.
     wait_for(lambda: "PartitionDown" in campus.slurm("squeue"))
-    assert "its partition is closed (PartitionDown)" in study.playbook("status").succeeded().words
+    assert (
+        "its partition is closed (PartitionDown)"
+        in study.run(roost_only=["closed"], roost_wait=False, roost_follower=False).succeeded().words
+    )
     many = Journalled(campus, project_folder.with_name("many"))
     many.only("await go", sweep={"n": {"from": 1, "to": 9}})
     many.add("merge", "true", needs=["first"])
@@ -132,7 +138,7 @@ def test_a_campus_cluster_with_accounting(campus, project_folder):
 
 
 def test_causes_outlast_slurms_memory_and_jobs_outlast_a_restart(site, project_folder):
-    with site.sibling() as own:
+    with site.spare_pool() as own:
         study = Journalled(own, project_folder)
         once = {"retry": {"attempts": 1}}
         study.only("await never", **once)
@@ -146,20 +152,21 @@ def test_causes_outlast_slurms_memory_and_jobs_outlast_a_restart(site, project_f
         study.wait_until_it_ends()
         assert "roost_scheduler: expected slurm" in study.run(roost_scheduler="htcondor").failed().words
 
-        assert own.teardown().changed == 1
+        assert own.have_pool("stopped")["changed"]
         assert pool_processes(own.home) == []
         shutil.rmtree(own.home / ".roost/slurm/state")
         study.add("stopped", "await go")
-        output = own.play("--tags", "provision,run", **study.arguments(roost_wait=False)).failed().output
+        own.have_pool("started")
+        output = study.run(roost_wait=False).failed().output
         causes = [study.problems_of(name)["main"]["cause"] for name in ("first", "hog", "removed")]
         assert causes == ["time_limit", "out_of_memory", "lost"], output
         assert "DUE TO TIME LIMIT" in study.problems["main"]["detail"]
         assert (study.summary_of("fine")["verified"], study.starts.count("fine/main")) == (1, 1)
 
         wait_for(lambda: "stopped/main" in study.starts)
-        own.teardown()
+        own.have_pool("stopped")
         (study.shared / "go").touch()
-        own.play("--tags", "provision").succeeded()
+        own.have_pool("started")
         study.wait_until_it_ends()
         assert (study.workspace / "results/stopped/main").exists()
 
