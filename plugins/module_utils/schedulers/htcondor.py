@@ -166,7 +166,7 @@ class HTCondor:
         return None
 
     def _most_with_gangs(self) -> float:
-        """The schedd of 23.9 crashes if one gang starts while another is idle. So before 25, they wait one at a time."""
+        """The schedd of 23.9 crashes if one gang starts while another is idle. Before 25, one idles at a time."""
         if int(_bindings().version().split()[1].partition(".")[0]) >= 25:
             return math.inf
         ours = len(self.observe())
