@@ -106,7 +106,7 @@ watch() {
     kilobytes=0
     add_memory "$group"
     while read -r who event _ <&3; do
-      [[ $who != job ]] && ((who >= task)) || continue
+      [[ $who != job && $who -ge $task ]] || continue
       case $event in
         start) task=$who limit=$time_limit since=$SECONDS peak=0 ;;
         done) limit=0 ;;
