@@ -121,6 +121,11 @@ def test_requests_refusals_and_limits_with_accounting(campus, project_folder):
     assert_shown(campus, gang, "NumNodes=2-2", "NumTasks=4", "NtasksPerN:B:S:C=2:0:*:*", "TresPerTask=gres:gpu:1")
     campus.queue.remove(gang)
 
+    study.add("over", "true", resources={"partition": "long", "slurm": {"time": "3-0"}})
+    study.run(roost_only=["over"], roost_follower=False).failed()
+    problem = study.problems_of("over")["main"]
+    assert (problem["cause"], "(PartitionTimeLimit)" in problem["detail"]) == ("over_limit", True)
+
     # The other two jobs stay, and count against the limit.
     wait_for(lambda: "PartitionDown" in campus.slurm("squeue"))
     assert (
@@ -130,6 +135,9 @@ def test_requests_refusals_and_limits_with_accounting(campus, project_folder):
     many = Journalled(campus, project_folder.with_name("many"))
     many.only("await go", sweep={"n": {"from": 1, "to": 9}})
     many.add("merge", "true", needs=["first"])
+    fillers = [campus.slurm("sbatch", "--parsable", "--hold", "--array=0-2", "--wrap=true").strip() for _ in range(2)]
+    assert "Your other jobs fill the queue" in many.run(roost_wait=False).succeeded().words
+    campus.queue.remove(*fillers)
     many.run(roost_wait=False).succeeded()
     assert len(many.jobs()) == 3
     (many.shared / "go").touch()

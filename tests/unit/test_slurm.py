@@ -1,5 +1,6 @@
 """Slurm's words and requests, where a personal Slurm cannot be brought to them, and the reading of placements."""
 
+import multiprocessing
 import subprocess
 from pathlib import Path
 
@@ -7,10 +8,13 @@ import pytest
 
 from plugins.module_utils.campaign.placement import compare
 from plugins.module_utils.errors import RoostError
+from plugins.module_utils.home import Workspace
 from plugins.module_utils.schedulers import htcondor_gangs, slurm_scripts
+from plugins.module_utils.schedulers.slurm import Slurm
 from plugins.module_utils.schedulers.slurm_cluster import meets
 from plugins.module_utils.schedulers.slurm_queue import Row, ending, explain
 from plugins.module_utils.spec.resources import Resources, resource_settings
+from tests.doubles.trees import write
 
 
 def row(state, reason=""):
@@ -57,6 +61,19 @@ def test_an_unknown_state_has_not_ended():
 def test_endings(tmp_path, logged, state, cause):
     (tmp_path / "0.log").write_text(logged)
     assert ending(tmp_path / "0.log", state and row(state)).cause == cause
+
+
+def test_the_queue_is_read_only_after_a_killed_controllers_sbatch_has_ended(tmp_path, monkeypatch):
+    """The stand-in for sbatch kills its caller, and takes a second more to queue the job."""
+    queued = f"7_0|PENDING|n/a|N/A|N/A|{tmp_path}/jobs/tag|roost|None"
+    write(tmp_path / "sbatch", f"#!/bin/sh\nkill -9 $PPID; sleep 1; echo '{queued}' >{tmp_path}/queue", 0o755)
+    write(tmp_path / "squeue", f"#!/bin/sh\ncat {tmp_path}/queue 2>/dev/null; true", 0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    slurm = Slurm(Workspace(tmp_path))
+    controller = multiprocessing.get_context("fork").Process(target=slurm._sbatch, args=(["sbatch"], "submit"))
+    controller.start()
+    controller.join()
+    assert (controller.exitcode, list(slurm.observe())) == (-9, ["tag/0"])
 
 
 def test_constraints():
