@@ -17,7 +17,8 @@ from pathlib import Path
 import yaml
 
 from plugins.module_utils.home import Home
-from tests.direct import build_and_run
+from tests.direct import build_and_run, call_module, readable_copy
+from tests.queues import QUEUES, START, SUBMIT
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = ROOT / ".venv/bin"
@@ -25,12 +26,11 @@ IS_ROOT = os.getuid() == 0
 DEMO = ROOT / "scenarios/window_overlap"
 FAULTS = ROOT / "tests/projects/faults"
 BUILD_AND_RUN = "tests/build_and_run.yml"
-SUBMIT, START, HOLD = 0, 1, 12  # HTCondor's event codes
 
 
 def clean_environment(**changes):
     """The caller's proxies and certificates, but none of its pool, Ansible settings or Python path."""
-    theirs = ("ANSIBLE_", "CONDOR_", "_CONDOR_", "PYTHON", "XDG_", "MAKE", "MFLAGS", "ARGS", "OCTAVE_")
+    theirs = ("ANSIBLE_", "CONDOR_", "_CONDOR_", "SLURM_", "PYTHON", "XDG_", "MAKE", "MFLAGS", "ARGS", "OCTAVE_")
     return {**{name: value for name, value in os.environ.items() if not name.startswith(theirs)}, **changes}
 
 
@@ -131,6 +131,11 @@ class Site:
     variables: dict = field(default_factory=dict)
     path: str = os.environ["PATH"]
     owner: str | None = "nobody" if IS_ROOT else None
+    scheduler: str = "htcondor"
+
+    @property
+    def queue(self):
+        return QUEUES[self.scheduler](self)
 
     @property
     def home(self):
@@ -138,6 +143,7 @@ class Site:
 
     def command(self, *arguments, playbook="site.yml", **variables):
         ours = {"roost_home": str(self.home), "roost_run_as": self.owner or "", "roost_report_dir": str(self.reports)}
+        ours["roost_scheduler"] = self.scheduler
         # Marked unsafe, so that a test's path with {{ }} in it stays a path.
         lines = [
             f"{name}: {'!unsafe ' * isinstance(value, str)}{json.dumps(value)}\n"
@@ -148,11 +154,19 @@ class Site:
             stream.writelines(lines)
         return [BIN / "ansible-playbook", playbook, "-e", f"@{extra}", *arguments]
 
-    def play(self, *arguments, **variables):
-        return run(*self.command(*arguments, **variables), env=clean_environment(PATH=self.path), timeout=400)
+    def play(self, *arguments, env=None, **variables):
+        environment = clean_environment(PATH=self.path, **(env or {}))
+        return run(*self.command(*arguments, **variables), env=environment, timeout=400)
 
     def teardown(self):
         return self.play(playbook="playbooks/teardown.yml").succeeded()
+
+    def have_pool(self, state):
+        """As the role personal_pool does, without a playbook. Return the module's result."""
+        arguments = {"home": str(self.home), "scheduler": self.scheduler, "state": state}
+        result = call_module("personal_pool", arguments, self, clean_environment(PATH=self.path))
+        assert not result.get("failed"), result
+        return result
 
     @property
     def reports(self):
@@ -162,6 +176,10 @@ class Site:
         pool = self.home / ".roost/pool"
         env = clean_environment(CONDOR_CONFIG=str(pool / "condor_config"), PATH=f"{pool}/bin:{self.path}")
         return run(pool / "bin" / tool, *arguments, env=env, user=self.owner, cwd=cwd).succeeded().output
+
+    def slurm(self, *argv):
+        env = clean_environment(SLURM_CONF=str(self.home / ".roost/slurm/slurm.conf"))
+        return run(*argv, env=env, user=self.owner, cwd="/").succeeded().output
 
     def path_with_tools(self):
         """A PATH on which this site's HTCondor and Octave count as installed, which spares others the downloads."""
@@ -177,16 +195,32 @@ class Site:
     @contextmanager
     def sibling(self, **variables):
         """Another provisioned site, for a test that needs a pool to itself. It borrows this one's software."""
-        with new_site(path=self.path_with_tools(), variables=variables) as other:
-            tools = other.home / ".roost"
-            tools.mkdir(parents=True)
-            environment = (self.home / ".roost/python").resolve()
-            for name in ("python", environment.name):
-                (tools / name).symlink_to(environment)
-            for folder in (other.home, tools) if other.owner else ():
-                shutil.chown(folder, other.owner)
+        with new_site(path=self.path_with_tools(), variables=variables, scheduler=self.scheduler) as other:
+            self._lend_python(other)
             other.play("--tags", "provision").succeeded()
             yield other
+
+    @contextmanager
+    def spare_pool(self):
+        """As `sibling`, in a fraction of its time, for a test that needs no runtime."""
+        with open_folder() as folder:
+            other = Site(folder, path=self.path_with_tools(), scheduler=self.scheduler)
+            self._lend_python(other)
+            (folder / "direct").symlink_to(readable_copy(self))
+            try:
+                other.have_pool("started")
+                yield other
+            finally:
+                other.have_pool("stopped")
+
+    def _lend_python(self, other):
+        tools = other.home / ".roost"
+        tools.mkdir(parents=True)
+        environment = (self.home / ".roost/python").resolve()
+        for name in ("python", environment.name):
+            (tools / name).symlink_to(environment)
+        for folder in (other.home, tools) if other.owner else ():
+            shutil.chown(folder, other.owner)
 
 
 @contextmanager
@@ -223,7 +257,8 @@ class Project:
     def run_directly(self, *, check=False, **variables):
         """As `run`, in a fraction of its time: for tests of what a run does, rather than of how it is started."""
         site = self.site
-        ours = {"roost_home": str(site.home), **site.variables, **self.arguments(**variables)}
+        ours = {"roost_home": str(site.home), "roost_scheduler": site.scheduler}
+        ours |= {**site.variables, **self.arguments(**variables)}
         failed, output = build_and_run(site, {**self.settings, **ours}, clean_environment(PATH=site.path), check)
         return Run(int(failed), output)
 
@@ -233,19 +268,18 @@ class Project:
     def in_background(self, **variables):
         return background(*self.site.command(playbook=BUILD_AND_RUN, **self.arguments(**variables)))
 
-    def jobs(self, condition="JobUniverse == 5"):
-        """The ids of this project's jobs in the queue. Without a condition, the follower is left out."""
-        ours = f'regexp("^{self.workspace}/", Iwd) && {condition}'
-        return self.site.condor("condor_q", "-constraint", ours, "-af:j", "Owner").split()[::2]
+    def jobs(self, *, follower=False, running=False):
+        """The ids of this project's jobs in the queue."""
+        return self.site.queue.jobs(self.workspace if follower else self.workspace / "jobs", running)
 
     def running_job(self):
         """Wait until the project's only job has started, and return its id."""
         wait_for(lambda: self.events(START) >= self.events(SUBMIT) > 0)
-        (job,) = wait_for(lambda: self.jobs("JobUniverse == 5 && JobStatus == 2"))
+        (job,) = wait_for(lambda: self.jobs(running=True))
         return job
 
     def wait_until_it_ends(self):
-        wait_for(lambda: not self.jobs("true"))
+        wait_for(lambda: not self.jobs(follower=True))
 
     def edit(self, name, old, new):
         text = (self.folder / name).read_text()
@@ -271,9 +305,8 @@ class Project:
     rows = property(lambda self: self.rows_of(self.campaign_name))
 
     def events(self, code):
-        """How often HTCondor itself has logged an event of this project."""
-        logs = "".join(log.read_text() for log in self.workspace.glob("jobs/*/events.log"))
-        return len(re.findall(rf"^{code:03} \(", logs, re.MULTILINE))
+        """How often the scheduler itself has seen an event of this project's jobs."""
+        return self.site.queue.events(self.workspace / "jobs", code)
 
 
 class Journalled(Project):
