@@ -1,33 +1,55 @@
 # Any Python from 3.9 will do. ARGS goes to ansible-playbook in `demo`, and to pytest in the test targets.
 PYTHON ?= python3
 BIN := .venv/bin
+DEV := .venv/requirements-dev.txt
+# Tests on a pool spend much of their time waiting for it.
+PARALLEL := $(BIN)/pytest --numprocesses 3 --dist worksteal
 
-.PHONY: demo test lint test-unit test-pool test-install test-hosts test-vm sanity
+.PHONY: demo test lint sanity test-unit test-core test-more test-htcondor-25 test-slurm test-install test-hosts \
+	test-slow test-vm
 
 demo: .venv/requirements.txt
 	$(BIN)/ansible-playbook site.yml $(ARGS)
 
-test: lint
-	$(BIN)/pytest tests/unit tests/pool $(ARGS)
+test: $(DEV)
+	$(MAKE) --no-print-directory --jobs=2 --output-sync test-core lint test-unit
 
-lint: .venv/requirements-dev.txt
+lint: $(DEV)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/mh_lint --brief --input-encoding utf-8 --matlab 2019a worker scenarios
+	$(BIN)/mh_lint --brief --input-encoding utf-8 --matlab 2019a worker scenarios profiles
 	PATH="$$PWD/$(BIN):$$PATH" ansible-lint
 
-test-unit test-pool test-install test-hosts: test-%: .venv/requirements-dev.txt
-	$(BIN)/pytest tests/$* $(ARGS)
-
-test-vm: .venv/requirements-dev.txt
-	PATH="$$PWD/$(BIN):$$PATH" molecule test --scenario-name vm
-
-sanity: .venv/requirements-dev.txt
+sanity: $(DEV)
 	PATH="$$PWD/$(BIN):$$PATH" tools/sanity.sh
 
+test-unit test-hosts: test-%: $(DEV)
+	$(BIN)/pytest tests/$* $(ARGS)
+
+test-core: $(DEV)
+	$(PARALLEL) tests/pool -m core $(ARGS)
+
+test-more: $(DEV)
+	$(PARALLEL) tests/pool tests/matlab tests/browser -m 'not core' $(ARGS)
+
+test-htcondor-25: $(DEV)
+	$(PARALLEL) tests/pool -m scheduler --debian-suite forky $(ARGS)
+
+test-slurm: $(DEV)
+	$(PARALLEL) tests/pool -m scheduler --scheduler slurm $(ARGS)
+
+test-install: $(DEV)
+	$(BIN)/pytest tests/install -m 'not slow' $(ARGS)
+
+test-slow: $(DEV)
+	$(BIN)/pytest tests/install -m slow $(ARGS)
+
+test-vm: $(DEV)
+	PATH="$$PWD/$(BIN):$$PATH" molecule test --scenario-name vm
+
 # The copy in .venv records what has been installed.
-.venv/requirements-dev.txt: .venv/requirements.txt
+$(DEV): .venv/requirements.txt
 .venv/%.txt: %.txt
 	$(PYTHON) -m tools.make_venv .venv $<
 	@cp $< $@

@@ -11,7 +11,8 @@
         that: [summary['verified'] == 1, summary['submitted'] == 0]
         quiet: true
       vars:
-        summary: "{{ lookup('ansible.builtin.file', reports ~ '/' ~ (item[0] % item[1]) ~ '/summary.json') | from_json }}"
+        campaign: "{{ item[0] % item[1] }}"
+        summary: "{{ lookup('ansible.builtin.file', reports ~ '/' ~ campaign ~ '/summary.json') | from_json }}"
       loop: "{{ last_campaigns | product(['compiled', 'licensed']) }}"
 
     - name: Expect the binary's result verified, and its error read

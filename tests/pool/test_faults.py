@@ -14,6 +14,7 @@ def faults(copy_of):
     return copy_of(FAULTS)
 
 
+@pytest.mark.core
 def test_a_tasks_own_faults_cost_the_rest_of_its_pack_nothing(faults):
     expected = {
         "exit3": ("exit_status", "Exited with status 3. It printed: giving up"),

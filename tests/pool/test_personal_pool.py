@@ -10,6 +10,7 @@ from tests.support import BIN, FAULTS, Project, clean_environment, pool_processe
 
 
 @pytest.mark.scheduler
+@pytest.mark.core
 def test_three_named_workers_listen_on_loopback_and_not_as_root(site):
     assert site.queue.workers() == ["worker1", "worker2", "worker3"]
     processes = pool_processes(site.home)
@@ -52,6 +53,7 @@ def test_teardown_leaves_no_process_even_if_the_master_has_died(site, tmp_path):
         assert faults.summary["verified"] == 1
 
 
+@pytest.mark.core
 def test_molecule_scenario_default(site):
     env = clean_environment(PATH=f"{BIN}:{site.path_with_tools()}")
     output = run(BIN / "molecule", "test", env=env).succeeded().output

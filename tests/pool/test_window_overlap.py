@@ -7,6 +7,7 @@ from tests.support import snapshot
 
 
 @pytest.mark.scheduler
+@pytest.mark.core
 def test_verified_then_unchanged_then_a_bad_size_fails_alone(demo):
     first = demo.run().succeeded()
     assert "overlap in result.mat, 4,096 entries: class, shape, finite, reference" in first.output
@@ -50,6 +51,7 @@ def test_only_integers_from_7_to_1024_are_accepted(demo):
     assert all("must be an integer from 7 to 1024" in problem["detail"] for problem in demo.problems.values())
 
 
+@pytest.mark.core
 def test_one_wrong_entry_or_no_file_is_named(demo):
     demo.campaign["sweep"]["n"] = [64, 65]
     spoil = "overlap(40, 9) = 9 + eps(9);\n    if n == 65, return; end\n    save("

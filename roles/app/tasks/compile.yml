@@ -22,7 +22,7 @@
 - name: Compile | Say what changes
   ansible.builtin.debug:
     msg: "{{ __app_planned['actions'] }}"
-  when: __app_planned is changed
+  when: __app_planned['actions'] | length > 0
 
 - name: Compile | Make the builds
   when: __app_planned['kits'] | length > 0

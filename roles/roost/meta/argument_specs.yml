@@ -55,7 +55,7 @@ argument_specs:
         description: The host that compiles. The default is the first of the group C(roost_build), else the submit host.
         type: str
       roost_build_matlab:
-        description: MATLAB's root on the build host, or a list of them. By default Roost looks in the runtimes and PATH.
+        description: MATLAB's root on the build host, or a list of them. The default is from the runtimes and PATH.
         type: raw
       roost_license_wait:
         description: How long a build or a task waits for a licence that is refused.
@@ -77,7 +77,7 @@ argument_specs:
         description: What a task gets unless its campaign says otherwise. Built in are 1 CPU, 2GB memory and 1GB disk.
         type: raw
       roost_only:
-        description: The campaigns to run, with their parents, as a list or with commas between them. The default is all.
+        description: The campaigns to run, with their parents, as a list or with commas. The default is all.
         type: raw
       roost_labels:
         description: The tasks to run, with the parents that they need, as a list or a label a line. The default is all.
