@@ -18,3 +18,8 @@
   ansible.builtin.import_playbook: project.yml
   vars:
     roost_project: "{{ scenario_root }}/scenarios/monte_carlo"
+
+- name: Run parfor
+  ansible.builtin.import_playbook: project.yml
+  vars:
+    roost_project: "{{ scenario_root }}/scenarios/parfor"

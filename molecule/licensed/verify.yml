@@ -4,11 +4,18 @@
   gather_facts: false
   vars:
     reports: "{{ scenario_folder }}/reports"
-    last_campaigns: [window_overlap-%s/overlap, subjects-%s/merge, frames-%s/gather, monte_carlo-%s/pool]
+    last_campaigns:
+      - window_overlap-%s/overlap
+      - subjects-%s/merge
+      - frames-%s/gather
+      - monte_carlo-%s/pool
+      - parfor-%s/spectra
   tasks:
     - name: Expect each scenario's last campaign verified on both engines, and nothing submitted by the second run
       ansible.builtin.assert:
-        that: [summary['verified'] == 1, summary['submitted'] == 0]
+        that:
+          - summary['verified'] == summary['tasks']
+          - summary['submitted'] == 0
         quiet: true
       vars:
         campaign: "{{ item[0] % item[1] }}"

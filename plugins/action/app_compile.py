@@ -11,7 +11,8 @@ from ..plugin_utils.console import printable
 from ..plugin_utils.relay import RelayAction
 from ..plugin_utils.roost_action import Result
 
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 2, 120  # seconds
+_SHORTEST_PAUSE = 2  # seconds
+_LONGEST_PAUSE = 120
 
 
 class ActionModule(RelayAction):
