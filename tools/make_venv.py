@@ -11,7 +11,7 @@ from plugins.module_utils.provision.pythons import make_environment, pip_install
 
 def main(folder: Path, requirements: str) -> None:
     if (folder / "bin/ansible-playbook").exists() and (folder / "bin/python").exists():
-        pip_install(folder, ["-r", requirements])
+        pip_install(folder, ["--no-compile", "-r", requirements])  # most of what the tests add is never imported
     else:
         make_empty(folder)
         make_environment(folder, ["-r", requirements], os.environ.get("ROOST_CONDA_CHANNEL", "conda-forge"))

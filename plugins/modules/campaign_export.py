@@ -20,7 +20,7 @@ extends_documentation_fragment:
 options:
   folder:
     description: The folder on the host. The default is C(export) in the project's folder in O(home).
-    type: str
+    type: path
 """
 
 EXAMPLES = r"""
@@ -65,13 +65,13 @@ def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     use_roost_python(module, home, needs=["scipy"])
     campaigns, workspace = wanted_campaigns(module, home, dry_run=module.check_mode)
     typed = given["folder"] and fields.host_folder(given["folder"], "roost_export_dir")
-    folder = Path(typed).expanduser() if typed else workspace.export
+    folder = Path(typed) if typed else workspace.export
     actions = export(campaigns, pick(campaigns, given["labels"]), folder, dry_run=module.check_mode)
     return {**acted(actions), "folder": str(folder)}
 
 
 def main() -> None:
-    run_module(converge, {**PROJECT_OPTIONS, **PICK_OPTIONS, "folder": {"type": "str"}})
+    run_module(converge, {**PROJECT_OPTIONS, **PICK_OPTIONS, "folder": {"type": "path"}})
 
 
 if __name__ == "__main__":

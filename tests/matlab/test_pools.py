@@ -17,7 +17,7 @@ def test_each_job_has_one_pool_of_the_size_asked_with_storage_of_its_own(bench, 
     bench.campaign |= {"resources": {"pool": 5}, "sweep": {"n": [1, 2]}}
     bench.build()
     assert bench.want().campaign.resources.cpus == 6
-    for _ in range(2):
+    for _run in range(2):
         endings = bench.job()
         assert [(ending.problem, ending.printed) for ending in endings] == [(None, f"5 {bench.scratch}/pool")] * 2
         logs = bench.scratch / "delivered/1"

@@ -89,7 +89,7 @@ def test_the_desktop_bundle_makes_an_ssh_profile_and_on_windows_one_for_hpc_pack
 def test_a_failed_trial_is_an_error_each_time(tmp_path):
     without_the_toolbox, files = Matlab(tmp_path / "matlab"), files_of(tmp_path)
     ensure_written(tmp_path, files, dry_run=False)
-    for _ in range(2):
+    for _run in range(2):
         with pytest.raises(RoostError, match="cluster_profile_validate"):
             ensure_validated(tmp_path, files, without_the_toolbox.root, dry_run=False)
 

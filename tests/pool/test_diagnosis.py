@@ -58,10 +58,10 @@ def test_a_request_that_no_worker_meets_fails_at_once_and_runs_when_mended(journ
             "slurm": ({"partition": "moon"}, "the partition moon, and on offer are main"),
         }[study.site.scheduler],
     }
-    for name, (resources, _) in requests.items():
+    for name, (resources, _detail) in requests.items():
         study.add(name, "true", resources=resources)
     study.run().failed()
-    for name, (_, detail) in requests.items():
+    for name, (_resources, detail) in requests.items():
         assert_problem(study, name, "unmatchable", detail, f"roost_campaigns.{name}.resources")
         assert (study.summary_of(name)["pending"], study.rows_of(name)["main"]["attempts"]) == (1, "0")
     assert study.events(SUBMIT) == 0
@@ -162,7 +162,7 @@ def test_jobs_that_a_person_holds_or_removes_and_failed_transfers(journalled):
 
 def test_what_matlab_prints_is_recognised_and_told_once_for_many_tasks(journalled):
     study = journalled
-    tasks = [{"number": number, "text": text} for number, (text, _, _) in enumerate(MESSAGES)]
+    tasks = [{"number": number, "text": text} for number, (text, *_expected) in enumerate(MESSAGES)]
     alone = {"resources": {"only_on": ["worker1"]}, "retry": {"attempts": 1}, "pack": 100}
     study.only('echo "$1" >&2; exit 249', tasks=tasks, label="{number}", args=["{text}"], **alone)
     study.add("unsaved", "echo \"Warning: Variable 'x' was not saved. For variables larger than 2GB use\"")

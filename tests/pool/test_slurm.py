@@ -109,10 +109,10 @@ def test_requests_refusals_and_limits_with_accounting(campus, project_folder):
     study.only("true", resources=ASKED)
     study.add("gang", "true", resources={"ranks": 4, "ranks_per_node": 2, "gpus": 1, "slurm": {"hold": True}})
     study.add("closed", "true", resources={"partition": "closed"})
-    for key, (wrong, _) in REFUSED.items():
+    for key, (wrong, _detail) in REFUSED.items():
         study.add(key, "true", resources={"partition": "long", key: wrong})
     study.run(roost_follower=False).failed()
-    for key, (_, detail) in REFUSED.items():
+    for key, (_wrong, detail) in REFUSED.items():
         problem = study.problems_of(key)["main"]
         assert (problem["cause"], study.summary_of(key)["submitted"]) == ("unmatchable", 0)
         assert detail in problem["detail"]
@@ -135,7 +135,9 @@ def test_requests_refusals_and_limits_with_accounting(campus, project_folder):
     many = Journalled(campus, project_folder.with_name("many"))
     many.only("await go", sweep={"n": {"from": 1, "to": 9}})
     many.add("merge", "true", needs=["first"])
-    fillers = [campus.slurm("sbatch", "--parsable", "--hold", "--array=0-2", "--wrap=true").strip() for _ in range(2)]
+    fillers = [
+        campus.slurm("sbatch", "--parsable", "--hold", "--array=0-2", "--wrap=true").strip() for _job in range(2)
+    ]
     assert "Your other jobs fill the queue" in many.run(roost_wait=False).succeeded().words
     campus.queue.remove(*fillers)
     many.run(roost_wait=False).succeeded()

@@ -28,8 +28,8 @@ QUEUED = Record("main", State.QUEUED, KEY, "small", "b/0", attempts=1, retry="r"
 SLOTS = [Slot(name, 4, 16000, 9000, 4, 16000) for name in ("w1", "w2")]
 
 
-def wanted_of(campaign, key=KEY, resources="small", retry="r"):
-    goals = {task.label: Goal(task, key, "") for task in expand(campaign)}
+def wanted_of(campaign, key=None, resources="small", retry="r"):
+    goals = {task.label: Goal(task, key or KEY, "") for task in expand(campaign)}
     wish = SimpleNamespace(project=SimpleNamespace(pool_grows=False))
     return SimpleNamespace(campaign=campaign, goals=goals, resources=resources, retry=retry, unqualified={}, wish=wish)
 

@@ -72,6 +72,6 @@ def test_fetching_brings_only_what_differs_in_pieces(tmp_path, monkeypatch):
         return [b64encode((tmp_path / "host" / name).read_bytes()[at : at + size]) for name, at, size in pieces]
 
     files = {"a": fingerprints(tmp_path / "host/a")[0]}
-    assert [fetching.fetch_results(files, tmp_path / "copy", read) for _ in range(2)] == [3, 0]
+    assert [fetching.fetch_results(files, tmp_path / "copy", read) for _run in range(2)] == [3, 0]
     assert {path.name: path.read_text() for path in tmp_path.glob("copy/*/*")} == {"x": "0123456789", "empty": ""}
     assert not (tmp_path / "copy/outdated").exists()

@@ -37,7 +37,7 @@ def cancel(
         orders = {name: read_order(workspace, name) for name in ledgers}
         labels = None
         if raw_labels not in (None, "", []):
-            campaigns, _ = Recall(home, workspace).ordered(name for name in orders if orders[name].wish)
+            campaigns = Recall(home, workspace).ordered(name for name in orders if orders[name].wish)[0]
             labels = named_labels(raw_labels, {label for wanted in campaigns for label in wanted.goals})
 
         for name, order in orders.items():

@@ -63,7 +63,7 @@ def _divide(log: Path, folder: Path, name: str, tasks: int) -> None:
             dividers = re.finditer(rb"\n%s (\d+)\n" % re.escape(DIVIDER.encode()), text)
             cuts = [(int(found[1]), *found.span()) for found in dividers if int(found[1]) < tasks]
             ends = [*(start for number, start, end in cuts), len(text)]
-            for (number, _, begin), end in zip([(0, 0, 0), *cuts], ends):
+            for (number, _start, begin), end in zip([(0, 0, 0), *cuts], ends):
                 if end > begin:
                     with (folder / str(number) / name).open("ab") as part, memoryview(text) as view:
                         part.write(view[begin:end])

@@ -89,4 +89,4 @@ def _signs(workspace: Workspace, scheduler: Scheduler, batches: set[str]) -> lis
 
 if __name__ == "__main__":
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    sys.exit(follow(Home(Path(sys.argv[1])), Workspace(Path(sys.argv[2])), *sys.argv[3:]))
+    raise SystemExit(follow(Home(Path(sys.argv[1])), Workspace(Path(sys.argv[2])), *sys.argv[3:]))

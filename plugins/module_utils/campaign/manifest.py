@@ -39,9 +39,10 @@ def _matlab(value: Any, text_as_bytes: bool) -> Any:
         return {name: _matlab(item, text_as_bytes) for name, item in value.items()}
     if not isinstance(value, list):
         return np.zeros((0, 0)) if value is None else np.atleast_2d(value)
-    if type(value) is list and not value:
+    is_plain = not isinstance(value, (Cell, Column))
+    if is_plain and not value:
         return np.zeros((0, 0))
-    if not isinstance(value, Cell) and (is_row(value) or (type(value) is list and is_matrix(value))):
+    if not isinstance(value, Cell) and (is_row(value) or (is_plain and is_matrix(value))):
         array = np.atleast_2d(np.array(value, dtype=float))
     else:
         array = np.empty((1, len(value)), dtype=object)

@@ -32,13 +32,13 @@ def findings(logs: Path) -> list[dict[str, str]]:
 
 
 def compare(recorded: str) -> Iterator[Problem]:
-    (_, noun, *figures), *lines = map(str.split, recorded.splitlines())
+    (_asked, noun, *figures), *lines = map(str.split, recorded.splitlines())
     asked, per_node, cpus = map(int, figures)
     if ["serial"] in lines:
         yield Problem("serial_pool", f"The runtime has no parpool, so parfor ran serially and not on {asked} workers")
         return
     hosts = defaultdict(list)
-    for _, host, mask, usable, threads in lines:
+    for _ran, host, mask, usable, threads in lines:
         hosts[host].append(_Process(mask, usable, int(threads)))
 
     spread = listing(f"{len(own)} on {host}" for host, own in sorted(hosts.items()))

@@ -86,7 +86,7 @@ def _digests(listed: object) -> set[str]:
 
 
 def _size(path: Path) -> int:
-    inside = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
+    inside = (Path(folder, name) for folder, _folders, names in os.walk(path) for name in names)
     return sum(file.lstat().st_size for file in inside) if path.is_dir() else path.stat().st_size
 
 

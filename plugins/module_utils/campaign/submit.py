@@ -95,7 +95,7 @@ def _inheritance(
     lists: dict[str, bytes] = {}
     for campaign, parents in family.parents.items():
         for parent in parents:
-            for name, (*_, sha256) in ((parent.record and parent.record.files) or {}).items():
+            for name, (*_stat, sha256) in ((parent.record and parent.record.files) or {}).items():
                 files[f"{campaign}/{parent.label}/{name}"] = File(sha256, results[campaign] / parent.label / name)
         tasks = [replace(parent.goal.task, params=parent.params) for parent in parents]
         lists |= parent_lists(campaign, tasks, text_as_bytes=wanted.launch.dispatched)

@@ -84,7 +84,7 @@ def _identity(folder: Path, ports: Sequence[int], cpus: int) -> str:
 
 def _free_ports(count: int) -> list[int]:
     with ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _port in range(count)]
 
 
 def _lay_out(folder: Path, files: Mapping[str, str], names: Sequence[str]) -> None:

@@ -44,7 +44,7 @@ class Slurm:
         jobs: dict[str, Job] = {}
         self._ended = {}
         for row in self._rows:
-            batches, _, tag = row.folder.rpartition("/")
+            batches, _slash, tag = row.folder.rpartition("/")
             if batches == str(self._workspace.batches):
                 name = job_name(tag, row.id.partition("_")[2] or 0)
                 if row.has_ended and not self._is_arriving(name, row):

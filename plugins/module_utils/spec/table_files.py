@@ -64,7 +64,7 @@ def _find_delimiter(text: str, first: int, columns: int, source: str) -> str:
     if not scores[best[0]]:  # one column, or ragged: the first row tells
         return next((mark for mark, rows in samples.items() if rows and len(rows[0][1]) > 1), ",")
     if best == [";", ","]:
-        rows = [cells for _, cells in samples[";"]]
+        rows = [cells for _line, cells in samples[";"]]
         in_titles = [] if columns else [cell.replace(", ", "") for cell in rows.pop(0)]
         in_values = [cell for cells in rows for cell in cells if not _DECIMAL_COMMA.fullmatch(cell)]
         if any("," in cell for cell in in_titles + in_values):
@@ -87,7 +87,7 @@ def _sample(text: str, delimiter: str, first: int) -> list[Row]:
 
 def _evenness(rows: list[Row], columns: int) -> int:
     """How many rows have the usual number of cells, less those among and below them that are not split."""
-    widths = [len(cells) for _, cells in rows]
+    widths = [len(cells) for _line, cells in rows]
     split = Counter(width for width in widths if width > max(1, columns - 1))
     if not split:
         return 0
@@ -99,7 +99,7 @@ def _evenness(rows: list[Row], columns: int) -> int:
 
 def _is_one_column_of_decimals(rows: list[Row], columns: int) -> bool:
     """Whether commas stand only inside numbers, below a title or in a list that has none."""
-    with_commas = [cells for _, cells in rows if "," in cells[0]]
+    with_commas = [cells for _line, cells in rows if "," in cells[0]]
     return (
         bool(with_commas)
         and (bool(columns) or "," not in rows[0][1][0])
@@ -119,7 +119,7 @@ def sheet_rows(data: bytes, sheet: str | None, first: int, source: str) -> list[
         raise RoostError(f"{source}: reading it needs openpyxl. Run `pip install openpyxl`, or save as CSV.") from None
     except Exception as error:  # a damaged file raises whatever the zip, XML or cell parser does
         raise RoostError(f"{source}: expected an .xlsx workbook ({error}). Save it again as .xlsx or CSV.") from None
-    width = max((len(cells) for _, cells in rows), default=0)
+    width = max((len(cells) for _line, cells in rows), default=0)
     return [(line, cells + ("",) * (width - len(cells))) for line, cells in rows]
 
 
@@ -136,7 +136,7 @@ def _read_workbook(data: bytes, wanted: str | None, first: int, source: str) -> 
     sheets = ((name, list(_read_sheet(formulas[name], values[name], first, source))) for name in names)
     filled = ((name, rows) for name, rows in sheets if rows)
     name, rows = next(filled, ("", []))
-    is_cover = all(" " in cells[0] and not any(cells[1:]) for _, cells in rows)
+    is_cover = all(" " in cells[0] and not any(cells[1:]) for _line, cells in rows)
     if is_cover and (other := next(filled, None)):
         raise RoostError(
             f"{source}: expected a table on the sheet {name!r}, found what may be notes. "
@@ -153,7 +153,7 @@ def _read_sheet(formulas: Any, values: Any, first: int, source: str) -> Iterator
     for line, written in enumerate(formulas.iter_rows(min_row=first), first):
         row = written
         if any(cell.data_type == "f" for cell in written):
-            row = next(cells for number, cells in saved if number == line)
+            row = next((cells for number, cells in saved if number == line), ())
             for formula, cell in zip(written, row):
                 if formula.data_type == "f" and cell.value is None and cell.data_type != "str":
                     raise RoostError(

@@ -18,7 +18,7 @@ def find_header(rows: Sequence[Row], source: str) -> int:
     index = next(index for index in range(len(rows)) if not _is_preamble(rows[index], rows[index + 1 :], source))
     line, cells = rows[index]
     kinds = list(map(_kind, cells))
-    below = [list(map(_kind, row)) for _, row in rows[index + 1 : index + 2]]
+    below = [list(map(_kind, row)) for _line, row in rows[index + 1 : index + 2]]
     if _NUMBER in kinds and kinds[0] != _WORDS and kinds in below:
         raise RoostError(
             f"{source}, line {line}: expected the columns' titles, found values such as {cells[0]!r}. "
@@ -73,7 +73,7 @@ def _looks_like_header(rows: Sequence[Row]) -> bool | None:
     verdict = None
     for index, cell in enumerate(rows[0][1]):
         kind = _kind(cell)
-        others = {_kind(cells[index]) for _, cells in rows[1:] if index < len(cells)} - {None}
+        others = {_kind(cells[index]) for _line, cells in rows[1:] if index < len(cells)} - {None}
         if kind == _NUMBER or (kind == _WITH_DIGITS and kind in others) or len(rows) == 1:
             return False
         if kind and others and kind not in others:

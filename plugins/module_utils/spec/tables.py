@@ -73,7 +73,7 @@ def column_name(title: str) -> str:
 
 
 def _title(raw: Any, where: str) -> str:
-    return fields.text(str(raw) if type(raw) is int else raw, where)
+    return fields.text(str(raw) if isinstance(raw, int) and not isinstance(raw, bool) else raw, where)
 
 
 def _encoding(raw: Any, where: str) -> str:
@@ -130,7 +130,7 @@ def _titles(table: Table, head: list[Row], source: str) -> tuple[Sequence[str], 
         index = find_header(head, source)
         return head[index][1], index + 1
     wanted = [column_name(title).lower() for title in table.columns]
-    for index, (_, cells) in enumerate(head):  # a bare list that has its header after all
+    for index, (_line, cells) in enumerate(head):  # a bare list that has its header after all
         if [column_name(cell).lower() for cell in cells if cell] == wanted:
             return table.columns, index + 1
         if not is_comment(cells):
