@@ -1,4 +1,4 @@
-"""The build and run stages without `ansible-playbook`, which takes several times as long to start as they take to run.
+"""Roles that call one module, without `ansible-playbook`, which takes several times as long to start as they take to run.
 
 The roles' own arguments go to the real action plugins, and those start the real modules as the jobs' account.
 Left out are the parsing of playbooks, and the packing of modules for a remote host.
@@ -31,13 +31,15 @@ _SETTINGS = (
 )
 
 
-def build_and_run(site, variables, environment, check_mode=False):
+def run_roles(roles, site, variables, environment, check_mode=False):
     """Return whether it failed, and what it printed, ending with the number of changed tasks as a recap has it."""
     templar = Templar(_loader(), {name: value for path in _SETTINGS for name, value in _read(path).items()} | variables)
     lines, changed = [], 0
-    for name in ("app", "campaign"):
-        arguments = templar.template(_read(f"roles/{name}/tasks/main.yml")[0][f"roost.matlab.{name}"])
-        action = _action(name, site, environment, lines)
+    for role in roles:
+        task = _read(f"roles/{role}/tasks/main.yml")[0]
+        (module,) = (key for key in task if key.startswith("roost.matlab."))
+        arguments = templar.template(task[module])
+        action = _action(module.removeprefix("roost.matlab."), site, environment, lines)
         action._task = SimpleNamespace(args=arguments, check_mode=check_mode, no_log=False)
         try:
             result = action.act({})
@@ -45,7 +47,7 @@ def build_and_run(site, variables, environment, check_mode=False):
             result = {"failed": True, "msg": str(error)}
         if result.get("failed"):
             return True, "\n".join([*lines, result["msg"], f"changed={changed}"])
-        changed += result["changed"]
+        changed += result.get("changed", False)
     return False, "\n".join([*lines, f"changed={changed}"])
 
 

@@ -17,7 +17,7 @@ from pathlib import Path
 import yaml
 
 from plugins.module_utils.home import Home
-from tests.direct import build_and_run, call_module, readable_copy
+from tests.direct import call_module, readable_copy, run_roles
 from tests.queues import QUEUES, START, SUBMIT
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -254,12 +254,12 @@ class Project:
         """Build and run, on a site that is already provisioned."""
         return self.site.play(*arguments, playbook=BUILD_AND_RUN, **self.arguments(**variables))
 
-    def run_directly(self, *, check=False, **variables):
+    def run_directly(self, roles=("app", "campaign"), *, check=False, **variables):
         """As `run`, in a fraction of its time: for tests of what a run does, rather than of how it is started."""
         site = self.site
         ours = {"roost_home": str(site.home), "roost_scheduler": site.scheduler}
         ours |= {**site.variables, **self.arguments(**variables)}
-        failed, output = build_and_run(site, {**self.settings, **ours}, clean_environment(PATH=site.path), check)
+        failed, output = run_roles(roles, site, {**self.settings, **ours}, clean_environment(PATH=site.path), check)
         return Run(int(failed), output)
 
     def playbook(self, name, *arguments, **variables):
@@ -324,6 +324,11 @@ class Journalled(Project):
         if set(arguments) <= {"--check"}:
             return self.run_directly(check=bool(arguments), **variables)
         return super().run(*arguments, **variables)
+
+    def playbook(self, name, *arguments, **variables):
+        if not arguments and name in ("status", "cancel", "prune"):
+            return self.run_directly([name], **variables)
+        return super().playbook(name, *arguments, **variables)
 
     def add(self, name, script, **settings):
         """A campaign whose tasks run a line of bash, which finds `args` as $1 and so on."""

@@ -60,7 +60,7 @@ def test_only_and_labels_pick_tasks_with_the_parents_that_they_need(journalled):
     three_stages(study)
     study.campaigns["second"]["label"] = "after {n}"
     study.add("unrelated", "true")
-    assert "Did you mean 'after 2'?" in study.run("-e", "roost_labels=after2").failed().output
+    assert "Did you mean 'after 2'?" in study.run(roost_labels="after2").failed().output
 
     study.run("-e", "roost_only=second", roost_labels="after 2, after 4").succeeded()
     assert study.new_starts() == ["first/n=2", "first/n=4", "second/after 2", "second/after 4"]

@@ -35,7 +35,7 @@ def test_teardown_leaves_no_process_even_if_the_master_has_died(site, tmp_path):
         assert not (other.home / ".roost/htcondor").exists(), "an installed HTCondor must be used"
         faults = Project(other, FAULTS, tmp_path / "faults")
         faults.campaign["sweep"]["how"] = ["slow"]
-        faults.run(roost_wait=False).succeeded()
+        faults.run_directly(roost_wait=False).succeeded()
         faults.running_job()
 
         assert other.play("--check", playbook="playbooks/teardown.yml").succeeded().changed == 1
@@ -46,10 +46,10 @@ def test_teardown_leaves_no_process_even_if_the_master_has_died(site, tmp_path):
         assert other.teardown().changed == 0
         assert len(pool_processes(site.home)) >= 7, "another pool must be left alone"
 
-        assert "Could not read the queue on HTCondor" in faults.run().failed().output
-        assert "Would look for 1 job in the queue" in faults.run("--check").succeeded().output
+        assert "Could not read the queue on HTCondor" in faults.run_directly().failed().output
+        assert "Would look for 1 job in the queue" in faults.run_directly(check=True).succeeded().output
         faults.edit("src/misbehave.m", "pause(600)", "pause(0)")
-        other.play(**faults.arguments()).succeeded()
+        other.play("--skip-tags", "qualify", **faults.arguments()).succeeded()
         assert faults.summary["verified"] == 1
 
 

@@ -32,7 +32,7 @@ def test_subjects_finishes_with_no_controller(copy_of):
     lines = (study.folder / "participants.tsv").read_text().replace("\t", ";").splitlines()
     saved = ["Our study;;", ";;", "Participant ID ;Age;SITE", *lines[1:4], "", *lines[4:]]
     (study.folder / "participants.tsv").write_text("\r\n".join(saved), "utf-8-sig")
-    assert "Fetch the results of merge" in study.run().succeeded().output
+    assert "Fetch the results of merge" in study.run_directly().succeeded().output
     assert [study.summary_of(name)["submitted"] for name in study.campaigns] == [0, 0, 0]
     fetched = study.folder / "roost-reports/merge/results/main/group.mat"
     assert fetched.read_bytes() == (study.results_of("merge") / "main/group.mat").read_bytes()
@@ -57,7 +57,7 @@ def test_subjects_finishes_with_no_controller(copy_of):
 @pytest.mark.core
 def test_frames_equals_the_serial_result(copy_of):
     film = copy_of(SCENARIOS / "frames")
-    assert "edges in returns.mat, 325,128 entries: class, reference" in film.run().succeeded().output
+    assert "edges in returns.mat, 325,128 entries: class, reference" in film.run_directly().succeeded().output
     assert list(film.rows_of("edges"))[::29] == ["numbers=1-4", "numbers=112-114"]
     edges = loadmat(film.results_of("gather") / "main/returns.mat")["edges"]
     assert len({edges[:, :, number].tobytes() for number in range(114)}) == 114, "so that the order matters"
@@ -67,7 +67,7 @@ def test_frames_equals_the_serial_result(copy_of):
 @pytest.mark.core
 def test_monte_carlo_is_packed_and_each_task_has_a_stream_of_its_own(copy_of):
     darts = copy_of(SCENARIOS / "monte_carlo")
-    assert "repeats in returns.mat, 1 entry: equals" in darts.run().succeeded().output
+    assert "repeats in returns.mat, 1 entry: equals" in darts.run_directly().succeeded().output
     assert darts.summary["verified"] == 2000
     assert darts.summary["jobs"] < 40
 

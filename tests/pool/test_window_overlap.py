@@ -25,10 +25,10 @@ def test_verified_then_unchanged_then_a_bad_size_fails_alone(demo):
     assert snapshot(demo.workspace) == before
 
     demo.campaign["sweep"]["n"].append(6)
-    assert "Would submit 1 task of overlap (new): n=6" in demo.run("--check").succeeded().output
+    assert "Would submit 1 task of overlap (new): n=6" in demo.run_directly(check=True).succeeded().output
     assert snapshot(demo.workspace) == before
 
-    assert "n must be an integer from 7 to 1024, but it is '6'." in demo.run().failed().output
+    assert "n must be an integer from 7 to 1024, but it is '6'." in demo.run_directly().failed().output
     assert (demo.summary["verified"], demo.summary["failed"], demo.summary["submitted"]) == (1, 1, 1)
     assert demo.problems["n=6"]["cause"] == "error"
     assert "window_overlap:badSize, window_overlap.m line 9" in demo.problems["n=6"]["detail"]
