@@ -1,4 +1,4 @@
-"""Roles that call one module, without `ansible-playbook`, which takes several times as long to start as they take to run.
+"""Roles that call one module, without `ansible-playbook`, which takes longer to start than they take to run.
 
 The roles' own arguments go to the real action plugins, and those start the real modules as the jobs' account.
 Left out are the parsing of playbooks, and the packing of modules for a remote host.
