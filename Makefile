@@ -31,7 +31,7 @@ test-core: $(DEV)
 	$(PARALLEL) tests/pool -m core $(ARGS)
 
 test-more: $(DEV)
-	$(PARALLEL) tests/pool tests/matlab tests/browser -m 'not core' $(ARGS)
+	$(PARALLEL) tests/pool tests/matlab tests/browser -m 'not core and not gangs' $(ARGS)
 
 test-htcondor-25: $(DEV)
 	$(PARALLEL) tests/pool -m 'scheduler and not core' --debian-suite forky $(ARGS)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -73,4 +74,5 @@ def journalled(site, project_folder):
     project = Journalled(site, project_folder)
     yield project
     if left := project.jobs(follower=True):
-        site.queue.remove(*left)
+        with suppress(AssertionError):  # some may have left meanwhile
+            site.queue.remove(*left)

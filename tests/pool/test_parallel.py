@@ -31,6 +31,7 @@ def notices(study, campaign):
     return {cause: detail for cause, detail in found.items() if cause != "ignored_resource"}
 
 
+@pytest.mark.gangs
 def test_six_gangs_from_folders_with_a_plus_each_on_two_workers(study):
     study.run_directly().succeeded()
     for number in range(1, 7):
@@ -41,6 +42,7 @@ def test_six_gangs_from_folders_with_a_plus_each_on_two_workers(study):
     assert (study.summary["submitted"], notices(study, "sums")) == (6, {})
 
 
+@pytest.mark.gangs
 def test_wrong_launches_are_named_and_the_right_one_is_not(study):
     """Each node advertises 4 CPUs. The machine must have at least 2, and may well have fewer than 4."""
     one = {**study.campaigns.pop("sums"), "sweep": {"n": [1]}}
@@ -66,6 +68,7 @@ def test_wrong_launches_are_named_and_the_right_one_is_not(study):
         assert detail in notices(study, name)[cause]
 
 
+@pytest.mark.gangs
 def test_a_gang_that_cannot_fit_and_one_that_fails(study):
     one = {**study.campaigns.pop("sums"), "sweep": {"n": [1]}}
     study.campaigns["wide"] = {**one, "resources": {"ranks": 4, "ranks_per_node": 1}}

@@ -27,7 +27,7 @@ def test_workers_are_tried_once_and_campaigns_avoid_one_that_failed(site, projec
         }
         project = Project(own, DEMO, project_folder)
         filler = ["executable=/bin/sleep", "arguments=900", "request_cpus=4", 'requirements=Machine=="worker3"']
-        own.condor("condor_submit", "/dev/null", *filler, "-queue", "1")
+        own.condor("condor_submit", "/dev/null", *filler, "request_memory=100MB", "request_disk=100MB", "-queue", "1")
         wait_for(lambda: "Busy" in own.condor("condor_status", "-af", "Activity"))
         wait_for(lambda: "0" in own.condor("condor_status", "-af", "Cpus").split())
 

@@ -29,6 +29,7 @@ _ADDED = {
     "matlab_runtime": ("roost_dispatch.m",),
 }
 _COMMENTS = re.compile(r"^[ \t]*[%#]\{[ \t\r]*$.*?^[ \t]*[%#]\}[ \t\r]*$|^[ \t]*[%#][^\n]*", re.MULTILINE | re.DOTALL)
+_PARALLEL = re.compile(rb"\b(parfor|spmd|parfeval\w*|UseParallel)\b")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Contents:
     command: list[str]
     script: list[str] | None  # the words of its scripts, if the entry is one
     binary: Compiled | None = None
+    has_use_for_a_pool: bool = False  # asked only of an app that is compiled
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ def read_app(app: App, shipment: Shipment) -> Contents:
             files |= {f"roost_path/{number:03}/{inner}": file for inner, file in found.items()}
     if app.binary and shipment.has(app.binary):
         return _with_binary(app, app.binary, files, shipment)
-    return Contents(files, [str(_place(word)) if word in loose else word for word in command], script)
+    pooled = app.is_compiled and _has_use_for_a_pool(files, shipment)
+    return Contents(files, [str(_place(word)) if word in loose else word for word in command], script, None, pooled)
 
 
 def describe_build(app: App, shipment: Shipment, workspace: Workspace, cpus: int = 1) -> Build:
@@ -79,7 +82,7 @@ def describe_build(app: App, shipment: Shipment, workspace: Workspace, cpus: int
     contents = read_app(app, shipment)
     own = digest({name: file.sha256 for name, file in contents.files.items()})
     names = _ADDED[app.runtime.engine] if app.runtime and not app.is_program else ()
-    if app.is_compiled and shipment.remembered("pools", app.name, lambda: _has_use_for_a_pool(contents.files)):
+    if contents.has_use_for_a_pool:
         names = (*names, "roost_parallel.m")
     added = {name: shipment.own("worker")[name] for name in names}
     files = {**contents.files, **added}
@@ -184,9 +187,14 @@ def _project_files(command: list[str], sources: dict[str, File], shipment: Shipm
     ]
 
 
-def _has_use_for_a_pool(files: Mapping[str, File]) -> bool:
-    sources = (file.path.read_bytes() for name, file in files.items() if name.endswith(".m"))
-    return any(re.search(rb"\b(parfor|spmd|parfeval\w*|UseParallel)\b", source) for source in sources)
+def _has_use_for_a_pool(files: Mapping[str, File], shipment: Shipment) -> bool:
+    """Each file is read by the host that has it, since a forecast ships none."""
+
+    def mentions_one(file: File) -> bool:
+        return shipment.remembered("pools", file.sha256, lambda: bool(_PARALLEL.search(file.path.read_bytes())))
+
+    mentions = [mentions_one(file) for name, file in files.items() if name.endswith(".m")]
+    return any(mentions)
 
 
 def _script_words(entry: str, files: dict[str, File]) -> list[str] | None:
