@@ -41,7 +41,7 @@ def test_workers_are_tried_once_and_campaigns_avoid_one_that_failed(site, projec
         second = project.playbook("qualify").succeeded()
         assert (second.changed, verdicts(second, "octave")) == (0, found)
 
-        project.campaign["sweep"]["n"] = list(range(2, 8))
+        project.campaign["sweep"]["n"] = list(range(7, 13))
         assert "Failed qualify, and avoided while others fit: worker2" in project.run_directly().succeeded().output
         assert {row["worker"] for row in project.rows.values()} == {"worker1"}
         assert project.summary["submitted"] == 6
