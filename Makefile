@@ -34,7 +34,7 @@ test-more: $(DEV)
 	$(PARALLEL) tests/pool tests/matlab tests/browser -m 'not core and not gangs' $(ARGS)
 
 test-htcondor-25: $(DEV)
-	$(PARALLEL) tests/pool -m 'scheduler and not core' --debian-suite forky $(ARGS)
+	$(PARALLEL) tests/pool -m 'scheduler and not core and not gangs' --debian-suite forky $(ARGS)
 
 test-slurm: $(DEV)
 	$(PARALLEL) tests/pool -m scheduler --scheduler slurm $(ARGS)

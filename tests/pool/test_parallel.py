@@ -19,6 +19,7 @@ def own_site(site):
 @pytest.fixture
 def study(own_site, project_folder):
     project = Project(own_site, ROOT / "tests/projects/mpi", project_folder.with_name(f"c++{project_folder.name}"))
+    project.settings.setdefault("roost_default_resources", {})["htcondor"] = {"universe": "parallel"}
     run("mpicc", "-pthread", "-o", "allreduce", "allreduce.c", cwd=project.folder).succeeded()
     for number in range(1, 7):
         (project.folder / f"run+{number}").mkdir()

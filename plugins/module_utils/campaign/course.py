@@ -63,6 +63,7 @@ class Course:
         """Collect, verify and plan. The parents among `courses` have been reviewed."""
         wanted, campaign = self.wanted, self.wanted.campaign
         if self.mode.fresh:
+            self._scheduler.check(campaign.resources, f"{campaign.where}.resources")
             self._refuse_strangers()
         for label in collect(self.ledger, self.name, jobs, self.workspace, self._scheduler, dry_run=self.mode.dry_run):
             self.note("Collect", "ended", label)

@@ -125,6 +125,9 @@ class Scheduler(Protocol):
     def limits(self, resources: Resources) -> tuple[int, int]:
         """The most such jobs in one submit, and the most of this project's in the queue at once."""
 
+    def check(self, resources: Resources, where: str) -> None:
+        """Raise if this request must not be submitted at all."""
+
     def ignored(self, resources: Resources) -> list[str]:
         """The settings among these that this scheduler cannot honour."""
 

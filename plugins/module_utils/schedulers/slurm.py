@@ -78,6 +78,9 @@ class Slurm:
         spare = max(_FOLLOWER_JOBS - max(len(self._followers()), 1), 0) if most > _FOLLOWER_JOBS else 0
         return self._cluster.largest_array, most - others - spare
 
+    def check(self, resources: Resources, where: str) -> None:
+        slurm_scripts.check_raw(resources, where)
+
     def ignored(self, resources: Resources) -> list[str]:
         uncounted = resources.disk != Resources().disk and not all(map(declares_disk, self.slots(resources)))
         return ["htcondor"] * bool(resources.htcondor) + ["disk"] * uncounted

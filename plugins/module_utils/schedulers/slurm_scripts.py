@@ -66,11 +66,15 @@ def follower_script(sbatch: Sequence[str], script: Path, tag: str, handed_over: 
     return _FOLLOWER.format(**quoted, tag=tag, handed_over=handed_over, most_restarts=_MOST_RESTARTS)
 
 
-def sbatch(name: str, folder: Path, log: str, resources: Resources, *, with_disk: bool = False) -> list[str]:
-    """The raw options come last, and replace Roost's of the same name."""
+def check_raw(resources: Resources, where: str) -> None:
     for key in resources.slurm:
         if len(key) > 1 and any(own.startswith(key) for own in _ROOSTS_OWN):  # sbatch takes abbreviations
-            raise RoostError(f"resources.slurm: found {key}, which Roost sets itself. Remove it.")
+            raise RoostError(f"{where}.slurm: found {key}, which Roost sets itself. Remove it.")
+
+
+def sbatch(name: str, folder: Path, log: str, resources: Resources, *, with_disk: bool = False) -> list[str]:
+    """The raw options come last, and replace Roost's of the same name."""
+    check_raw(resources, "resources")
     gpus = ":".join(filter(None, [resources.gpu_type, str(resources.gpus)])) if resources.gpus else None
     ranks, each = resources.ranks, resources.ranks_per_node
     per_cpu = resources.memory_is_per_cpu or ranks > 0
