@@ -5,8 +5,7 @@ DEV := .venv/requirements-dev.txt
 # Tests on a pool spend much of their time waiting for it.
 PARALLEL := $(BIN)/pytest --numprocesses 3 --dist worksteal
 
-.PHONY: demo test lint sanity test-unit test-core test-more test-htcondor-25 test-slurm test-install test-hosts \
-	test-slow test-vm
+.PHONY: demo test lint sanity test-unit test-core test-more test-htcondor-25 test-slurm test-install test-hosts test-vm
 
 demo: .venv/requirements.txt
 	$(BIN)/ansible-playbook site.yml $(ARGS)
@@ -24,7 +23,7 @@ lint: $(DEV)
 sanity: $(DEV)
 	PATH="$$PWD/$(BIN):$$PATH" tools/sanity.sh
 
-test-unit test-hosts: test-%: $(DEV)
+test-unit test-hosts test-install: test-%: $(DEV)
 	$(BIN)/pytest tests/$* $(ARGS)
 
 test-core: $(DEV)
@@ -38,12 +37,6 @@ test-htcondor-25: $(DEV)
 
 test-slurm: $(DEV)
 	$(PARALLEL) tests/pool -m scheduler --scheduler slurm $(ARGS)
-
-test-install: $(DEV)
-	$(BIN)/pytest tests/install -m 'not slow' $(ARGS)
-
-test-slow: $(DEV)
-	$(BIN)/pytest tests/install -m slow $(ARGS)
 
 test-vm: $(DEV)
 	PATH="$$PWD/$(BIN):$$PATH" molecule test --scenario-name vm

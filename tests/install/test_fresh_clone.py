@@ -20,7 +20,7 @@ def clone(folder):
     return folder
 
 
-@pytest.fixture
+@pytest.fixture(params=["with Octave", "without Octave"])
 def path(request):
     """A PATH of the system's programs, but for sudo and perhaps Octave."""
     hidden = ("sudo", "condor_") + (("octave",) if request.param == "without Octave" else ())
@@ -68,7 +68,6 @@ class Newcomer:
         assert pool_processes(self.home) == []
 
 
-@pytest.mark.parametrize("path", ["with Octave", pytest.param("without Octave", marks=pytest.mark.slow)], indirect=True)
 def test_root(path, account_name, tmp_path):
     """The clone lies where the jobs' account cannot read it, as it would in root's home."""
     home = Path("/var/lib", account_name, "roost")
@@ -78,7 +77,6 @@ def test_root(path, account_name, tmp_path):
     root.gets_a_checked_answer_once()
 
 
-@pytest.mark.parametrize("path", [pytest.param("with Octave", marks=pytest.mark.slow), "without Octave"], indirect=True)
 def test_an_ordinary_user(path, new_user, bare_python_3_9):
     own = Path(pwd.getpwnam(new_user).pw_dir)
     checkout = clone(own / "my clone")

@@ -43,7 +43,6 @@ def served(folder):
             server.shutdown()
 
 
-@pytest.mark.slow
 def test_the_tarball_route(donor, tmp_path):
     tarball = tmp_path / "condor.tar.gz"
     make_tarball(donor.home / ".roost/htcondor", tarball)
