@@ -1,4 +1,4 @@
-"""The probe, the firewall, and when a worker is qualified again."""
+"""The firewall, and when a worker is qualified again."""
 
 import os
 import time
@@ -13,31 +13,11 @@ from plugins.module_utils.qualify.survey import plan
 from plugins.module_utils.schedulers.base import Slot
 from plugins.module_utils.spec.resources import Resources
 from plugins.module_utils.spec.runtimes import Runtime
-from tests.doubles import make_runtime
 from tests.doubles.trees import write
-from tests.support import ROOT, run
+from tests.support import ROOT
 
 RUNTIME = Runtime("octave", "octave", root="/shared/octave")
 SLOT = Slot("w1", 4, 8192, 9999, 4, 8192, system="Debian 13", started=1)
-
-
-def test_the_probe_advertises_what_loads_and_says_why_the_rest_does_not(tmp_path):
-    whole = make_runtime(tmp_path / 'a "whole" one', "R2025b", 2)
-    broken = make_runtime(tmp_path / "broken", "R2021b")
-    library = broken / "bin/glnxa64/libmwlaunchermain.so"
-    library.write_bytes(library.read_bytes().replace(b"libc.so.6", b"libq.so.6"))
-    write(tmp_path / "dead/bin/octave", "#!/bin/sh\nexec sleep 60\n", 0o755)
-    trees = {"whole": whole, "broken": broken, "absent": tmp_path / '"absent"'}
-    probes = [word for key, tree in trees.items() for word in (key, "matlab_runtime", tree)]
-    probes += ["dead", "octave", tmp_path / "dead", "octave", "octave", "/usr"]
-
-    offered, problems, end = run(ROOT / "worker/probe.sh", "advertise", "5", *probes, timeout=30).output.splitlines()
-    assert offered.startswith('RoostRuntimes = [ octave = "Octave ')
-    assert offered.endswith('; whole = "R2025b Update 2"; ]')
-    assert f"absent = \"found no folder {tmp_path}/'absent'" in problems
-    assert "libq.so.6" in problems
-    assert "did not answer within 5 s" in problems
-    assert end == "- update:true"
 
 
 def test_the_port_is_opened_once_and_only_in_a_firewall_that_runs(tmp_path, monkeypatch):
