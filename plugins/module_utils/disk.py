@@ -95,3 +95,10 @@ def locked(path: Path, *, read_only: bool = False, patience: float = math.inf) -
                     raise BusyError(str(path)) from error
                 time.sleep(0.1)
         yield
+
+
+def tail(path: Path, size: int) -> str:
+    """The text of a file's last `size` bytes."""
+    with path.open("rb") as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - size))
+        return stream.read().decode(errors="replace")

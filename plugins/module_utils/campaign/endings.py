@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 import signal
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..disk import tail
 from ..engines.compiled import uncaught_error
 from ..errors import time_text
 from ..results.messages import recognise, without_licence_number
@@ -66,7 +66,7 @@ def _own_fault(events: Events, logs: Path) -> Problem | None:
         notes = ", ".join(note for note in (identifier, where) if note)
         return Problem("error", f"{message.strip()} ({notes})" if notes else message.strip(), notes)
     status = int(_figure(events, "exit", 0) or 0)
-    if error := uncaught_error(status, _tail(logs / "stderr.txt", _LONGEST_DETAIL)):
+    if error := uncaught_error(status, tail(logs / "stderr.txt", _LONGEST_DETAIL)):
         message, identifier = error
         return Problem("error", f"{message} ({identifier})" if identifier else message, identifier)
     if status - _SIGNALLED in set(signal.Signals):
@@ -110,11 +110,11 @@ def _figure(events: Events, event: str, index: int) -> float | None:
 
 
 def _printed(logs: Path) -> str:
-    return _tail(logs / "stdout.txt", _SEARCHED) + "\n" + _tail(logs / "stderr.txt", _SEARCHED)
+    return tail(logs / "stdout.txt", _SEARCHED) + "\n" + tail(logs / "stderr.txt", _SEARCHED)
 
 
 def _last_words(logs: Path) -> str:
-    printed = "\n".join(_tail(logs / "stderr.txt", _LONGEST_DETAIL).strip().splitlines()[-3:])
+    printed = "\n".join(tail(logs / "stderr.txt", _LONGEST_DETAIL).strip().splitlines()[-3:])
     return f". It printed: {printed}" if printed else ""
 
 
@@ -123,9 +123,3 @@ def _head(path: Path) -> str:
         return ""
     with path.open("rb") as stream:
         return stream.read(_LONGEST_DETAIL).decode(errors="replace").rstrip()
-
-
-def _tail(path: Path, size: int) -> str:
-    with path.open("rb") as stream:
-        stream.seek(max(0, stream.seek(0, os.SEEK_END) - size))
-        return stream.read().decode(errors="replace")

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..disk import tail
 from .base import Ending, Job, JobState
 from .slurm_commands import ask, value
 
@@ -105,9 +105,7 @@ def explain(reason: str) -> tuple[str, str]:
 
 def ending(log: Path, row: Row | None) -> Ending | None:
     try:
-        with log.open("rb") as stream:
-            stream.seek(max(0, stream.seek(0, os.SEEK_END) - _LOG_TAIL))
-            text = stream.read().decode(errors="replace")
+        text = tail(log, _LOG_TAIL)
     except OSError:
         text = ""
     known = _ENDED.get(row.state) if row else None
