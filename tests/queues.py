@@ -1,16 +1,24 @@
 """What tests do to a personal pool with the scheduler's own commands, in the same words for each scheduler."""
 
+import os
 import re
+import signal
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from plugins.module_utils.provision import daemons
 
 SUBMIT, START, HOLD = 0, 1, 12  # HTCondor's event codes
 
 
 class HTCondorQueue:
     def __init__(self, site):
-        self._run = site.condor
+        self._run, self._folder = site.condor, site.home / ".roost/pool"
 
     def jobs(self, below, running):
-        ours = f'regexp("^{below}/", Iwd)' + " && JobStatus == 2" * running
+        ours = f'substr(Iwd, 0, {len(str(below)) + 1}) == "{below}/"' + " && JobStatus == 2" * running
         return self._run("condor_q", "-constraint", ours, "-af:j", "Owner").split()[::2]
 
     def events(self, below, code):
@@ -19,6 +27,12 @@ class HTCondorQueue:
 
     def workers(self):
         return sorted(set(self._run("condor_status", "-af", "Machine").split()))
+
+    def queries(self):
+        """How often the queue has been read, by the schedd's own count."""
+        name = self._run("condor_status", "-schedd", "-af", "Name").strip()
+        ad = self._run("condor_status", "-schedd", "-direct", name, "-statistics", "ALL:3", "-long")
+        return sum(map(int, re.findall(r"^DCCommand_QUERY_JOB_ADS(?:_WITH_AUTH)? = (\d+)", ad, re.MULTILINE)))
 
     def remove(self, *ids):
         self._run("condor_rm", *ids)
@@ -31,12 +45,28 @@ class HTCondorQueue:
     def release(self, *ids):
         self._run("condor_release", *ids)
 
+    def restart(self):
+        """The master starts a daemon again, some ten seconds after its end."""
+        daemons.send(_daemon(self._folder, "condor_schedd"), signal.SIGKILL)
+        _await_answer(lambda: self._run("condor_q"))
+
+    @contextmanager
+    def without(self, worker):
+        """It evicts its jobs and ends. The master starts it again."""
+        for pid in daemons.processes(self._folder):
+            with suppress(OSError):
+                if worker.upper() in Path(f"/proc/{pid}/cmdline").read_text().split("\0"):
+                    daemons.send(pid, signal.SIGQUIT)
+        daemons.wait(lambda: worker not in self.workers(), 10)
+        assert worker not in self.workers()
+        yield
+
 
 class SlurmQueue:
     """The personal Slurm remembers an ended job for five minutes."""
 
     def __init__(self, site):
-        self._run = site.slurm
+        self._run, self._folder, self._owner = site.slurm, site.home / ".roost/slurm", site.owner
 
     def _rows(self, below, *options):
         listed = self._run("squeue", "--array", "--noheader", "--sort=i", "--format=%i %Z %B %r", *options)
@@ -53,6 +83,9 @@ class SlurmQueue:
     def workers(self):
         return self._run("sinfo", "--Node", "--noheader", "--format=%N").split()
 
+    def queries(self):
+        return sum(map(int, re.findall(r"REQUEST_JOB_(?:USER_)?INFO\w* .*? count:(\d+)", self._run("sdiag"))))
+
     def remove(self, *ids):
         self._run("scancel", "--quiet", *ids)
 
@@ -62,6 +95,47 @@ class SlurmQueue:
 
     def release(self, *ids):
         self._run("scontrol", "release", ",".join(ids))
+
+    def restart(self):
+        """Its jobs go on. It comes back in its nodes' namespaces, where the host may have another name."""
+        old, node = _daemon(self._folder, "slurmctld"), _daemon(self._folder, "slurmd")
+        program = Path(f"/proc/{old}/cmdline").read_text().split("\0")[0]  # not exe, which has another name
+        daemons.send(old, signal.SIGTERM)
+        daemons.wait(lambda: not daemons.belongs(old, self._folder), 60)
+        time.sleep(3)
+        apart = Path(f"/proc/{node}/ns/uts").readlink() != Path("/proc/self/ns/uts").readlink()
+        prefix = ["nsenter", f"--target={node}", "--uts"] * apart
+        account = ["setpriv", f"--reuid={self._owner}", "--regid", str(self._folder.stat().st_gid), "--clear-groups"]
+        env = {"PATH": os.defpath, "SLURM_CONF": str(self._folder / "slurm.conf"), daemons.MARK: str(self._folder)}
+        subprocess.run([*prefix, *account, program], env=env, cwd=self._folder, check=True)
+        _await_answer(lambda: self._run("squeue"))
+
+    @contextmanager
+    def without(self, worker):
+        self._run("scontrol", "update", f"NodeName={worker}", "State=DOWN", "Reason=test")
+        yield
+        with suppress(AssertionError):  # it is back already if the controller has been restarted
+            self._run("scontrol", "update", f"NodeName={worker}", "State=RESUME")
+        assert worker not in self._run("sinfo", "--Node", "--noheader", "--states=down", "--format=%N")
+
+
+def _daemon(folder, name):
+    def is_named(pid):
+        with suppress(OSError):
+            return Path(f"/proc/{pid}/comm").read_text().strip() == name
+        return False
+
+    return min(filter(is_named, daemons.processes(folder)))
+
+
+def _await_answer(ask):
+    def answers():
+        with suppress(AssertionError):
+            return bool(ask())
+        return False
+
+    time.sleep(1)
+    daemons.wait(answers, 120)
 
 
 QUEUES = {"htcondor": HTCondorQueue, "slurm": SlurmQueue}

@@ -6,6 +6,7 @@ import os
 import pwd
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
 import threading
@@ -115,6 +116,21 @@ def pool_processes(home):
         except OSError:
             continue
     return found
+
+
+def descendants(pid):
+    """With the process itself."""
+    try:
+        with open(f"/proc/{pid}/task/{pid}/children") as stream:
+            return [pid, *(found for child in stream.read().split() for found in descendants(int(child)))]
+    except OSError:
+        return []
+
+
+def kill(pid, number=signal.SIGKILL):
+    """If the jobs' account is not ours, we are root."""
+    with suppress(ProcessLookupError):
+        os.kill(pid, number)
 
 
 def snapshot(folder, but=".roost"):
@@ -267,6 +283,16 @@ class Project:
 
     def in_background(self, **variables):
         return background(*self.site.command(playbook=BUILD_AND_RUN, **self.arguments(**variables)))
+
+    def poll(self):
+        """One of a waiting run's later calls, without its pause."""
+        name, site = self.campaign_name, self.site
+        identity = json.loads((self.workspace / "ledger" / name / "order.json").read_bytes())["identity"]
+        polling = {"identities": {name: identity}, "since": {name: [0, 0]}, "pause": 0}
+        project = {"name": self.folder.name, "scheduler": site.scheduler}
+        arguments = {"home": str(site.home), "project": project, "personal_pool": True, "polling": polling}
+        arguments["follower"] = self.settings.get("roost_follower", True)
+        return call_module("campaign", arguments, site, clean_environment(PATH=site.path))
 
     def jobs(self, *, follower=False, running=False):
         """The ids of this project's jobs in the queue."""

@@ -8,6 +8,7 @@ function roost_dispatch()
     scratch = getenv('ROOST_SCRATCH');
     job = load([scratch '/' getenv('ROOST_JOB') '.mat']);
     app = roost_decode(job.app);
+    app.lodges = ~app.has_inputs && exist('roost_lodge', 'file') ~= 0;  % only Octave's builds have it
     fresh = struct('path', path(), 'warnings', warning());
     first = str2double(getenv('ROOST_FIRST'));
     for number = first:numel(job.tasks) - 1
@@ -16,13 +17,17 @@ function roost_dispatch()
             fprintf(1, '\n%s %d\n', app.divider, number);
             fprintf(2, '\n%s %d\n', app.divider, number);
         end
-        roost_run(app, roost_decode(job.tasks{number + 1}), number, scratch);
+        roost_run(app, job.tasks{number + 1}, number, scratch);
     end
 end
 
 function roost_run(app, task, number, scratch)
-    folder = sprintf('%s/tasks/%d', scratch, number);
-    cd(folder);
+    if app.lodges
+        folder = feval('roost_lodge', 'enter', scratch, number);
+    else
+        folder = sprintf('%s/tasks/%d', scratch, number);
+        cd(folder);
+    end
     if app.has_inputs && system(sprintf('LD_LIBRARY_PATH= bash "$ROOST_WRAPPER" "$ROOST_JOB" prepare %d', number))
         roost_mark(scratch, '%d unprepared', number);
         return
@@ -32,7 +37,7 @@ function roost_run(app, task, number, scratch)
     cpu = cputime();
     try
         roost_rewrite_lists(app.lists);
-        setenv('ROOST_LABEL', task.label);
+        setenv('ROOST_LABEL', roost_decode(task.label));
         setenv('ROOST_SEED', sprintf('%d', task.seed));
         if ~isempty(getenv('ROOST_THREADS'))
             maxNumCompThreads(str2double(getenv('ROOST_THREADS')));
@@ -53,6 +58,9 @@ function roost_run(app, task, number, scratch)
         roost_record(failure, sprintf('%s/logs/%d.error', scratch, number));
     end
     fclose('all');
+    if app.lodges
+        feval('roost_lodge', 'leave', scratch, number);
+    end
     roost_mark(scratch, '%d done %.3f %.3f %s', number, roost_now(), cputime() - cpu, roost_status('self', 'VmHWM'));
 end
 
@@ -89,8 +97,9 @@ end
 
 function returned = roost_call(app, task)
     returned = struct();
+    args = roost_decode(task.args);
     if app.is_script
-        variables = roost_script(app.entry, task.variables);
+        variables = roost_script(app.entry, roost_decode(task.variables));
         for k = 1:numel(app.returns)
             if ~isfield(variables, app.returns{k})
                 error('roost:notReturned', 'The script left no variable %s, which returns names.', app.returns{k});
@@ -98,10 +107,10 @@ function returned = roost_call(app, task)
             returned.(app.returns{k}) = variables.(app.returns{k});
         end
     elseif isempty(app.returns)
-        feval(app.entry, task.args{:});
+        feval(app.entry, args{:});
     else
         values = cell(size(app.returns));
-        [values{:}] = feval(app.entry, task.args{:});
+        [values{:}] = feval(app.entry, args{:});
         returned = cell2struct(values, app.returns, 2);
     end
 end

@@ -1,5 +1,5 @@
 ---
-# A researcher on somebody else's pool, with no root anywhere. docs/site.md explains it.
+# A researcher on somebody else's pool, with no root anywhere. docs/cluster.md explains it.
 roost_submit:
   hosts:
     ap.campus.example:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import os
 import time
 from typing import Any
 
@@ -13,15 +14,19 @@ from ..plugin_utils import console
 from ..plugin_utils.fetching import Piece, fetch_results
 from ..plugin_utils.local_project import LocalProject
 from ..plugin_utils.progress import ProgressDisplay
-from ..plugin_utils.reporting import figures, report_campaigns
-from ..plugin_utils.roost_action import Result, RoostAction
+from ..plugin_utils.reporting import ReportingAction
+from ..plugin_utils.roost_action import Result
 
 _SHORTEST_PAUSE = 0.5  # seconds
 _LONGEST_PAUSE = 30.0
 
 
-class ActionModule(RoostAction):
+class ActionModule(ReportingAction):
     def act(self, task_vars: dict[str, Any]) -> Result:
+        if not self._task.args.get("project", {}).get("campaigns"):
+            self.say("There are no campaigns. Set roost_campaigns, or roost_project to a folder whose roost.yml does.")
+            return {"changed": False, "campaigns": {}, "actions": []}
+        playbook = os.getppid()
         local = self.load_campaigns()
         typed = self._task.args.get("wait_timeout")
         timeout = math.inf if typed in (None, "") else fields.seconds(typed, "roost_wait_timeout")
@@ -38,14 +43,14 @@ class ActionModule(RoostAction):
         result = {"changed": first["changed"] or not outcome["finished"], "diff": first["diff"]}
         timed_out = False
         if not outcome["finished"]:
-            last, timed_out = self._wait(first, outcome, timeout, task_vars)
+            last, timed_out = self._wait(first, outcome, timeout, playbook, task_vars)
             if last.get("failed"):
                 return last
             outcome = json.loads(last["outcome"])
 
         if not self._task.check_mode:
-            result["changed"] |= self._fetch(local, outcome, task_vars)
-        self.say(report_campaigns(outcome, None if self._task.check_mode else local.report_dir, of_a_run=True))
+            result["changed"] |= self._fetch_results(local, outcome, task_vars)
+        result |= self.report("run", local, outcome, task_vars)
         summaries = outcome["campaigns"].values()
         failures = [console.failure_line(summary) for summary in summaries if not summary["ok"]]
         if timed_out and (pending := sum(summary["pending"] for summary in summaries)):
@@ -53,12 +58,13 @@ class ActionModule(RoostAction):
                 f"{counted(pending, 'task is', 'tasks are')} still pending after roost_wait_timeout, "
                 f"{time_text(timeout)}. The jobs go on: run again to wait for them, or use the playbook status."
             )
-        result["campaigns"] = figures(outcome)
         if failures and not self._task.check_mode:
             return {**result, "failed": True, "msg": "\n".join(failures)}
         return {**result, "actions": first["actions"]}
 
-    def _wait(self, first: Result, outcome: Result, timeout: float, task_vars: dict[str, Any]) -> tuple[Result, bool]:
+    def _wait(
+        self, first: Result, outcome: Result, timeout: float, playbook: int, task_vars: dict[str, Any]
+    ) -> tuple[Result, bool]:
         """Return the module's last result, and whether the time ran out.
 
         Where a follower does the work, a poll is only for show. Its pause ends early when the follower has finished.
@@ -67,6 +73,8 @@ class ActionModule(RoostAction):
         display = ProgressDisplay(self._display)
         try:
             while True:
+                if os.getppid() != playbook:  # ansible-runner cancels by a SIGKILL that misses this process
+                    raise RoostError("The playbook has been killed. The jobs go on.")
                 if not self._task.no_log:
                     display.show(outcome["campaigns"].values())
                 waited = time.monotonic() - began
@@ -80,7 +88,7 @@ class ActionModule(RoostAction):
         finally:
             display.clear()
 
-    def _fetch(self, local: LocalProject, outcome: Result, task_vars: dict[str, Any]) -> bool:
+    def _fetch_results(self, local: LocalProject, outcome: Result, task_vars: dict[str, Any]) -> bool:
         changed = False
         for name, files in outcome["files"].items():
 

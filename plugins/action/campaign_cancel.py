@@ -4,9 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..plugin_utils.local_project import project_name
 from ..plugin_utils.roost_action import Result, RoostAction
 
 
 class ActionModule(RoostAction):
     def act(self, task_vars: dict[str, Any]) -> Result:
-        return self.call_by_name(task_vars)
+        result = self.call_by_name(task_vars)
+        if result.get("failed"):
+            return result
+        summary = {"project": project_name(self._task.args["project"]), "actions": result["actions"]}
+        return {**result, **self.publish("cancel", summary)}

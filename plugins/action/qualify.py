@@ -14,6 +14,7 @@ from ..module_utils.spec.runtimes import Runtime, parse_runtimes
 from ..plugin_utils.console import printable
 from ..plugin_utils.local_project import COLLECTION, load_project, project_folder
 from ..plugin_utils.roost_action import Result, RoostAction
+from ..plugin_utils.stats import verdicts
 
 Rows = Sequence[Mapping[str, str]]
 
@@ -42,7 +43,7 @@ class ActionModule(RoostAction):
                     "Mend the causes in the table, and run with -e roost_retry_failed=true."
                 )
                 return {"changed": result["changed"], "failed": True, "msg": msg}
-        return result
+        return {**result, **self.publish("qualify", {"runtimes": verdicts(result["workers"])})}
 
 
 def _own_app(runtime: Runtime, worker: str) -> dict[str, Any]:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import errno
 import fcntl
 import hashlib
+import io
 import json
 import math
 import os
 import shutil
+import tarfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -95,6 +97,12 @@ def locked(path: Path, *, read_only: bool = False, patience: float = math.inf) -
                     raise BusyError(str(path)) from error
                 time.sleep(0.1)
         yield
+
+
+def add_bytes(archive: tarfile.TarFile, name: str, contents: bytes, mode: int = 0o644) -> None:
+    member = tarfile.TarInfo(name)
+    member.size, member.mode = len(contents), mode
+    archive.addfile(member, io.BytesIO(contents))
 
 
 def tail(path: Path, size: int) -> str:

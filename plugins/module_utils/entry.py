@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib.util
 import os
 import sys
@@ -11,6 +12,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from .bytecode import import_from_a_copy
 from .disk import BusyError
 from .errors import RoostError
 from .home import Home
@@ -19,12 +21,15 @@ from .spec.resources import SCHEDULERS
 Options = dict[str, dict[str, Any]]
 Work = Callable[[AnsibleModule, Home], dict[str, Any]]
 
+PROJECT_OPTIONS: Options = {"project": {"type": "dict", "required": True}, "shipment": {"type": "str"}}
+PICK_OPTIONS: Options = {"only": {"type": "raw"}, "labels": {"type": "raw"}}
 POOL_OPTIONS: Options = {"personal_pool": {"type": "bool", "default": False}}
 SCHEDULER_OPTIONS: Options = {"scheduler": {"type": "str", "choices": list(SCHEDULERS), "default": SCHEDULERS[0]}}
 CONDA_OPTIONS: Options = {"conda_channel": {"type": "str", "default": "conda-forge"}}
 
 
 def run_module(work: Work, options: Options) -> None:
+    gc.set_threshold(100_000)  # with the default, a large campaign spends a third of its time in the collector
     module = AnsibleModule({"home": {"type": "path", "default": "~/roost"}, **options}, supports_check_mode=True)
     try:
         result = work(module, Home(Path(module.params["home"])))
@@ -71,11 +76,11 @@ def use_roost_python(module: AnsibleModule, home: Home, needs: Iterable[str]) ->
 
     Ansible's own respawn_module will not do: it hangs on arguments that are larger than a pipe's buffer.
     """
-    python = home.python_env / "bin" / "python"
-    if python.exists() and Path(sys.prefix).resolve() != home.python_env.resolve():
-        module.exit_json(roost_python=str(python))
+    if home.python.exists() and Path(sys.prefix).resolve() != home.python_env.resolve():
+        module.exit_json(roost_python=str(home.python))
     if missing := [name for name in needs if importlib.util.find_spec(name) is None]:
         raise RoostError(
             f"Expected Roost's Python environment in {home.python_env}, found no {', '.join(missing)}. "
             "Run the provision stage, or the role python_env, with the same roost_home."
         )
+    import_from_a_copy(home.python_env / "roost", dry_run=module.check_mode)

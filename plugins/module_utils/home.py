@@ -42,6 +42,10 @@ class Home:
         return self.tools / "python"
 
     @property
+    def python(self) -> Path:
+        return self.python_env / "bin/python"
+
+    @property
     def octave(self) -> Path:
         return self.tools / "octave"
 
@@ -66,6 +70,9 @@ class Home:
     @property
     def digests(self) -> Path:
         return self.tools / "digests.json"
+
+    def settled(self, workspace: Workspace) -> Path:
+        return self.tools / "settled" / workspace.root.name
 
     def use_personal_pool(self) -> None:
         """Point this process's commands and bindings, of either scheduler, at the personal pool."""
@@ -98,6 +105,10 @@ class Workspace:
     def follower(self) -> Path:
         """The follower job's code, appointment and log."""
         return self.root / "follower"
+
+    @property
+    def bulletins(self) -> Path:
+        return self.root / "bulletins"
 
     @property
     def export(self) -> Path:
@@ -140,7 +151,11 @@ class Workspace:
 
     def attempt(self, job: str, slot: int) -> Path:
         """The logs and provenance of one of that job's tasks."""
-        return self.job(job) / str(slot)
+        return Path(self.attempt_folder(job, slot))
+
+    def attempt_folder(self, job: str, slot: int) -> str:
+        """As text, since making a Path for each of 100,000 tasks takes longer than the work."""
+        return f"{self.root}/jobs/{job}/{slot}"
 
     def delivery(self, job: str) -> Path:
         return self.job(job).with_suffix(".tar")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -10,7 +11,7 @@ from .campaign.orders import Wish
 from .campaign.wanted import Wanted, want
 from .digest_cache import DigestCache
 from .disk import file_digest
-from .entry import Options
+from .engines.builds import ensure_builds
 from .errors import RoostError
 from .home import Home, Workspace
 from .schedulers.base import Scheduler
@@ -19,8 +20,6 @@ from .shipping import Shipment, receive
 from .spec import fields
 from .spec.resources import SCHEDULERS
 
-PROJECT_OPTIONS: Options = {"project": {"type": "dict", "required": True}, "shipment": {"type": "str"}}
-PICK_OPTIONS: Options = {"only": {"type": "raw"}, "labels": {"type": "raw"}}
 LOCK_SECONDS = 10  # then the action plugin tells the user, and tries again
 
 
@@ -40,15 +39,26 @@ def received(
     return Wish(sent["variables"], shipment), workspace
 
 
-def wanted_campaigns(module: AnsibleModule, home: Home, *, dry_run: bool) -> tuple[list[Wanted], Workspace]:
-    """The campaigns that the option `only` picks from the project, parents first."""
-    digests = DigestCache(home.digests)
-    wish, workspace = received(module, home, digests, needs_files=not dry_run)
-    chosen = wish.project.with_parents(fields.names(module.params["only"], "roost_only"))
-    campaigns = [want(wish, campaign.name, home, workspace, dry_run=dry_run) for campaign in chosen]
-    if not dry_run:
-        digests.save()
-    return campaigns, workspace
+class Arrival:
+    """A project as it has been sent, with the campaigns that the option `only` picks from it, parents first."""
+
+    def __init__(self, module: AnsibleModule, home: Home, *, dry_run: bool) -> None:
+        self._home, self._dry_run, self._digests = home, dry_run, DigestCache(home.digests)
+        self.wish, self.workspace = received(module, home, self._digests, needs_files=not dry_run)
+        self.campaigns = self.wish.project.with_parents(fields.names(module.params["only"], "roost_only"))
+        self.reported: dict[str, str] = json.loads(module.params["shipment"])["reported"]
+
+    def build(self) -> list[str]:
+        """Those of the campaigns' apps that need no compiler, so that the run stage can do without the build stage."""
+        used = replace(self.wish.project, apps={campaign.app.name: campaign.app for campaign in self.campaigns})
+        return ensure_builds(used, self.wish.shipment, self.workspace, dry_run=self._dry_run)
+
+    def wanted(self) -> list[Wanted]:
+        names = (campaign.name for campaign in self.campaigns)
+        wanted = [want(self.wish, name, self._home, self.workspace, dry_run=self._dry_run) for name in names]
+        if not self._dry_run:
+            self._digests.save()
+        return wanted
 
 
 def use_scheduler(module: AnsibleModule, home: Home, workspace: Workspace) -> Scheduler:

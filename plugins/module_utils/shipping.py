@@ -7,6 +7,7 @@ import shutil
 import tarfile
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,8 +31,8 @@ def walk(folder: Path, skip: Collection[Path] = (), litter: Collection[str] = _L
 
     def visit(here: Path, above: tuple[Path, ...]) -> Iterator[Path]:
         for path in sorted(here.iterdir()):
-            real = path.resolve()
-            if real in skip or real in above or any(path.match(pattern) for pattern in litter):
+            real = path.resolve() if path.is_symlink() else above[-1] / path.name
+            if real in skip or real in above or any(fnmatchcase(path.name, pattern) for pattern in litter):
                 continue
             if path.is_dir():
                 yield from visit(path, (*above, real))
@@ -74,6 +75,11 @@ class Shipment:
         self._store = store
         self._digester = digester
         self._placed: dict[tuple[str, str], tuple[dict[str, File], str]] = {}
+
+    def copy(self) -> Shipment:
+        """The submit host's shipment, to read more into without adding it to this one."""
+        listing = {kind: dict(known) for kind, known in self.listing.items()}
+        return Shipment(listing, store=self._store, digester=self._digester)
 
     def remembered(self, kind: str, name: str, read: Callable[[], T]) -> T:
         known: dict[str, T] = self.listing.setdefault(kind, {})

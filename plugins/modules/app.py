@@ -65,23 +65,15 @@ kits:
   elements: dict
 """
 
-from pathlib import Path
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.campaign.orders import Wish
-from ..module_utils.campaign.smoke import trial_files
-from ..module_utils.engines import recipes
 from ..module_utils.engines.builds import ensure_builds
-from ..module_utils.engines.compile_plan import plan_compiles
-from ..module_utils.engines.compiled import Compiled
-from ..module_utils.engines.kits import pack_kit
-from ..module_utils.engines.trees import Tree
-from ..module_utils.entry import acted, run_module, use_roost_python
-from ..module_utils.errors import listing
+from ..module_utils.entry import PROJECT_OPTIONS, acted, run_module
 from ..module_utils.home import Home, Workspace
-from ..module_utils.project_entry import PROJECT_OPTIONS, received
+from ..module_utils.project_entry import received
 from ..module_utils.spec.runtimes import parse_runtimes
 
 
@@ -94,41 +86,13 @@ def pack(module: AnsibleModule, wish: Wish, workspace: Workspace) -> dict[str, A
     }
 
 
-def order(module: AnsibleModule, wish: Wish, home: Home, workspace: Workspace) -> dict[str, Any]:
-    host = module.params["build_host"]
-    matlabs = [Tree(Path(found["root"]), found["release"], found["update"]) for found in module.params["matlabs"]]
-    plan = plan_compiles(wish.project, wish.shipment, workspace, matlabs, host)
-    if plan.unchecked:
-        module.warn(f"Found no MATLAB on {host}, so these apps keep the builds they have: {listing(plan.unchecked)}")
-    kits = []
-    if not module.check_mode:
-        if any(target.apps[0].smoke is not None for target in plan.compile):
-            use_roost_python(module, home, needs=["scipy"])
-        for target in plan.reuse:
-            recipes.make_current(target.build.recipe, target.made, workspace)
-        for target in plan.compile:
-            file = pack_kit(target, trial_files(target, wish, home, workspace), wish.shipment, workspace)
-            made = [target.made.release, target.made.update]
-            kits.append({"file": str(file), "title": target.title, "recipe": target.build.recipe, "made": made})
-    actions = [f"Compile {target.title}, on {host}" for target in plan.compile]
-    return {**acted([*actions, *(f"Use the earlier build of {target.title}" for target in plan.reuse)]), "kits": kits}
-
-
-def keep(module: AnsibleModule, workspace: Workspace) -> dict[str, Any]:
-    for build in () if module.check_mode else module.params["compiled"]:
-        recipes.keep(
-            Path(build["file"]), build["recipe"], Compiled(build["made"][0], build["made"][1], "linux"), workspace
-        )
-    return acted([f"Keep the build of {build['title']}" for build in module.params["compiled"]])
-
-
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     wish, workspace = received(module, home, needs_files=not module.check_mode)
-    if module.params["compiled"]:
-        return keep(module, workspace)
-    if module.params["matlabs"] is not None:
-        return order(module, wish, home, workspace)
-    return pack(module, wish, workspace)
+    if not module.params["compiled"] and module.params["matlabs"] is None:
+        return pack(module, wish, workspace)
+    from ..module_utils.compile_entry import keep, order  # slow, and wasted on a project that compiles nothing
+
+    return keep(module, workspace) if module.params["compiled"] else order(module, wish, home, workspace)
 
 
 def main() -> None:

@@ -12,6 +12,8 @@ description:
   - Brings each task of each campaign to a verified result. It collects the jobs that have ended, checks their outputs
     with scipy, and submits what is missing or out of date through the C(htcondor2) bindings.
   - The action plugin ships the project, polls, prints a summary, and writes the reports on the controller.
+  - It publishes C(roost_run_summary), as M(ansible.builtin.set_stats) would. Ansible drops the stats of a task that
+    fails, which the role C(roost.matlab.campaign) gets around.
   - The task fails if a campaign has more failed tasks than it allows, or stuck ones.
   - Interrupting it loses nothing, and leaves the jobs running.
   - It needs what M(roost.matlab.python_env), M(roost.matlab.runtime) and M(roost.matlab.app) make.
@@ -42,6 +44,10 @@ options:
     description: Whether a job of the project's own carries it on while no play is waiting.
     type: bool
     default: true
+  keep_reports:
+    description: Also keep the reports on the host, in C(reports/) of the project's folder. This counts as no change.
+    type: bool
+    default: false
   polling:
     description: Says which orders a later call of the run follows, and how long it first pauses.
       The action plugin sets this.
@@ -80,60 +86,19 @@ campaigns:
   sample: {overlap: {tasks: 2, verified: 2, failed: 0, pending: 0, submitted: 2, results_dir: /data/results}}
 """
 
-import json
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.campaign import outcome
-from ..module_utils.campaign.advance import Request, Runner
-from ..module_utils.campaign.course import Mode
-from ..module_utils.campaign.orders import await_closing
-from ..module_utils.campaign.picking import pick
-from ..module_utils.campaign.recall import Recall
-from ..module_utils.entry import POOL_OPTIONS, run_module, use_roost_python
-from ..module_utils.home import Home, Workspace
-from ..module_utils.project_entry import LOCK_SECONDS, PICK_OPTIONS, PROJECT_OPTIONS, use_scheduler, wanted_campaigns
-from ..module_utils.spec import fields
-
-
-def first_request(module: AnsibleModule, home: Home) -> tuple[Request, Workspace]:
-    given = module.params
-    campaigns, workspace = wanted_campaigns(module, home, dry_run=module.check_mode)
-    mode = Mode(dry_run=module.check_mode, fresh=True, thorough=True, retry_failed=given["retry_failed"])
-    most = fields.seconds(given["max_recompute"], "roost_max_recompute", least=0)
-    return Request(campaigns, mode, {}, pick(campaigns, given["labels"]), most, given["follower"]), workspace
-
-
-def later_request(module: AnsibleModule, home: Home) -> tuple[Request, Workspace]:
-    given = module.params
-    workspace = home.project(given["project"]["name"])
-    await_closing(workspace, given["polling"]["identities"], given["polling"]["pause"])
-    campaigns, identities = Recall(home, workspace).ordered(given["polling"]["identities"])
-    identities |= given["polling"]["identities"]
-    return Request(campaigns, Mode(), identities, use_follower=given["follower"]), workspace
+from ..module_utils.entry import PICK_OPTIONS, POOL_OPTIONS, PROJECT_OPTIONS, run_module, use_roost_python
+from ..module_utils.home import Home
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    given = module.params
     use_roost_python(module, home, needs=[] if module.check_mode else ["scipy"])
-    request, workspace = (later_request if given["polling"] else first_request)(module, home)
-    scheduler = use_scheduler(module, home, workspace)
+    from ..module_utils.campaign_entry import first_call, later_call  # slow, and wasted on the wrong Python
 
-    progress = Runner(home, workspace, scheduler, patience=LOCK_SECONDS).advance(request)
-
-    courses = progress.courses
-    since = given["polling"]["since"] if given["polling"] else progress.began_with
-    finished = not (progress.moving and given["wait"]) or any(course.is_unmatchable for course in courses.values())
-    return {
-        "changed": any(course.ledger.changed or course.notes for course in courses.values()),
-        "actions": outcome.actions(progress),
-        "diff": progress.differences,
-        "followed": outcome.is_followed(progress),
-        "refusal": progress.refusal,
-        "polling": {"identities": {name: course.order.identity for name, course in courses.items()}, "since": since},
-        "outcome": json.dumps(outcome.describe(progress, scheduler, since, in_full=finished)),
-    }
+    return (later_call if module.params["polling"] else first_call)(module, home)
 
 
 def main() -> None:
@@ -148,6 +113,7 @@ def main() -> None:
             "retry_failed": {"type": "bool", "default": False},
             "max_recompute": {"type": "raw", "default": "24h"},
             "follower": {"type": "bool", "default": True},
+            "keep_reports": {"type": "bool", "default": False},
             "polling": {"type": "dict"},
         },
     )

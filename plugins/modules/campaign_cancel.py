@@ -13,6 +13,7 @@ description:
     attempt. Verified results stay.
   - Of O(project) it reads only the name, so it works while the project has a mistake.
   - O(only) does not take in a campaign's parents here.
+  - It publishes C(roost_cancel_summary), as M(ansible.builtin.set_stats) would.
 author: Contributors to Roost (!UNKNOWN)
 extends_documentation_fragment:
   - roost.matlab.common
@@ -41,9 +42,9 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.campaign.cancel import cancel
-from ..module_utils.entry import POOL_OPTIONS, acted, run_module, use_roost_python
+from ..module_utils.entry import PICK_OPTIONS, POOL_OPTIONS, PROJECT_OPTIONS, acted, run_module, use_roost_python
 from ..module_utils.home import Home
-from ..module_utils.project_entry import PICK_OPTIONS, PROJECT_OPTIONS, use_scheduler
+from ..module_utils.project_entry import use_scheduler
 from ..module_utils.spec import fields
 
 

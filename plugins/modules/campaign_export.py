@@ -54,16 +54,17 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.campaign.export import export
 from ..module_utils.campaign.picking import pick
-from ..module_utils.entry import acted, run_module, use_roost_python
+from ..module_utils.entry import PICK_OPTIONS, PROJECT_OPTIONS, acted, run_module, use_roost_python
 from ..module_utils.home import Home
-from ..module_utils.project_entry import PICK_OPTIONS, PROJECT_OPTIONS, wanted_campaigns
+from ..module_utils.project_entry import Arrival
 from ..module_utils.spec import fields
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     given = module.params
     use_roost_python(module, home, needs=["scipy"])
-    campaigns, workspace = wanted_campaigns(module, home, dry_run=module.check_mode)
+    arrival = Arrival(module, home, dry_run=module.check_mode)
+    campaigns, workspace = arrival.wanted(), arrival.workspace
     typed = given["folder"] and fields.host_folder(given["folder"], "roost_export_dir")
     folder = Path(typed) if typed else workspace.export
     actions = export(campaigns, pick(campaigns, given["labels"]), folder, dry_run=module.check_mode)

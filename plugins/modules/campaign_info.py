@@ -10,7 +10,8 @@ short_description: Say where a project's campaigns stand
 version_added: 0.1.0
 description:
   - Prints each campaign's counts, problems and jobs, and writes its reports on the controller.
-  - It changes nothing on the host, and does not fail because tasks have failed.
+  - It publishes C(roost_status_summary), as M(ansible.builtin.set_stats) would.
+  - It changes nothing on the host but the reports that it keeps, and does not fail because tasks have failed.
 author: Contributors to Roost (!UNKNOWN)
 extends_documentation_fragment:
   - roost.matlab.common
@@ -21,6 +22,10 @@ options:
   only:
     description: The campaigns to list, with their parents. The default is all.
     type: raw
+  keep_reports:
+    description: Also keep the reports on the host, in C(reports/) of the project's folder. This counts as no change.
+    type: bool
+    default: false
 """
 
 EXAMPLES = r"""
@@ -42,31 +47,23 @@ campaigns:
   sample: {overlap: {tasks: 2, verified: 1, pending: 1, running: 1, scheduler_ids: ["12.1"]}}
 """
 
-import json
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.campaign import outcome
-from ..module_utils.campaign.advance import Request, Runner
-from ..module_utils.campaign.course import Mode
-from ..module_utils.entry import POOL_OPTIONS, run_module, use_roost_python
+from ..module_utils.campaign_entry import status
+from ..module_utils.entry import POOL_OPTIONS, PROJECT_OPTIONS, Options, run_module, use_roost_python
 from ..module_utils.home import Home
-from ..module_utils.project_entry import LOCK_SECONDS, PROJECT_OPTIONS, use_scheduler, wanted_campaigns
 
 
 def look(module: AnsibleModule, home: Home) -> dict[str, Any]:
     use_roost_python(module, home, needs=[])
-    campaigns, workspace = wanted_campaigns(module, home, dry_run=True)
-    scheduler = use_scheduler(module, home, workspace)
-    runner = Runner(home, workspace, scheduler, patience=LOCK_SECONDS)
-    progress = runner.advance(Request(campaigns, Mode(dry_run=True, thorough=True)))
-    described = outcome.describe(progress, scheduler, progress.began_with, in_full=True)
-    return {"changed": False, "outcome": json.dumps(described), "remarks": outcome.remarks(progress)}
+    return status(module, home)
 
 
 def main() -> None:
-    run_module(look, {**PROJECT_OPTIONS, **POOL_OPTIONS, "only": {"type": "raw"}})
+    own: Options = {"only": {"type": "raw"}, "keep_reports": {"type": "bool", "default": False}}
+    run_module(look, {**PROJECT_OPTIONS, **POOL_OPTIONS, **own})
 
 
 if __name__ == "__main__":

@@ -46,9 +46,9 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.campaign.prune import prune
-from ..module_utils.entry import acted, run_module, use_roost_python
+from ..module_utils.entry import PROJECT_OPTIONS, acted, run_module, use_roost_python
 from ..module_utils.home import Home
-from ..module_utils.project_entry import PROJECT_OPTIONS, received
+from ..module_utils.project_entry import received
 from ..module_utils.spec import fields
 
 

@@ -36,6 +36,10 @@ actions:
   returned: success
   type: list
   elements: str
+python:
+  description: The environment's Python.
+  returned: if it exists
+  type: str
 """
 
 from typing import Any
@@ -52,7 +56,8 @@ def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     if given["personal_pool"]:
         home.use_personal_pool()
     settings = (given["scheduler"], given["htcondor"], given["conda_channel"])
-    return acted(ensure_submit_env(home, *settings, dry_run=module.check_mode))
+    result = acted(ensure_submit_env(home, *settings, dry_run=module.check_mode))
+    return {**result, "python": str(home.python)} if home.python.exists() else result
 
 
 def main() -> None:

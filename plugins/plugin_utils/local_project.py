@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils.campaign.family import Kinship
-from ..module_utils.campaign.materials import given_to, read_rows, read_tasks, template_texts
+from ..module_utils.campaign.materials import expand, given_to, read_rows, template_texts
 from ..module_utils.campaign.wanted import judges_of
 from ..module_utils.engines.builds import read_app
 from ..module_utils.errors import RoostError
@@ -20,8 +20,9 @@ from ..module_utils.shipping import Shipment
 from ..module_utils.spec import fields
 from ..module_utils.spec.campaigns import Campaign
 from ..module_utils.spec.project import Project, parse_project
-from ..module_utils.spec.tasks import Task
+from ..module_utils.spec.tasks import Expansion
 from ..module_utils.spec.values import Literal
+from .report.stamp import written_edition
 
 COLLECTION = Path(__file__).resolve().parents[2]
 _OF_THE_PROJECT = ("name", "apps", "campaigns", "runtimes", "default_runtime", "default_resources")
@@ -39,37 +40,42 @@ class LocalProject:
 
     def gather(self, campaigns: Iterable[Campaign], *, validate: bool = False) -> dict[str, int | None]:
         """List the campaigns' files, and count their tasks. Unless it validates, it expands only those it must."""
-        expanded: dict[str, list[Task]] = {}
+        expanded: dict[str, Expansion] = {}
         counts: dict[str, int | None] = {}
         for campaign in campaigns:
             counts[campaign.name] = None
             template_texts(campaign, self.shipment)
             if campaign.table and not self.shipment.has(campaign.table.path):
                 self._gather_by_pattern(campaign)
-            elif validate or any(self.shipment.has(name) for name in _per_task_files(campaign)):
-                expanded[campaign.name] = self._gather_tasks(campaign, expanded)
-                counts[campaign.name] = len(expanded[campaign.name])
+            elif validate or _tasks_name_files(campaign, self.shipment):
+                expanded[campaign.name] = expand(campaign, self.shipment)
+                counts[campaign.name] = len(expanded[campaign.name].points)
+                self._gather_tasks(campaign, expanded)
             else:
                 read_rows(campaign, self.shipment)
+                for name in filter(self.shipment.has, _judges(campaign)):
+                    self.shipment.file(name, f"{campaign.where}.verify")
         return counts
 
     def message(self, archive: str | None) -> str:
         """As one text, which Ansible neither walks through nor reads as a template."""
-        listing, needs = self.shipment.listing, list(self.shipment.to_ship)
-        return json.dumps({"variables": self.variables, "listing": listing, "needs": needs, "archive": archive})
+        files = {"listing": self.shipment.listing, "needs": list(self.shipment.to_ship), "archive": archive}
+        reported = {name: written_edition(self.report_dir / name) for name in self.project.campaigns}
+        return json.dumps({"variables": self.variables, **files, "reported": reported})
 
-    def _gather_tasks(self, campaign: Campaign, expanded: Mapping[str, list[Task]]) -> list[Task]:
-        tasks = read_tasks(campaign, self.shipment)
-        kinships = [
-            Kinship(need, campaign, expanded[need.campaign]) for need in campaign.needs if need.campaign in expanded
-        ]
-        for task in tasks:
+    def _gather_tasks(self, campaign: Campaign, expanded: Mapping[str, Expansion]) -> None:
+        own, judged_by = expanded[campaign.name], None
+        for task in own.samples():
             if task.label not in campaign.exclude:
                 given_to(task, campaign, self.shipment)
-                judges_of(task, campaign, self.shipment)
-                for kinship in kinships:
-                    kinship.group_of(task)
-        return tasks
+                if task.verify is not judged_by:
+                    judges_of(task, campaign, self.shipment)
+                    judged_by = task.verify
+        for need in (need for need in campaign.needs if need.campaign in expanded):
+            kinship = Kinship(need, campaign, expanded[need.campaign].points)
+            for label, params in own.points.items():
+                if label not in campaign.exclude:
+                    kinship.group_of(label, params)
 
     def _gather_by_pattern(self, campaign: Campaign) -> None:
         """The table is on the submit host, so every file goes that one of its rows could name."""
@@ -125,11 +131,24 @@ def _not_code(project: Project, shipment: Shipment, folder: Path) -> Iterator[Pa
                     yield path
 
 
+def _tasks_name_files(campaign: Campaign, shipment: Shipment) -> bool:
+    """Whether only its tasks can say which of the project's files it needs."""
+    varying = [name for name in _judges(campaign) if "{" in name]
+    return any(map(shipment.has, [*_inputs(campaign), *varying]))
+
+
 def _per_task_files(campaign: Campaign) -> list[str]:
-    """The inputs, references and checks as written, perhaps with placeholders."""
+    """As written, perhaps with placeholders."""
+    return [*_inputs(campaign), *_judges(campaign)]
+
+
+def _inputs(campaign: Campaign) -> list[str]:
     sources = [source.path for source in campaign.inputs.values()]
-    inputs = [str(path.value if isinstance(path, Literal) else path) for path in sources]
-    return [*inputs, *(name for rules in campaign.verify.values() for name in rules.files)]
+    return [str(path.value if isinstance(path, Literal) else path) for path in sources]
+
+
+def _judges(campaign: Campaign) -> list[str]:
+    return [name for rules in campaign.verify.values() for name in rules.files]
 
 
 def _matches(patterns: Iterable[str], shipment: Shipment) -> Iterator[str]:

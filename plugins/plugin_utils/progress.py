@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import sys
 import time
 from collections.abc import Collection
@@ -12,9 +13,12 @@ from ansible.utils.display import Display
 from .console import Summary, printable, progress_line
 
 _LOG_EVERY = 30.0  # seconds
+_COUNTS = ("verified", "running", "idle", "failed")
 
+# ansible-runner, and so AWX, gives Ansible a terminal that nobody watches. What is printed there becomes an event.
+_UNDER_RUNNER = "AWX_ISOLATED_DATA_DIR" in os.environ
 # Ansible loads an action plugin in its main process, and runs it in a child that has no terminal.
-_ON_A_TERMINAL = sys.stdout.isatty()
+_ON_A_TERMINAL = sys.stdout.isatty() and not _UNDER_RUNNER
 if isinstance(sys.stdout, io.TextIOWrapper):
     sys.stdout.reconfigure(line_buffering=True)  # or a log would get the lines only when the play ends
 
@@ -27,13 +31,15 @@ class ProgressDisplay:
         self._last_logged = time.monotonic()
         self._told: set[tuple[str, str]] = set()
         self._is_live = False
+        self._counts: list[int] = []
 
     def show(self, summaries: Collection[Summary]) -> None:
         self.tell_notices(summaries)
         lines = [progress_line(summary) for summary in summaries if summary["pending"]]
+        earlier, self._counts = self._counts, [summary[key] for summary in summaries for key in _COUNTS]
         if _ON_A_TERMINAL:
             self._overwrite(" | ".join(lines)[: (self._display.columns or 80) - 1])
-        elif time.monotonic() - self._last_logged > _LOG_EVERY:
+        elif time.monotonic() - self._last_logged > _LOG_EVERY or (_UNDER_RUNNER and self._counts != earlier):
             self._last_logged = time.monotonic()
             self._display.display("\n".join(lines))
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import gc
 import tarfile
 import tempfile
 from abc import abstractmethod
 from typing import Any
 
+from ansible import context
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import RoostError
 from ..module_utils.spec import fields
+from .answers import as_typed
 from .local_project import LocalProject, load_project, project_name
 
 Result = dict[str, Any]
@@ -22,7 +25,13 @@ class RoostAction(ActionBase):
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> Result:
         super().run(tmp, task_vars)
+        # Only in this task's own fork. Ansible otherwise spends half of a module's packing in the collector.
+        gc.freeze()
+        gc.set_threshold(1_000_000)
+        args, extra_vars = self._task.args, context.CLIARGS.get("extra_vars") or ()
         try:
+            for option in args.keys() & {"only", "labels"}:
+                args[option] = as_typed(f"roost_{option}", args[option], extra_vars)
             return self.act(task_vars or {})
         except (RoostError, OSError) as error:
             return {"failed": True, "msg": str(error)}
@@ -36,6 +45,14 @@ class RoostAction(ActionBase):
     def say(self, text: str) -> None:
         if not self._task.no_log:
             self._display.display(text)
+
+    def publish(self, stage: str, summary: Result) -> Result:
+        """The part of a result that does what `set_stats` does.
+
+        An AWX workflow hands stats on as extra vars, so each stage has a key of its own, which no setting has.
+        """
+        data = {} if self._task.no_log else {f"roost_{stage}_summary": summary}
+        return {"ansible_stats": {"data": data, "per_host": False, "aggregate": False}}
 
     def load(self) -> LocalProject:
         return load_project(self._task.args.get("project", {}))
@@ -69,12 +86,20 @@ class RoostAction(ActionBase):
 
     def call_with_project(self, local: LocalProject, task_vars: dict[str, Any], **options: Any) -> Result:
         """If the module lacks some of the project's files, send those and call it again."""
+        made = task_vars.get("__python_env_outcome", {})  # registered by the role python_env, if it has run
+        if made.get("python") and made["whose"] == self.whose_home():
+            self._roost_python = made["python"]  # spares the call in which the module would ask for it
         result = self.call_by_name(task_vars, **options, shipment=local.message(None))
         if missing := result.get("missing"):
             result = self.call_by_name(task_vars, **options, shipment=local.message(self._send(local, missing)))
         if result.get("missing"):
             raise RoostError("A file of the project changed while it was being shipped. Run again.")
         return result
+
+    def whose_home(self) -> list[Any]:
+        """What decides which of a host's folders the option `home` names."""
+        task = self._task
+        return [task.args.get("home"), task.delegate_to, task.remote_user, task.become and task.become_user]
 
     def _variables(self, task_vars: dict[str, Any]) -> dict[str, Any]:
         python = {"ansible_python_interpreter": self._roost_python} if self._roost_python else {}

@@ -11,7 +11,7 @@ from .local_project import COLLECTION
 
 _ALMOST_THE_SAME = 0.88
 # Playbooks that read no project need these too, or they choose the project and its host.
-_INVENTORY_ONLY = ("roost_home", "roost_run_as", "roost_personal_pool", "roost_submit_host", "roost_project")
+INVENTORY_ONLY = ("roost_home", "roost_run_as", "roost_personal_pool", "roost_submit_host", "roost_project")
 
 
 def _known_variables() -> list[str]:
@@ -23,7 +23,7 @@ def check_project_variables(names: Iterable[str]) -> None:
     """In roost.yml the prefix `roost_` is Roost's. Other names are the user's own helpers."""
     known = _known_variables()
     for name in names:
-        if name in _INVENTORY_ONLY:
+        if name in INVENTORY_ONLY:
             raise RoostError(f"roost.yml: {name} belongs in the inventory, or on the command line.")
         suspect = name.startswith("roost_") or name in ("apps", "campaigns") or nearest(name, known, _ALMOST_THE_SAME)
         if suspect and name not in known:

@@ -11,7 +11,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from ansible.parsing.vault import VaultLib, VaultSecret
 from tests.doubles import Matlab, make_installer
 from tests.doubles.trees import write
 from tests.hosts import image
-from tests.support import ROOT, run, wait_for
+from tests.support import BIN, ROOT, run, wait_for
 
 ADDRESSES = {"manager": "10.77.0.10", "ap": "10.77.0.11", "w1": "10.77.0.21", "w2": "10.77.0.22"}
 FROM_THE_PROJECT = "w2"  # its own sources have no HTCondor
@@ -45,6 +45,7 @@ _REMOVE_CGROUP = 'mount -t cgroup2 cgroup2 /sys/fs/cgroup && { [ ! -d "$0" ] || 
 @dataclass(frozen=True)
 class Lab:
     folder: Path
+    addresses: dict = field(default_factory=ADDRESSES.copy)
 
     @property
     def image(self):
@@ -58,6 +59,13 @@ class Lab:
         kept = ["-o", "ControlMaster=auto", "-o", "ControlPersist=60", "-o", f"ControlPath={self.folder}/%r@%h"]
         return run(self.folder / "ssh", *kept, f"{user}@{host}", command, timeout=300)
 
+    def command(self, playbook, *arguments):
+        options = ["--inventory", SCENARIO / "inventory", "--vault-password-file", VAULT_PASSWORD]
+        return ["env", f"ROOST_LAB={self.folder}", BIN / "ansible-playbook", playbook, *options, *arguments]
+
+    def play(self, playbook, *arguments):
+        return run(*self.command(playbook, *arguments), timeout=1500)
+
     def up(self):
         if (self.folder / "ssh").exists():
             return
@@ -68,11 +76,11 @@ class Lab:
         for key in ("host", "client"):
             run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", self.folder / key).succeeded()
         self._connect()
-        for host in ADDRESSES:
+        for host in self.addresses:
             self._boot(host)
         self.new_secret()
         self._write_ssh()
-        for host in ADDRESSES:
+        for host in self.addresses:
             wait_for(lambda host=host: self.ssh(host, "systemctl is-system-running --wait").status != 255)
 
     def down(self):
@@ -84,7 +92,7 @@ class Lab:
             # It is busy until its last process has quite gone.
             remove = ("unshare", "--mount", "sh", "-c", _REMOVE_CGROUP, path.read_text().strip())
             wait_for(lambda remove=remove: run(*remove).status == 0)
-        for name in ("switch", *ADDRESSES):
+        for name in ("switch", *self.addresses):
             run("ip", "netns", "delete", self.namespace(name))
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -103,7 +111,7 @@ class Lab:
         switch = self.namespace("switch")
         commands = [f"netns add {switch}", f"-n {switch} link add br0 up type bridge"]
         commands.append(f"-n {switch} address add 10.77.0.1/24 dev br0")
-        for host, address in ADDRESSES.items():
+        for host, address in self.addresses.items():
             name = self.namespace(host)
             commands += [
                 f"netns add {name}",
@@ -136,7 +144,7 @@ class Lab:
         (own / "pid").write_text(str(process.pid))
 
     def _write_files(self, host, top):
-        names = "".join(f"{address} {name}\n" for name, address in ADDRESSES.items())
+        names = "".join(f"{address} {name}\n" for name, address in self.addresses.items())
         source = "" if host == FROM_THE_PROJECT else "deb [trusted=yes] file:/srv/offered/debian ./\n"
         files = {
             "etc/hostname": host,
@@ -158,7 +166,7 @@ class Lab:
         write(folder / "known_hosts", f"* {(folder / 'host.pub').read_text()}")
         write(
             folder / "ssh_config",
-            "".join(f"Host {name}\nHostName {address}\n" for name, address in ADDRESSES.items())
+            "".join(f"Host {name}\nHostName {address}\n" for name, address in self.addresses.items())
             + f"Host *\nIdentityFile {folder}/client\nIdentityAgent none\nUserKnownHostsFile {folder}/known_hosts\n"
             "BatchMode yes\nConnectTimeout 60\n",
         )

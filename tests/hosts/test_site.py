@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from plugins.module_utils.spec.runtimes import parse_runtimes
-from tests.hosts.lab import SCENARIO, VAULT_PASSWORD, Lab
+from tests.hosts.lab import SCENARIO, Lab
 from tests.support import BIN, ROOT, background, clean_environment, open_folder, run, wait_for
 
 SETTINGS = yaml.safe_load((SCENARIO / "inventory/group_vars/all.yml").read_bytes())
@@ -25,13 +25,6 @@ class Site(Lab):
         path = f"{BIN}:{os.environ['PATH']}"
         env = clean_environment(ROOST_LAB=str(self.folder), PATH=path, MOLECULE_EPHEMERAL_DIRECTORY=f"{self.folder}-m")
         return run(BIN / "molecule", step, "--scenario-name", "hosts", env={**env, "NO_COLOR": "1"}, timeout=1500)
-
-    def command(self, playbook, *arguments):
-        options = ["--inventory", SCENARIO / "inventory", "--vault-password-file", VAULT_PASSWORD]
-        return ["env", f"ROOST_LAB={self.folder}", BIN / "ansible-playbook", playbook, *options, *arguments]
-
-    def play(self, playbook, *arguments):
-        return run(*self.command(playbook, *arguments))
 
     def condor(self, command, host="ap"):
         return self.ssh(host, command, "alice").succeeded().output.strip()

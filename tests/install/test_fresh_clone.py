@@ -2,22 +2,13 @@
 
 import json
 import pwd
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, clean_environment, open_folder, pool_processes, run, snapshot
-
-
-def clone(folder):
-    """What a commit of the working tree would hold."""
-    for name in run("git", "ls-files", "--cached", "--others", "--exclude-standard").succeeded().output.splitlines():
-        if (ROOT / name).exists():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name, follow_symlinks=False)
-    return folder
+from tests.repositories import copy_tree
+from tests.support import clean_environment, open_folder, pool_processes, run, snapshot
 
 
 @pytest.fixture(params=["with Octave", "without Octave"])
@@ -71,7 +62,9 @@ class Newcomer:
 def test_root(path, account_name, tmp_path):
     """The clone lies where the jobs' account cannot read it, as it would in root's home."""
     home = Path("/var/lib", account_name, "roost")
-    root = Newcomer(clone(tmp_path), home, clean_environment(PATH=str(path)), setting=f"-e roost_run_as={account_name}")
+    root = Newcomer(
+        copy_tree(tmp_path), home, clean_environment(PATH=str(path)), setting=f"-e roost_run_as={account_name}"
+    )
     root.sees_a_forecast_and_no_change("python3")
     assert account_name not in [account.pw_name for account in pwd.getpwall()]
     root.gets_a_checked_answer_once()
@@ -79,7 +72,7 @@ def test_root(path, account_name, tmp_path):
 
 def test_an_ordinary_user(path, new_user, bare_python_3_9):
     own = Path(pwd.getpwnam(new_user).pw_dir)
-    checkout = clone(own / "my clone")
+    checkout = copy_tree(own / "my clone")
     run("chown", "-R", f"{new_user}:", checkout).succeeded()
     env = clean_environment(PATH=str(path), HOME=str(own), USER=new_user, LOGNAME=new_user)
     user = Newcomer(checkout, own / "roost", env, new_user)

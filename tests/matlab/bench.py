@@ -8,7 +8,7 @@ from pathlib import Path
 
 from plugins.module_utils.campaign import endings
 from plugins.module_utils.campaign.delivery import unpack
-from plugins.module_utils.campaign.jobfiles import Call, job_files
+from plugins.module_utils.campaign.jobfiles import Call, job_files, wrapper
 from plugins.module_utils.campaign.orders import Wish
 from plugins.module_utils.campaign.smoke import run_trial, trial_files
 from plugins.module_utils.campaign.wanted import want
@@ -22,7 +22,7 @@ from plugins.module_utils.shipping import Shipment
 from plugins.plugin_utils.local_project import load_project
 from tests.doubles import Matlab, make_runtime
 from tests.doubles.trees import write
-from tests.support import ROOT, run
+from tests.support import run
 
 
 @dataclass
@@ -106,7 +106,8 @@ class Bench:
         for file, contents in job_files("0", calls, wanted, 60).items():
             write(self.scratch / file, contents.read_bytes() if isinstance(contents, Path) else contents)
         shutil.copy(wanted.build.archive, self.scratch)
-        run("bash", ROOT / "worker/job.sh", "0", cwd=self.scratch, env=env).succeeded()
+        write(self.scratch / "job.sh", wrapper(wanted.wish.shipment))
+        run("bash", "job.sh", "0", cwd=self.scratch, env=env).succeeded()
         delivered = self.scratch / "delivered"
         marks = unpack(self.scratch / "0.tar", delivered, len(calls))
         return [

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from plugins.module_utils.campaign.advance import Request, Runner
-from plugins.module_utils.campaign.course import Mode
+from plugins.module_utils.campaign.mode import Mode
 from plugins.module_utils.campaign.orders import Wish
 from plugins.module_utils.campaign.wanted import want
 from plugins.module_utils.engines.builds import ensure_builds

@@ -141,6 +141,7 @@ def test_jobs_that_a_person_holds_or_removes_and_failed_transfers(journalled):
     queue.remove(job("removed"))
     queue.release(*map(job, ("gone", "altered", "unreadable", "unwritable")))
     wait_for(lambda: study.jobs() == [job("first")] and study.starts.count("removed/main") == 2)
+    wait_for(lambda: study.playbook("status").succeeded() and study.summary_of("removed")["verified"])
 
     (study.shared / "gone").write_text("gone")
     (study.shared / "unreadable").chmod(0o644)

@@ -1,14 +1,12 @@
 """Kill the controller at any moment, or run two at once: every task runs exactly once."""
 
 import json
-import os
 import shutil
-import signal
 
 import pytest
 
 from plugins.module_utils.disk import locked
-from tests.support import ROOT, pool_processes, run, snapshot, wait_for
+from tests.support import ROOT, descendants, kill, pool_processes, run, snapshot, wait_for
 
 
 def two_stages(study, script="true"):
@@ -53,22 +51,6 @@ def test_the_follower_carries_on_when_both_it_and_the_controller_are_killed(jour
     study.wait_until_it_ends()
     assert study.new_starts() == tasks
     assert study.run().succeeded().changed == 0
-
-
-def descendants(pid):
-    try:
-        with open(f"/proc/{pid}/task/{pid}/children") as stream:
-            return [pid, *(found for child in stream.read().split() for found in descendants(int(child)))]
-    except OSError:
-        return []
-
-
-def kill(pid):
-    """If the jobs' account is not ours, we are root."""
-    try:
-        os.kill(pid, signal.SIGKILL)
-    except ProcessLookupError:
-        return
 
 
 @pytest.mark.scheduler

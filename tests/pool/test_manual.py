@@ -1,20 +1,58 @@
-import re
+"""The manual's examples, as they are written."""
 
-from tests.support import ROOT, Project
+import shlex
+
+import pytest
+import scipy.io
+
+from tests.pages import blocks
+from tests.support import ROOT, Project, clean_environment, run
 
 
 def test_the_example_project_is_verified(site, tmp_path):
-    files = re.findall(r"^`(\S+)`:\n\n```\w+\n(.*?)^```", (ROOT / "docs/projects.md").read_text(), re.M | re.S)
-    for name, contents in files:
-        (tmp_path / "example" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "example" / name).write_text(contents)
+    for block in blocks(ROOT / "docs/projects.md"):
+        if block.file:
+            block.save_in(tmp_path / "example")
     project = Project(site, tmp_path / "example", tmp_path / "manual")
     assert "y in curve.mat, 200 entries: class, shape, finite, reference" in project.run().succeeded().output
     assert {folder.name for folder in project.results.iterdir()} == {"rate=0.5", "rate=2"}
 
 
-def test_links_lead_somewhere():
-    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
-    targets = [page.parent / link for page in pages for link in re.findall(r"\]\(([^)#:]+)\)", page.read_text())]
-    assert targets
-    assert [target for target in targets if not target.exists()] == []
+@pytest.mark.scheduler
+def test_the_first_campaign_goes_as_its_page_says(site, tmp_path):
+    env = clean_environment(PATH=site.path, ANSIBLE_CONFIG=str(ROOT / "ansible.cfg"))
+    for block in blocks(ROOT / "docs/first-campaign.md"):
+        if block.file:
+            block.save_in(tmp_path)
+        elif block.language == "sh":
+            playbook, *arguments = shlex.split(block.text.removeprefix("ansible-playbook"))
+            command = site.command(*arguments, playbook=playbook, roost_report_dir="roost-reports")
+            output = run(*command, cwd=tmp_path, env=env).succeeded().output
+        else:
+            ours = block.text.replace("/home/you/roost/", f"{site.home}/").replace("/home/you", str(tmp_path))
+            assert set(ours.splitlines()) <= set(output.splitlines()), output
+    merged = scipy.io.loadmat(tmp_path / "roost-reports/merge/results/main/energies.mat", simplify_cells=True)
+    assert list(merged["springs"]) == ["soft", "medium", "stiff"]
+    assert merged["energies"] == pytest.approx([1 / (40 * damping) for damping in (0.2, 0.5, 1)], rel=0.1)
+
+
+def test_the_projects_that_replace_submit_files_and_createtask(site, tmp_path):
+    projects = []
+    for block in blocks(ROOT / "docs/migrating.md"):
+        if block.file:
+            block.save_in(tmp_path / "example")
+        if block.file == "roost.yml":
+            projects.append(Project(site, tmp_path / "example", tmp_path / f"moved-{len(projects)}"))
+            projects[-1].run_directly().succeeded()
+    submitted, created = projects
+    for file in (submitted.results / "n=16/roots.mat", created.folder / "roost-reports/roots/results/n=16/returns.mat"):
+        assert scipy.io.loadmat(file)["r"].tolist() == [[number**0.5 for number in range(1, 17)]]
+
+
+@pytest.mark.parametrize("inventory", ["campus.yml", "hpc.yml"])
+def test_the_inventories_for_other_clusters_are_valid(inventory, tmp_path):
+    (block,) = (block for block in blocks(ROOT / "docs/cluster.md") if block.file == inventory)
+    block.save_in(tmp_path)
+    settings = "ansible_connection=local roost_project=scenarios/subjects"
+    command = (ROOT / ".venv/bin/ansible-playbook", "roost.matlab.validate", "-i", tmp_path / inventory, "-e", settings)
+    assert ".example" in run(*command).succeeded().output.partition("PLAY RECAP")[2]

@@ -124,9 +124,7 @@ def test_a_site_with_small_limits_and_then_no_follower(site, project_folder):
         assert "It has no follower" in study.run().succeeded().output
         assert study.new_starts() == ["first/n=12", "merge/main"]
 
-        gang = study.add("gang", "true", resources={"ranks": 2})
-        assert "add htcondor: {universe: parallel}" in study.run().failed().words
-        gang["resources"]["htcondor"] = {"universe": "parallel"}
+        study.add("gang", "true", resources={"ranks": 2})
         assert (
             '"DedicatedScheduler@roost@localhost", and found DedicatedScheduler@elsewhere' in study.run().failed().words
         )

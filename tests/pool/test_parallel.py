@@ -14,12 +14,13 @@ def own_site(site):
     """Gangs need whole workers, which other tests' jobs would keep from them."""
     with site.spare_pool() as own:
         yield own
+        for log in own.home.glob(".roost/pool/log/SchedLog"):
+            assert log.read_text().count("STARTING UP") == 1, f"The schedd crashed:\n{log.read_text()}"
 
 
 @pytest.fixture
 def study(own_site, project_folder):
     project = Project(own_site, ROOT / "tests/projects/mpi", project_folder.with_name(f"c++{project_folder.name}"))
-    project.settings.setdefault("roost_default_resources", {})["htcondor"] = {"universe": "parallel"}
     run("mpicc", "-pthread", "-o", "allreduce", "allreduce.c", cwd=project.folder).succeeded()
     for number in range(1, 7):
         (project.folder / f"run+{number}").mkdir()
@@ -32,7 +33,6 @@ def notices(study, campaign):
     return {cause: detail for cause, detail in found.items() if cause != "ignored_resource"}
 
 
-@pytest.mark.gangs
 def test_six_gangs_from_folders_with_a_plus_each_on_two_workers(study):
     study.run_directly().succeeded()
     for number in range(1, 7):
@@ -43,7 +43,6 @@ def test_six_gangs_from_folders_with_a_plus_each_on_two_workers(study):
     assert (study.summary["submitted"], notices(study, "sums")) == (6, {})
 
 
-@pytest.mark.gangs
 def test_wrong_launches_are_named_and_the_right_one_is_not(study):
     """Each node advertises 4 CPUs. The machine must have at least 2, and may well have fewer than 4."""
     one = {**study.campaigns.pop("sums"), "sweep": {"n": [1]}}
@@ -69,7 +68,6 @@ def test_wrong_launches_are_named_and_the_right_one_is_not(study):
         assert detail in notices(study, name)[cause]
 
 
-@pytest.mark.gangs
 def test_a_gang_that_cannot_fit_and_one_that_fails(study):
     one = {**study.campaigns.pop("sums"), "sweep": {"n": [1]}}
     study.campaigns["wide"] = {**one, "resources": {"ranks": 4, "ranks_per_node": 1}}

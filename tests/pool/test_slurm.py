@@ -147,6 +147,18 @@ def test_requests_refusals_and_limits_with_accounting(campus, project_folder):
     assert many.new_starts() == [*(f"first/n={n}" for n in range(1, 10)), "merge/main"]
 
 
+def test_a_job_that_is_requeued_after_it_delivered_runs_nothing(site, project_folder):
+    study = Journalled(site, project_folder)
+    study.only("true")
+    study.run(roost_wait=False, roost_follower=False).succeeded()
+    (job,) = study.summary["scheduler_ids"]
+    study.wait_until_it_ends()
+    site.slurm("scontrol", "requeue", job)
+    assert_shown(site, job, "Restarts=1")
+    study.run(roost_follower=False).succeeded()
+    assert (study.summary["verified"], study.new_starts()) == (1, ["first/main"])
+
+
 def test_causes_outlast_slurms_memory_and_jobs_outlast_a_restart(site, project_folder):
     with site.spare_pool() as own:
         study = Journalled(own, project_folder)

@@ -2,42 +2,23 @@
 
 import time
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 
 from plugins.module_utils.campaign.blame import blame, trial
 from plugins.module_utils.campaign.family import families
 from plugins.module_utils.campaign.idle import explain_idle
-from plugins.module_utils.campaign.ledger import Record, State
+from plugins.module_utils.campaign.ledger import State
 from plugins.module_utils.campaign.orders import Order
 from plugins.module_utils.campaign.packing import auto_pack, lots
 from plugins.module_utils.campaign.picking import named_labels
-from plugins.module_utils.campaign.plan import match_records, plan
 from plugins.module_utils.campaign.standing import Family, Standing
-from plugins.module_utils.campaign.wanted import Goal
 from plugins.module_utils.results.problems import Problem
 from plugins.module_utils.schedulers.base import Job, JobState, Slot
 from plugins.module_utils.schedulers.offers import shortfall
 from plugins.module_utils.spec.campaigns import Need
 from plugins.module_utils.spec.resources import Resources
-from plugins.module_utils.spec.tasks import expand
-
-KEY = {"app": "1", "arguments": "1"}
-QUEUED = Record("main", State.QUEUED, KEY, "small", "b/0", attempts=1, retry="r", memory=1000, time=60, job_id="1.0")
-SLOTS = [Slot(name, 4, 16000, 9000, 4, 16000) for name in ("w1", "w2")]
-
-
-def wanted_of(campaign, key=None, resources="small", retry="r"):
-    goals = {task.label: Goal(task, key or KEY, "") for task in expand(campaign)}
-    wish = SimpleNamespace(project=SimpleNamespace(pool_grows=False))
-    return SimpleNamespace(campaign=campaign, goals=goals, resources=resources, retry=retry, unqualified={}, wish=wish)
-
-
-def decide(wanted, records=(), jobs=None):
-    by_label = {record.label: record for record in records}
-    standings = match_records(wanted, dict.fromkeys(wanted.goals, Family()), by_label)
-    return standings, plan(wanted, standings, by_label, jobs or {}, Order(), lambda: SLOTS)
+from tests.planning import KEY, QUEUED, SLOTS, decide, expand, wanted_of
 
 
 def failed(cause, **changes):
@@ -101,6 +82,7 @@ def test_a_running_pack_is_spared_for_the_tasks_that_are_still_wanted(campaign, 
     [
         (1000, None, 12, 1),
         (10_000, 5, 12, 120),
+        (2000, 5, 12, 167),
         (120, 5, 12, 10),
         (5, 5, 12, 1),
         (1000, 3600, 1, 1),

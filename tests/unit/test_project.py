@@ -8,8 +8,9 @@ from plugins.module_utils.spec.apps import entry_file
 from plugins.module_utils.spec.labels import seeds
 from plugins.module_utils.spec.project import parents_first
 from plugins.module_utils.spec.resources import Resources
-from plugins.module_utils.spec.tasks import expand
+from plugins.module_utils.spec.tasks import Expansion
 from plugins.module_utils.spec.templates import matlab_literal
+from tests.planning import expand
 
 
 def test_rows_are_crossed_with_the_sweep_in_the_order_written(campaign):
@@ -135,7 +136,22 @@ def test_resources_lie_over_the_defaults(campaign):
 )
 def test_mistakes_are_named(campaign, settings, message):
     with pytest.raises(RoostError, match=re.escape(message)):
-        expand(campaign(**settings))
+        Expansion(campaign(**settings)).samples()
+
+
+@pytest.mark.parametrize(
+    ("settings", "samples"),
+    [
+        ({"args": ["{n}"]}, ["n=1"]),
+        ({"exclude": {"n=1": "lost"}}, ["n=1", "n=2"]),
+        ({"tasks": [{"a": 1}, {"a": 2}, {"b": 1}]}, ["a=1,n=1", "b=1,n=1"]),
+        ({"inputs": {"in.mat": "{n}.mat"}}, ["n=1", "n=2", "n=3"]),
+        ({"templates": {"in.txt": "in.j2"}}, ["n=1", "n=2", "n=3"]),
+        ({"outputs": ["r.mat"], "verify": {"r.mat": {"reference": "{n}.mat"}}}, ["n=1", "n=2", "n=3"]),
+    ],
+)
+def test_one_task_stands_for_those_that_cannot_fail_differently(campaign, settings, samples):
+    assert [task.label for task in Expansion(campaign(sweep={"n": [1, 2, 3]}, **settings)).samples()] == samples
 
 
 @pytest.mark.parametrize("file", ["private/f.m", "@shape/f.m", "+tools/f.m", "f.txt", "F.m"])

@@ -31,7 +31,7 @@ def test_the_summary_is_saved_as_given(tmp_path):
     summary = summary_of([], campaign="\xe9 \udc80 \\\ud800 \0")
     assert write_report(tmp_path, summary, []) == tmp_path / "report.html"
     assert json.loads((tmp_path / "summary.json").read_bytes()) == summary
-    assert {path.name for path in tmp_path.iterdir()} == {"summary.json", "tasks.csv", "report.html"}
+    assert {path.name for path in tmp_path.glob("[!.]*")} == {"summary.json", "tasks.csv", "report.html"}
 
 
 def test_the_table_has_parameters_then_collected_values_then_outcomes(tmp_path):

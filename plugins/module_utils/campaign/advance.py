@@ -13,9 +13,11 @@ from ..results.checker import Checker
 from ..results.problems import Problem
 from ..schedulers.base import Job, JobState, Scheduler
 from . import follower, recompute
-from .course import Course, Mode
+from .course import Course
 from .ledger import Ledger
+from .mode import Mode
 from .orders import Order, open_campaigns, read_order, write_order
+from .outlook import Outlook
 from .wanted import Wanted
 
 
@@ -42,7 +44,18 @@ class Progress:
     unseen_jobs: int | None = None  # how many the ledger has, if a forecast could not read the queue
     differences: list[dict[str, str]] = field(default_factory=list)
     refusal: str | None = None
-    moving: bool = False  # something is worth waiting for
+    moving: set[str] = field(default_factory=set)  # the campaigns that are worth waiting for
+    outlook: Outlook = field(default_factory=Outlook)
+
+    @property
+    def is_stuck(self) -> bool:
+        return any(course.is_unmatchable for course in self.courses.values())
+
+    @property
+    def next_start(self) -> float:
+        """When a task that waits for a time, as for a licence, is due."""
+        starts = (standing.start for course in self.courses.values() for standing in course.starting)
+        return min((start.not_before for start in starts if start and start.not_before), default=math.inf)
 
 
 class Runner:
@@ -52,19 +65,25 @@ class Runner:
         self._home, self._workspace, self._scheduler, self._patience = home, workspace, scheduler, patience
         self._ledgers: dict[str, Ledger] = {}
 
-    def advance(self, request: Request, *, as_follower: bool = False) -> Progress:
+    def advance(self, request: Request) -> Progress:
         """Do all that can be done now, without waiting. It is safe to kill at any point, and to call twice at once."""
         with locked(self._workspace.lock, read_only=request.mode.dry_run, patience=self._patience):
-            progress = self._open(request)
-            # The queue is read before the disk: a job that is not in the queue has delivered all that it ever will.
-            self._observe(request, progress)
-            self._review(progress)
-            if request.mode.fresh:
-                recompute.explain(progress.courses, progress.notices)
-                progress.differences = list(filter(None, map(recompute.differences, progress.courses.values())))
-                progress.refusal = recompute.refusal(progress.courses, self._workspace, request.max_recompute)
-            if request.mode.dry_run or not progress.refusal:
-                self._act(request, progress, as_follower)
+            return self.step(request)
+
+    def step(self, request: Request, jobs: dict[str, Job] | None = None, *, as_follower: bool = False) -> Progress:
+        """`advance` for a caller that holds the lock, and may have read the queue under it."""
+        progress = self._open(request)
+        # The queue is read before the disk: a job that is not in the queue has delivered all that it ever will.
+        self._observe(request, progress, jobs)
+        self._review(progress)
+        if request.mode.fresh:
+            recompute.explain(progress.courses, progress.notices)
+            progress.differences = list(filter(None, map(recompute.differences, progress.courses.values())))
+            progress.refusal = recompute.refusal(progress.courses, self._workspace, request.max_recompute)
+        if request.mode.dry_run or not progress.refusal:
+            self._act(request, progress, as_follower)
+        tasks = sum(len(wanted.goals) for wanted in request.campaigns)
+        progress.outlook = Outlook.of(self._workspace, progress.jobs, tasks, progress.next_start)
         return progress
 
     def _open(self, request: Request) -> Progress:
@@ -90,12 +109,14 @@ class Runner:
         }
         return Progress(courses, {}, totals, {name: [] for name in courses})
 
-    def _observe(self, request: Request, progress: Progress) -> None:
+    def _observe(self, request: Request, progress: Progress, seen: dict[str, Job] | None) -> None:
         queued = {record.job: record for course in progress.courses.values() for record in course.ledger.queued()}
         shares_seats = any(wanted.launch.seats for wanted in request.campaigns) and not request.mode.dry_run
         self._keep_to_one_scheduler(bool(queued), dry_run=request.mode.dry_run)
         try:
-            if queued or shares_seats or follower.appointed(self._workspace):
+            if seen is not None:
+                progress.jobs = seen
+            elif queued or shares_seats or follower.appointed(self._workspace):
                 progress.jobs = self._scheduler.observe()
         except RoostError:
             if not request.mode.dry_run:  # in which a stopped personal pool has not been started
@@ -135,11 +156,12 @@ class Runner:
                 if trouble := follower.ensure(*appoint, replace_failed=mode.fresh):
                     progress.notices[wanted.campaign.name].append(trouble)
         for course in courses.values():
-            course.place()
+            course.holdings.place(course.standings)
             course.withdraw(progress.jobs)
             course.start(courses, progress.jobs)
         if not mode.dry_run:
-            progress.moving = any(_under_way(courses, progress.jobs, for_the_play=True).values())
+            awaited = _under_way(courses, progress.jobs, for_the_play=True)
+            progress.moving = {name for name in courses if awaited[name]}
             if not open_campaigns(self._workspace):
                 follower.retire(self._workspace, self._scheduler, {} if as_follower else progress.jobs)
 
@@ -168,7 +190,7 @@ def _parents_are_damaged(courses: Mapping[str, Course]) -> bool:
     for course in courses.values():
         for family in {id(standing.family): standing.family for standing in course.starting}.values():
             for name, parents in () if course.mode.thorough else family.parents.items():
-                found |= courses[name].find_damage(parent.label for parent in parents)
+                found |= courses[name].holdings.find_damage(parent.label for parent in parents)
     return found
 
 

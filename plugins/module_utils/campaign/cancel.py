@@ -15,7 +15,7 @@ from ..schedulers.base import JobState, Scheduler
 from . import follower
 from .ledger import Ledger
 from .orders import open_campaigns, read_order, write_order
-from .picking import named_labels
+from .picking import named_labels, picks_all
 from .plan import CANCELLED
 from .recall import Recall
 
@@ -36,7 +36,7 @@ def cancel(
         ledgers = {name: Ledger(workspace.ledger(name), dry_run=dry_run) for name in only or known}
         orders = {name: read_order(workspace, name) for name in ledgers}
         labels = None
-        if raw_labels not in (None, "", []):
+        if not picks_all(raw_labels):
             campaigns = Recall(home, workspace).ordered(name for name in orders if orders[name].wish)[0]
             labels = named_labels(raw_labels, {label for wanted in campaigns for label in wanted.goals})
 

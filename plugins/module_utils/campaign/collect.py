@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..disk import make_empty
+from ..disk import move
 from ..home import Workspace
 from ..results.problems import Problem
 from ..schedulers.base import Ending, Job, Scheduler
@@ -67,7 +67,7 @@ def delivered(pack: Sequence[Record], campaign: str, workspace: Workspace) -> li
     for queued in pack:
         used = endings.usage(marks[str(queued.slot)])
         used["started"] = used["started"] or time.time()
-        record = replace(queued, worker=" ".join(marks["job"]["worker"]), problem=None, **used)
+        record = replace(queued, worker=" ".join(marks["job"].get("worker", ())), problem=None, **used)
         if problem := endings.fault(marks, record.slot, folder, record.time):
             whole = "altered_input" in marks["job"]
             records.append(
@@ -75,9 +75,11 @@ def delivered(pack: Sequence[Record], campaign: str, workspace: Workspace) -> li
             )
             continue
         kept = outputs.aside(record, campaign, workspace)
-        make_empty(kept)
+        shutil.rmtree(kept, ignore_errors=True)  # of a collection that was interrupted
         if (made := folder / "tasks" / str(record.slot)).exists():
-            made.replace(kept)
+            move(made, kept)
+        else:
+            kept.mkdir(parents=True)
         files, result = outputs.fingerprints(kept)
         found = placement.findings(folder / str(record.slot))
         records.append(replace(record, state=State.DELIVERED, files=files, result=result, placement=found))

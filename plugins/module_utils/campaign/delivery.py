@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import mmap
 import os
 import re
@@ -13,6 +14,10 @@ from pathlib import Path, PurePosixPath
 from ..disk import make_empty
 from .jobfiles import DIVIDER
 
+_FILE = re.compile(r"logs/[^/]+$|tasks/\d+/")
+# These are the archive's fault. A full disk is not, and must not cost its tasks an attempt.
+_OF_THE_ARCHIVE = (errno.ENOENT, errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG)
+
 Marks = dict[str, dict[str, list[str]]]  # by task number or "job", and then by event: the last such mark's figures
 
 
@@ -20,15 +25,20 @@ def unpack(delivery: Path, folder: Path, tasks: int) -> Marks | None:
     """Leave `tasks/K` with each task's outputs, and `K` with its logs. The marks come last: a cut archive has none."""
     make_empty(folder)
     try:
-        with tarfile.open(delivery, "r:") as archive:
-            for member in archive:
-                _extract(archive, member, folder)
-        lines = (folder / "logs/marks").read_text("utf-8", errors="replace").splitlines()
-    except (tarfile.TarError, FileNotFoundError):
+        return _unpack(delivery, folder, tasks)
+    except (tarfile.TarError, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in _OF_THE_ARCHIVE:
+            raise
         shutil.rmtree(folder)
         return None
+
+
+def _unpack(delivery: Path, folder: Path, tasks: int) -> Marks:
+    with tarfile.open(delivery, "r:") as archive:
+        for member in archive:
+            _extract(archive, member, folder)
     marks: Marks = defaultdict(dict)
-    for line in lines:
+    for line in (folder / "logs/marks").read_text("utf-8", errors="replace").splitlines():
         if len(words := line.split()) >= 2:
             marks[words[0]][words[1]] = words[2:]
 
@@ -42,13 +52,13 @@ def unpack(delivery: Path, folder: Path, tasks: int) -> Marks | None:
 
 
 def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
-    """Only plain files and folders are taken, and only inside `folder`."""
+    """Only plain files and folders are taken, and only inside `folder`. Outputs lie in their task's folder."""
     name = PurePosixPath(member.name)
     if name.is_absolute() or ".." in name.parts:
         return
     if member.isdir():
         (folder / name).mkdir(parents=True, exist_ok=True)
-    elif member.isfile() and (contents := archive.extractfile(member)):
+    elif _FILE.match(str(name)) and member.isfile() and (contents := archive.extractfile(member)):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with (folder / name).open("wb") as stream:
             shutil.copyfileobj(contents, stream)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 import signal
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from .delivery import Marks
 
 _LONGEST_DETAIL = 2000  # bytes of a task's own words
 _SEARCHED = 65536  # bytes at the end of each log
+_LARGEST_FIGURE = 1e11  # of seconds or kilobytes
 _SIGNALLED = 128  # a shell adds this to the number of the signal
 
 Events = Mapping[str, Sequence[str]]
@@ -76,7 +79,8 @@ def _own_fault(events: Events, logs: Path) -> Problem | None:
 
 
 def _not_started(events: Events, job_folder: Path, worker: str) -> Problem:
-    logs = job_folder / (events["no_start"][1] if "no_start" in events else "0")
+    at_fault = job_folder / str(int(_figure(events, "no_start", 1) or 0))
+    logs = at_fault if at_fault.exists() else job_folder / "0"
     if "no_program" in events:
         return Problem("runtime_missing", f"The program is not on {worker}{_last_words(logs)}")
     if "no_modules" in events:
@@ -89,24 +93,24 @@ def _not_started(events: Events, job_folder: Path, worker: str) -> Problem:
     return Problem("no_start", f"{what} on {worker}{_last_words(logs)}")
 
 
-def first_line_matching(patterns: Sequence[str], logs: Path) -> tuple[str, str] | None:
+def first_line_matching(patterns: Sequence[re.Pattern[str]], logs: str) -> tuple[str, str] | None:
     """The first of these patterns that a task printed, and the line."""
-    compiled = [re.compile(pattern) for pattern in patterns]
-    for log in (logs / "stdout.txt", logs / "stderr.txt"):
-        if log.exists():
-            with log.open(encoding="utf-8", errors="replace") as stream:
-                for line in iter(lambda: stream.readline(_SEARCHED), ""):
-                    for pattern in compiled:
-                        if pattern.search(line):
-                            return pattern.pattern, line.strip()[:_LONGEST_DETAIL]
+    for log in (f"{logs}/stdout.txt", f"{logs}/stderr.txt"):
+        with suppress(FileNotFoundError):
+            if os.path.getsize(log):
+                with open(log, encoding="utf-8", errors="replace") as stream:
+                    for line in iter(lambda: stream.readline(_SEARCHED), ""):
+                        if found := next((pattern for pattern in patterns if pattern.search(line)), None):
+                            return found.pattern, line.strip()[:_LONGEST_DETAIL]
     return None
 
 
 def _figure(events: Events, event: str, index: int) -> float | None:
     try:
-        return float(events[event][index].replace(",", "."))
+        figure = float(events[event][index].replace(",", "."))
     except (LookupError, ValueError):
         return None
+    return figure if 0 <= figure < _LARGEST_FIGURE else None
 
 
 def _printed(logs: Path) -> str:

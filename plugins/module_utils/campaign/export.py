@@ -15,7 +15,7 @@ from ..errors import RoostError, counted
 from ..schedulers import dagman
 from ..shipping import File
 from .family import Kinship
-from .jobfiles import Call, has_inputs, job_files, job_seconds, shell_array
+from .jobfiles import Call, has_inputs, job_files, job_seconds, shell_array, wrapper
 from .manifest import parent_lists
 from .wanted import Goal, Wanted
 
@@ -51,13 +51,13 @@ def export(
     outdated = {name: item for name, item in contents.items() if not _is_current(folder / name, item)}
     if not dry_run:
         for name, item in outdated.items():
-            _write(folder / name, item)
+            _write(folder / name, item, _mode(name))
     return [f"Write {counted(len(outdated), 'file')} of the workflow in {folder}"] if outdated else []
 
 
 def _contents(campaigns: Sequence[Wanted], picked: Mapping[str, list[str] | None]) -> Contents:
-    worker = campaigns[0].wish.shipment.own("worker")
-    contents: Contents = {"job.sh": worker["job.sh"], "node.sh": worker["node.sh"]}
+    shipment = campaigns[0].wish.shipment
+    contents: Contents = {"job.sh": wrapper(shipment), "node.sh": shipment.own("worker")["node.sh"]}
     by_name = {wanted.campaign.name: wanted for wanted in campaigns}
     exported: dict[str, dict[str, Goal]] = {}
     stages = []
@@ -65,10 +65,7 @@ def _contents(campaigns: Sequence[Wanted], picked: Mapping[str, list[str] | None
         campaign = wanted.campaign
         if campaign.resources.ranks:
             raise RoostError(f"{campaign.where}: an export cannot run ranks. Pick other campaigns with roost_only.")
-        kinships = [
-            Kinship(need, campaign, [goal.task for goal in by_name[need.campaign].goals.values()])
-            for need in campaign.needs
-        ]
+        kinships = [Kinship(need, campaign, by_name[need.campaign].points) for need in campaign.needs]
         chosen = wanted.goals.keys() if picked[name] is None else set(picked[name] or ())
         exported[name], nodes = {}, {}
         for label, goal in wanted.goals.items():
@@ -77,7 +74,7 @@ def _contents(campaigns: Sequence[Wanted], picked: Mapping[str, list[str] | None
             parents = {
                 kinship.need.campaign: [
                     exported[kinship.need.campaign][parent]
-                    for parent in kinship.labels[kinship.group_of(goal.task)]
+                    for parent in kinship.labels[kinship.group_of(label, goal.task.params)]
                     if parent in exported[kinship.need.campaign]
                 ]
                 for kinship in kinships
@@ -133,15 +130,20 @@ def _is_current(path: Path, item: bytes | File | Path) -> bool:
     return path.read_bytes() == item
 
 
-def _write(path: Path, item: bytes | File | Path) -> None:
+def _mode(name: str) -> int:
+    """The scripts at the top are programs. A job's own has its app's environment, which may hold secrets."""
+    if not name.endswith(".sh"):
+        return 0o666
+    return 0o600 if "/" in name else 0o777
+
+
+def _write(path: Path, item: bytes | File | Path, mode: int) -> None:
     if isinstance(item, Path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)
         path.symlink_to(item)
         return
-    is_program = isinstance(item, File) and path.suffix == ".sh"
-    holds_environment = not is_program and path.suffix == ".sh"
-    with replacing(path, 0o777 if is_program else 0o600 if holds_environment else 0o666) as stream:
+    with replacing(path, mode) as stream:
         if isinstance(item, File):
             with item.path.open("rb") as source:
                 shutil.copyfileobj(source, stream)

@@ -11,7 +11,7 @@ from ..errors import RoostError, counted, listing, suggestion
 from ..results.problems import Problem
 from ..spec.campaigns import Campaign, Need
 from ..spec.tasks import Task
-from ..spec.values import as_text, as_typed, spelling
+from ..spec.values import Params, as_text, as_typed, spelling
 from .standing import Family, Standing
 
 _NO_PARENTS = Family()
@@ -21,33 +21,33 @@ _Values = tuple[str, ...]
 class Kinship:
     """For one `needs` entry, the labels of the parents that match each child."""
 
-    def __init__(self, need: Need, child: Campaign, parents: Collection[Task]) -> None:
+    def __init__(self, need: Need, child: Campaign, parents: Mapping[str, Params]) -> None:
         self.need = need
         self._where = f"{child.where}.needs"
         self.labels: dict[_Values, list[str]] = defaultdict(list)
-        for task in parents:
-            self.labels[self._values(task, need.campaign)].append(task.label)
+        for label, params in parents.items():
+            self.labels[self._values(label, params, need.campaign)].append(label)
         self._child = child.name
 
-    def group_of(self, child: Task) -> _Values:
-        values = self._values(child, self._child)
+    def group_of(self, label: str, params: Params) -> _Values:
+        values = self._values(label, params, self._child)
         if values not in self.labels:
             wanted = ", ".join(f"{name}={value}" for name, value in zip(self.need.match, values)) or "any parameters"
             raise RoostError(
-                f"{self._where}: the task {child.label} needs a task of {self.need.campaign} with {wanted}, "
+                f"{self._where}: the task {label} needs a task of {self.need.campaign} with {wanted}, "
                 "and there is none. Add that one, or list this one in exclude."
             )
         return values
 
-    def _values(self, task: Task, campaign: str) -> _Values:
+    def _values(self, label: str, params: Params, campaign: str) -> _Values:
         values = []
         for name in self.need.match:
-            if (spelt := spelling(name, task.params)) is None:
+            if (spelt := spelling(name, params)) is None:
                 raise RoostError(
-                    f"{self._where}: match names {name!r}, which the task {task.label} of {campaign} does not have. "
-                    + suggestion(name, task.params)
+                    f"{self._where}: match names {name!r}, which the task {label} of {campaign} does not have. "
+                    + suggestion(name, params)
                 )
-            values.append(as_text(task.params[spelt]))
+            values.append(as_text(params[spelt]))
         return tuple(values)
 
 
@@ -57,14 +57,15 @@ def families(
     kinships, verdicts = [], {}
     for need in campaign.needs:
         parent, standings = parents[need.campaign]
-        kinships.append(Kinship(need, campaign, [standing.goal.task for standing in standings.values()]))
+        kinships.append(Kinship(need, campaign, {label: each.goal.task.params for label, each in standings.items()}))
         verdicts[need.campaign] = _failures_are_allowed(parent, standings.values())
 
     known: dict[tuple[_Values, ...], Family] = {(): _NO_PARENTS}
     result = {}
     for task in tasks:
         try:
-            groups = () if task.label in campaign.exclude else tuple(kinship.group_of(task) for kinship in kinships)
+            asked = () if task.label in campaign.exclude else kinships
+            groups = tuple(kinship.group_of(task.label, task.params) for kinship in asked)
         except RoostError as error:  # validation has not seen a table that lies on the submit host
             result[task.label] = Family("blocked", problem=Problem("blocked", str(error)))
             continue

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import logging
+import math
 import sys
 import time
 from pathlib import Path
@@ -10,15 +12,18 @@ from pathlib import Path
 from ..disk import locked
 from ..errors import RoostError
 from ..home import Home, Workspace
+from ..results.checker import warm_up
 from ..schedulers.base import FOLLOWER, HANDED_OVER, Job, Scheduler, batch_of
 from ..schedulers.choice import open_scheduler
-from .advance import Progress, Request, Runner, SupersededError
-from .course import Mode
+from . import bulletins
+from .advance import Progress, Request, Runner
 from .follower import appointed
+from .mode import Mode
 from .orders import open_campaigns
 from .recall import Recall
 
-_GLANCE = 0.5  # seconds between looks at a few files' sizes
+_GLANCE = 0.25  # seconds between looks at a few files' sizes
+_RESPITE_A_TASK = 5e-5  # after a step, however much has happened: about what a step costs when nothing has
 _LONGEST_REST = 300
 _QUIET_REST = 4  # one this long without a sign of life is a time to hand over
 _SHIFT = 1200  # seconds, after which it hands over in any case
@@ -27,20 +32,45 @@ _MOST_FAILURES = 30  # in a row, which is about two hours of a full disk or a si
 log = logging.getLogger("follower")
 
 
+class _Steps:
+    """Keeps the tasks and the ledgers between steps."""
+
+    def __init__(self, home: Home, workspace: Workspace, scheduler: Scheduler) -> None:
+        self._workspace, self._scheduler = workspace, scheduler
+        self._runner, self._recall = Runner(home, workspace, scheduler), Recall(home, workspace)
+        self._last: Progress | None = None
+
+    def take(self) -> Progress:
+        workspace, last, self._last = self._workspace, self._last, None
+        with locked(workspace.lock):
+            jobs = self._scheduler.observe()
+            if last and last.outlook.holds(workspace, jobs):
+                self._last = last
+                return last
+            del last  # which frees its tasks' standings
+            campaigns, identities = self._recall.ordered(open_campaigns(workspace))
+            progress = self._runner.step(Request(campaigns, Mode(), identities), jobs, as_follower=True)
+            if open_campaigns(workspace):
+                bulletins.post(progress, workspace, self._scheduler)
+        for course in progress.courses.values():
+            for sentence in course.notes.sentences():
+                log.info("%s", sentence)
+        self._last = progress
+        return progress
+
+
 def follow(home: Home, workspace: Workspace, scheduler_name: str, tag: str) -> int:
     """Return the exit status."""
     scheduler = open_scheduler(scheduler_name, workspace)
-    runner, recall = Runner(home, workspace, scheduler), Recall(home, workspace)
+    steps = _Steps(home, workspace, scheduler)
     batches: set[str] = set()
     rest, failures, shift_ends = 1.0, 0, time.monotonic() + _SHIFT
     while appointed(workspace) == tag:
-        began, signs = time.monotonic(), _signs(workspace, scheduler, batches)
+        signs = _signs(workspace, scheduler, batches)
         try:
-            campaigns, identities = recall.ordered(open_campaigns(workspace))
-            progress = runner.advance(Request(campaigns, Mode(), identities), as_follower=True)
-        except SupersededError:
-            continue
+            progress = steps.take()
         except (RoostError, OSError) as error:
+            bulletins.withdraw(workspace)
             failures += 1
             if failures > _MOST_FAILURES:
                 raise
@@ -48,17 +78,15 @@ def follow(home: Home, workspace: Workspace, scheduler_name: str, tag: str) -> i
             time.sleep(min(2**failures, _LONGEST_REST))
             continue
         failures = 0
-        for course in progress.courses.values():
-            for action in course.actions():
-                log.info("%s", action)
+        warm_up()
         batches = {batch_of(record.job) for course in progress.courses.values() for record in course.ledger.queued()}
 
         # A job's last event comes a moment before it leaves the queue, so it looks again, ever less often.
-        busy_for = time.monotonic() - began
-        for glance in range(int((busy_for + rest) / _GLANCE)):
+        respite = _RESPITE_A_TASK * sum(len(course.standings) for course in progress.courses.values())
+        for glance in range(int((respite + rest) / _GLANCE)):
             if appointed(workspace) != tag:
                 return 0
-            if glance * _GLANCE > busy_for and _signs(workspace, scheduler, batches) != signs:
+            if (glance + 0.5) * _GLANCE > respite and _signs(workspace, scheduler, batches) != signs:
                 rest = 1.0
                 break
             time.sleep(_GLANCE)
@@ -75,8 +103,7 @@ def follow(home: Home, workspace: Workspace, scheduler_name: str, tag: str) -> i
 
 def _awaited(progress: Progress) -> list[Job]:
     """The jobs for whose end the project waits. There are none while it also waits for a time, as for a licence."""
-    starts = (standing.start for course in progress.courses.values() for standing in course.starting)
-    if any(start and start.not_before for start in starts):
+    if progress.next_start < math.inf:
         return []
     return [job for name, job in progress.jobs.items() if batch_of(name) != FOLLOWER]
 
@@ -88,5 +115,6 @@ def _signs(workspace: Workspace, scheduler: Scheduler, batches: set[str]) -> lis
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     raise SystemExit(follow(Home(Path(sys.argv[1])), Workspace(Path(sys.argv[2])), *sys.argv[3:]))

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..disk import digest, replacing, write_text
@@ -26,6 +27,11 @@ def appointed(workspace: Workspace) -> str | None:
         return (workspace.follower / "appointed").read_text("ascii")
     except FileNotFoundError:
         return None
+
+
+def is_at_work(jobs: Mapping[str, Job]) -> bool:
+    at_work = (JobState.IDLE, JobState.RUNNING)
+    return any(batch_of(name) == FOLLOWER and job.state in at_work for name, job in jobs.items())
 
 
 def ensure(
@@ -76,7 +82,7 @@ def retire(workspace: Workspace, scheduler: Scheduler, jobs: dict[str, Job]) -> 
 
 def _script(code: Path, home: Home, workspace: Workspace, scheduler: Scheduler) -> str:
     inherited = [f"{name}={os.environ[name]}" for name in _INHERITED if name in os.environ]
-    python = [str(home.python_env / "bin/python"), "-m", "roost.campaign.follow", str(home.root), str(workspace.root)]
+    python = [str(home.python), "-m", "roost.campaign.follow", str(home.root), str(workspace.root)]
     command = shlex.join(["env", *inherited, f"PYTHONPATH={code}", *python, scheduler.name])
     return f'#!/bin/sh\nexec {command} "$1" >>{workspace.follower / "log.txt"} 2>&1\n'
 

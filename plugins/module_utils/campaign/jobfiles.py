@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import shlex
 import tarfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
-from ..shipping import File
-from .manifest import Cell, mat_bytes
+from ..disk import add_bytes
+from ..shipping import File, Shipment
+from .manifest import Cell, joined, mat_bytes
 from .wanted import Goal, Wanted
 
 DIVIDER = "--- roost: the next task of this job, 7f3a9c1e ---"
+_PART = re.compile(rb'^source "\$\{0%/\*\}/(.+)"$', re.MULTILINE)
 _SPARE_SECONDS_A_JOB = 900
 _SPARE_SECONDS_A_TASK = 10
 
@@ -43,6 +47,18 @@ def job_files(
             written = {**call.lists, **{path: text.encode() for path, text in call.goal.given.texts.items()}}
             files[f"{name}.in/{number}.tar"] = _layout(f"{name}.in", copied, written)
     return files
+
+
+def wrapper(shipment: Shipment) -> bytes:
+    """`worker/job.sh` with its parts, as one script."""
+    files = shipment.own("worker")
+    return _PART.sub(lambda line: files[line[1].decode()].path.read_bytes(), files["job.sh"].path.read_bytes())
+
+
+def new_batch_folder(folder: Path, shipment: Shipment) -> None:
+    folder.mkdir(parents=True)
+    (folder / "job.sh").write_bytes(wrapper(shipment))
+    (folder / "job.sh").chmod(0o755)
 
 
 def job_seconds(time_limit: int | None, tasks: int) -> int | None:
@@ -93,22 +109,24 @@ def _settings(calls: Sequence[Call], wanted: Wanted, time_limit: int | None, che
 
 def _manifest(calls: Sequence[Call], wanted: Wanted) -> bytes:
     campaign = wanted.campaign
-    app = {
-        "entry": campaign.app.entry,
-        "init": campaign.app.init,
-        "is_script": wanted.build.contents.script is not None,
-        "returns": Cell(campaign.returns),
-        "lists": Cell(f"{need.campaign}.mat" for need in campaign.needs),
-        "has_inputs": has_inputs(wanted),
-        "pool": float(campaign.resources.pool),
-        "divider": DIVIDER,
-    }
+    lists = tuple(f"{need.campaign}.mat" for need in campaign.needs)
+    kind = (wanted.build.contents.script is not None, has_inputs(wanted), campaign.resources.pool)
+    app = _app_manifest(campaign.app.entry, campaign.app.init, tuple(campaign.returns), lists, *kind)
     tasks = [call.goal.task for call in calls]
     calls_made = Cell(
         {"label": task.label, "seed": float(task.seed), "args": Cell(task.arguments), "variables": task.variables}
         for task in tasks
     )
-    return mat_bytes({"app": app, "tasks": calls_made})
+    return joined(app, mat_bytes({"tasks": calls_made}))
+
+
+@cache
+def _app_manifest(
+    entry: str, init: str, returns: Sequence[str], lists: Sequence[str], is_script: bool, inputs: bool, pool: int
+) -> bytes:
+    """It is the same for every job of a campaign, and takes scipy longer to write than a task does."""
+    named = {"entry": entry, "init": init, "returns": Cell(returns), "lists": Cell(lists), "divider": DIVIDER}
+    return mat_bytes({"app": {**named, "is_script": is_script, "has_inputs": inputs, "pool": float(pool)}})
 
 
 def _layout(store: str, copied: Mapping[str, File], written: Mapping[str, bytes]) -> bytes:
@@ -121,7 +139,5 @@ def _layout(store: str, copied: Mapping[str, File], written: Mapping[str, bytes]
             member.linkname = "../" * (path.count("/") + 1) + f"{store}/{file.sha256}.data"
             archive.addfile(member)
         for path, contents in written.items():
-            member = tarfile.TarInfo(path)
-            member.size, member.mode = len(contents), 0o755
-            archive.addfile(member, io.BytesIO(contents))
+            add_bytes(archive, path, contents, 0o755)
     return stream.getvalue()

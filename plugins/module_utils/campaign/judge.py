@@ -1,16 +1,19 @@
-"""Judging a task's outputs by its campaign's rules."""
+"""Judging tasks' outputs by their campaign's rules."""
 
 from __future__ import annotations
 
 import glob
 import os
 import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import listing
-from ..results.checker import Checker
+from ..home import Workspace
+from ..results.checker import Check, Checker, Passed
 from ..results.messages import NOT_SAVED
 from ..results.problems import Problem, RejectedError
 from ..spec.rules import Rules
@@ -18,64 +21,86 @@ from .endings import first_line_matching
 from .ledger import Record, State
 from .wanted import Goal, Wanted
 
-
-def judge(record: Record, goal: Goal, wanted: Wanted, folder: Path, logs: Path, checker: Checker) -> Record:
-    """The record of a task whose outputs are in `folder`, as verified or as failed."""
-    record = replace(record, rules=goal.rules, checked=[], collected={})
-    try:
-        _check_logs(wanted, logs)
-        checked, collected = _check_files(goal, wanted, folder, logs, checker)
-    except RejectedError as rejection:
-        cause, detail = rejection.problem.cause, rejection.problem.detail
-        kind = re.sub(r"\d+", "", re.split(r"\(|: expected|, found", detail, maxsplit=1)[0])
-        return replace(record, state=State.FAILED, problem=Problem(cause, detail, kind))
-    return replace(record, state=State.VERIFIED, checked=checked, collected=collected, problem=None)
+_AT_ONCE = 200  # tasks that the checking process is given, and works through while their verdicts are recorded
+_ONLY_LOADS = Rules()
 
 
-def _check_logs(wanted: Wanted, logs: Path) -> None:
-    if found := first_line_matching([NOT_SAVED, *wanted.campaign.fail_on_output], logs):
+class Case(NamedTuple):
+    record: Record
+    goal: Goal
+    folder: str  # where its outputs lie
+
+
+def judge_all(cases: Sequence[Case], wanted: Wanted, workspace: Workspace, checker: Checker) -> Iterator[Record]:
+    """Each one's record, as verified or as failed."""
+    judges = {name: os.path.abspath(file.path) for name, file in wanted.judges.items()}
+    patterns = [re.compile(pattern) for pattern in (NOT_SAVED, *wanted.campaign.fail_on_output)]
+    for first in range(0, len(cases), _AT_ONCE):
+        ready = []
+        for case in cases[first : first + _AT_ONCE]:
+            logs = workspace.attempt_folder(case.record.job, case.record.slot)
+            try:
+                _check_logs(patterns, logs)
+                ready.append((case, _checks(case, logs, judges)))
+            except RejectedError as rejection:
+                yield _failed(case, rejection.problem)
+        answers = checker.verify_all([check for case, checks in ready for name, check in checks])
+        for case, checks in ready:
+            yield _verdict(case, [name for name, check in checks], list(islice(answers, len(checks))))
+
+
+def _check_logs(patterns: Sequence[re.Pattern[str]], logs: str) -> None:
+    if found := first_line_matching(patterns, logs):
         pattern, line = found
         if pattern == NOT_SAVED:
             raise RejectedError("variable_not_saved", line)
         raise RejectedError("forbidden_output", f"Expected no line like {pattern!r}, found: {line}")
 
 
-def _check_files(
-    goal: Goal, wanted: Wanted, folder: Path, logs: Path, checker: Checker
-) -> tuple[list[dict[str, Any]], dict[str, Any]]:
-    task = goal.task
-    found = {pattern: _matches(folder, pattern) for pattern in (*task.outputs, *task.verify)}
-    for pattern, paths in found.items():
-        if not paths:
+def _checks(case: Case, logs: str, judges: Mapping[str, str]) -> list[tuple[str, Check]]:
+    """Each file with its rules. A MAT-file that has none must still load."""
+    task, folder, files = case.goal.task, case.folder, case.record.files or {}
+    found = {pattern: [pattern] if pattern in files else _matches(folder, pattern) for pattern in task.outputs}
+    found |= {pattern: _matches(folder, pattern) for pattern in task.verify if pattern not in found}
+    for pattern, names in found.items():
+        if not names:
             raise RejectedError("missing_output", f"Expected the output {pattern}, found {_left(folder, logs)}")
+    ruled = [(name, rules) for pattern, rules in task.verify.items() for name in found[pattern]]
+    others = files.keys() - {name for name, rules in ruled}
+    ruled += [(name, _ONLY_LOADS) for name in sorted(others) if name.endswith(".mat")]
+    return [
+        (name, Check(f"{folder}/{name}", rules, task.params, {file: judges[file] for file in rules.files}, folder))
+        for name, rules in ruled
+    ]
 
-    checks = [(path, rules) for pattern, rules in task.verify.items() for path in found[pattern]]
-    delivered = {path for path in folder.rglob("*.mat") if path.is_file()}
-    checks += [(path, Rules()) for path in sorted(delivered - {path for path, rules in checks})]
 
+def _verdict(case: Case, names: Sequence[str], answers: Sequence[Passed | Problem]) -> Record:
     checked: list[dict[str, Any]] = []
     collected: dict[str, Any] = {}
-    for path, rules in checks:
-        name = str(path.relative_to(folder))
-        judges = {file: wanted.judges[file].path for file in rules.files}
-        try:
-            passed = checker.verify(path, rules, task.params, judges, folder)
-        except RejectedError as rejection:
-            raise RejectedError(rejection.problem.cause, f"{name}: {rejection}") from rejection
-        checked += [{"file": name, **item} for item in passed.checked]
-        collected |= {f"{name}:{key}" if key in collected else key: item for key, item in passed.collected.items()}
-    return checked, collected
+    for name, answer in zip(names, answers):
+        if isinstance(answer, Problem):
+            return _failed(case, Problem(answer.cause, f"{name}: {answer.detail}"))
+        checked += [{"file": name, **item} for item in answer.checked]
+        collected |= {f"{name}:{key}" if key in collected else key: item for key, item in answer.collected.items()}
+    passed: dict[str, Any] = {"checked": checked, "collected": collected, "problem": None}
+    return replace(case.record, state=State.VERIFIED, rules=case.goal.rules, **passed)
 
 
-def _matches(folder: Path, pattern: str) -> list[Path]:
+def _failed(case: Case, problem: Problem) -> Record:
+    kind = re.sub(r"\d+", "", re.split(r"\(|: expected|, found", problem.detail, maxsplit=1)[0])
+    problem = Problem(problem.cause, problem.detail, kind)
+    return replace(case.record, state=State.FAILED, rules=case.goal.rules, checked=[], collected={}, problem=problem)
+
+
+def _matches(folder: str, pattern: str) -> list[str]:
     """As in the job wrapper, a file of exactly that name comes before any reading as a pattern."""
-    if (folder / pattern).exists():
-        return [folder / pattern]
-    return sorted(map(Path, glob.glob(f"{glob.escape(str(folder))}/{pattern}")))
+    if os.path.exists(f"{folder}/{pattern}"):
+        return [pattern]
+    return sorted(os.path.relpath(path, folder) for path in glob.glob(f"{glob.escape(folder)}/{pattern}"))
 
 
-def _left(folder: Path, logs: Path) -> str:
+def _left(folder: str, logs: str) -> str:
     """The wrapper lists what a task left if an output was missing."""
-    noted = logs / "left.txt"
+    noted = Path(logs, "left.txt")
     names = noted.read_text("utf-8", errors="replace").splitlines() if noted.exists() else os.listdir(folder)
     return f"only {listing(names)}" if names else "no file at all"

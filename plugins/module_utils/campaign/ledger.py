@@ -16,6 +16,7 @@ from ..results.problems import Problem
 
 FORMAT = 1
 _MOST_SEGMENTS = 64
+_FEW_RECORDS = 1000
 _KEPT_EMPTY = ("key", "job_id", "files")
 
 
@@ -83,7 +84,7 @@ class Ledger:
     def __init__(self, folder: Path, *, dry_run: bool = False) -> None:
         self._folder = folder
         self._dry_run = dry_run
-        self._segments: list[Path] = []
+        self._segments: dict[Path, int] = {}  # in order, with how many records each has
         self.records: dict[str, Record] = {}
         self.totals: dict[str, Any] = {"submitted": 0, "jobs": 0, "results_dir": None}
         self.changed = False
@@ -91,39 +92,44 @@ class Ledger:
 
     def refresh(self) -> None:
         """Read what others have written since."""
-        segments = sorted(self._folder.glob("[0-9]*.json"))
-        for segment in segments:
-            if not self._segments or segment > self._segments[-1]:
+        known, self._segments = self._segments, {}
+        for segment in sorted(self._folder.glob("[0-9]*.json")):
+            if segment not in known:
                 with stored(segment) as contents:
                     self.records.update((item["label"], _record(item)) for item in contents["records"])
                     self.totals.update(contents.get("totals", {}))
-        self._segments = segments
+                    known[segment] = len(contents["records"])
+            self._segments[segment] = known[segment]
         self.changed = False
 
     def queued(self) -> list[Record]:
         return [record for record in self.records.values() if record.state is State.QUEUED]
 
-    def commit(self, records: Iterable[Record], **totals: Any) -> None:
-        """Store all of this or none. A dry run only remembers it."""
+    def commit(self, records: Iterable[Record], **totals: Any) -> bool:
+        """Store all of this or none, and say whether any of it was new. A dry run only remembers it."""
         news = {record.label: record for record in records if self.records.get(record.label) != record}
         totals = {**self.totals, **totals}
         if not news and totals == self.totals:
-            return
+            return False
         if not self._dry_run:
             self._write(news, totals)
         self.records.update(news)
         self.totals = totals
         self.changed = True
+        return True
 
     def _write(self, news: dict[str, Record], totals: dict[str, Any]) -> None:
-        folding = len(self._segments) >= _MOST_SEGMENTS
+        """Folding keeps the files few, and keeps a reader from parsing each task's whole history."""
+        superseded = sum(self._segments.values()) + len(news) - len(self.records.keys() | news.keys())
+        folding = len(self._segments) >= _MOST_SEGMENTS or superseded > max(len(self.records) // 2, _FEW_RECORDS)
         records = {**self.records, **news} if folding else news
-        number = int(self._segments[-1].stem) + 1 if self._segments else 1
+        number = int(max(self._segments).stem) + 1 if self._segments else 1
         segment = self._folder / f"{number:09}.json"
         store(segment, {"totals": totals, "records": [_stored_form(record) for record in records.values()]})
-        while folding and self._segments:
-            self._segments.pop(0).unlink()
-        self._segments.append(segment)
+        for folded in list(self._segments) if folding else ():
+            folded.unlink()
+            del self._segments[folded]
+        self._segments[segment] = len(records)
 
 
 def store(path: Path, contents: dict[str, Any]) -> None:
@@ -154,4 +160,5 @@ def _stored_form(record: Record) -> dict[str, Any]:
 
 def _record(item: dict[str, Any]) -> Record:
     problem = item.get("problem")
-    return Record(**{**item, "state": State(item["state"]), "problem": problem and Problem(**problem)})
+    item.update(state=State(item["state"]), problem=problem and Problem(**problem))
+    return Record(**item)

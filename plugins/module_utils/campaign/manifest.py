@@ -10,6 +10,7 @@ from typing import Any
 from ..spec.tasks import Task
 from ..spec.values import as_text, as_typed, is_matrix, is_row
 
+_HEADER_BYTES = 128
 _HEADER = b"MATLAB 5.0 MAT-file, written by Roost".ljust(116)  # with no date, so that equal values give equal bytes
 
 
@@ -20,6 +21,11 @@ def mat_bytes(variables: Mapping[str, Any], *, text_as_bytes: bool = True) -> by
     stream = io.BytesIO()
     scipy.io.savemat(stream, _matlab(dict(variables), text_as_bytes), long_field_names=True)
     return _HEADER + stream.getvalue()[len(_HEADER) :]
+
+
+def joined(one: bytes, other: bytes) -> bytes:
+    """The variables of two files, which after the header only follow each other."""
+    return one + other[_HEADER_BYTES:]
 
 
 class Cell(list[Any]):

@@ -15,7 +15,7 @@ from ..shipping import File, Shipment
 from ..spec.campaigns import Campaign
 from ..spec.fields import IDENTIFIER
 from ..spec.tables import read_table
-from ..spec.tasks import MOST_TASKS, Task, expand
+from ..spec.tasks import MOST_TASKS, Expansion, Task
 from ..spec.templates import render_template
 
 
@@ -33,9 +33,9 @@ class Given:
 NOTHING = Given()
 
 
-def read_tasks(campaign: Campaign, shipment: Shipment) -> list[Task]:
+def expand(campaign: Campaign, shipment: Shipment) -> Expansion:
     words = {word for text in template_texts(campaign, shipment).values() for word in re.findall(IDENTIFIER, text)}
-    return expand(campaign, read_rows(campaign, shipment), read_app(campaign.app, shipment).script, words)
+    return Expansion(campaign, read_rows(campaign, shipment), read_app(campaign.app, shipment).script, words)
 
 
 def read_rows(campaign: Campaign, shipment: Shipment) -> list[dict[str, Any]]:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..errors import counted, listing
-from ..schedulers.base import FOLLOWER, JobState, Scheduler, batch_of
+from ..schedulers.base import FOLLOWER, Scheduler, batch_of
 from . import summary
 from .advance import Progress
+
+NO_FOLLOWER = "No follower is at work."
 
 
 def describe(
@@ -27,9 +30,9 @@ def describe(
     return {"campaigns": campaigns, "rows": rows, "files": files, "finished": in_full}
 
 
-def is_followed(progress: Progress) -> bool:
-    at_work = (JobState.IDLE, JobState.RUNNING)
-    return any(batch_of(name) == FOLLOWER and job.state in at_work for name, job in progress.jobs.items())
+def as_text(described: Mapping[str, Any]) -> str:
+    """One text, which Ansible neither walks through nor reads as a template."""
+    return json.dumps(described)
 
 
 def actions(progress: Progress) -> list[str]:
@@ -37,14 +40,14 @@ def actions(progress: Progress) -> list[str]:
     if progress.unseen_jobs is not None:
         lines.append(f"Look for {counted(progress.unseen_jobs, 'job')} in the queue, which does not answer now")
     for course in progress.courses.values():
-        lines += course.actions()
+        lines += course.notes.sentences()
         waiting = [
             label
             for label, standing in course.standings.items()
             if standing.state == "pending" and standing.key is None and course.order.picks(label)
         ]
         if lines and waiting:
-            lines.append(course.sentence("Submit", "after the parents, if their results are new", waiting))
+            lines.append(course.notes.sentence("Submit", "after the parents, if their results are new", waiting))
     return lines
 
 
@@ -61,4 +64,4 @@ def remarks(progress: Progress) -> list[str]:
             others.append(job.id)
     if others:
         lines.append(f"Jobs of campaigns that are not listed here: {listing(others)}")
-    return lines or ["No follower is at work."]
+    return lines or [NO_FOLLOWER]

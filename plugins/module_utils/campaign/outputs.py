@@ -8,9 +8,11 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Collection, Mapping, Sequence
+import stat
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +37,8 @@ def fingerprints(folder: Path) -> tuple[dict[str, list[Any]], str]:
                 while block := stream.read(1 << 20):
                     whole.update(block)
                     undated.update(block)
-            stat, name = path.stat(), str(path.relative_to(folder))
-            files[name] = [stat.st_size, stat.st_mtime_ns, whole.hexdigest()]
+            found, name = path.stat(), str(path.relative_to(folder))
+            files[name] = [found.st_size, found.st_mtime_ns, whole.hexdigest()]
             contents[name] = undated.hexdigest()
     return files, digest(contents)
 
@@ -45,13 +47,19 @@ def aside(record: Record, campaign: str, workspace: Workspace) -> Path:
     return workspace.aside(campaign) / batch_of(record.job) / record.label
 
 
-def locate(record: Record, campaign: str, workspace: Workspace, results: Sequence[Path]) -> Path:
-    """`results` is the results folder, after the one that it replaces if the setting has changed."""
-    places = [aside(record, campaign, workspace), *(folder / record.label for folder in results)]
-    return next((place for place in places[:-1] if place.exists()), places[-1])
+def locator(campaign: str, workspace: Workspace, results: Sequence[Path]) -> Callable[[Record], str]:
+    """Finds a record's outputs. `results` is the results folder, after any that it replaces."""
+    set_aside, (*replaced, last) = str(workspace.aside(campaign)), map(str, results)
+    labels_in = cache(folders_in)
+
+    def locate(record: Record) -> str:
+        places = (f"{set_aside}/{batch_of(record.job)}", *replaced)
+        return f"{next((place for place in places if record.label in labels_in(place)), last)}/{record.label}"
+
+    return locate
 
 
-def as_found(record: Record, folder: Path) -> Record:
+def as_found(record: Record, folder: str) -> Record:
     """The record of outputs that may be damaged. A verified result that is back, as after a remount, counts again."""
     if damage := _damage(record, folder):
         files = record.files if record.was_verified else None
@@ -60,22 +68,22 @@ def as_found(record: Record, folder: Path) -> Record:
     return replace(record, state=State.VERIFIED, attempts=1, problem=None) if record.cause == "damaged" else record
 
 
-def _damage(record: Record, folder: Path) -> str | None:
+def _damage(record: Record, folder: str) -> str | None:
     """Say what has happened to the outputs. Contents are read only if their time of change has moved."""
-    if not folder.is_dir():
-        return "its result was deleted"
     for name, (size, changed_at, sha256) in (record.files or {}).items():
-        path = folder / name
-        if not path.is_file():
-            return f"{name} was deleted"
-        stat = path.stat()
-        if stat.st_size != size or (stat.st_mtime_ns != changed_at and file_digest(path) != sha256):
+        try:
+            found = os.stat(f"{folder}/{name}")
+        except (FileNotFoundError, NotADirectoryError):
+            return f"{name if os.path.isdir(folder) else 'its result'} was deleted"
+        if not stat.S_ISREG(found.st_mode) or found.st_size != size:
             return f"{name} was altered"
-    return None
+        if found.st_mtime_ns != changed_at and file_digest(Path(folder, name)) != sha256:
+            return f"{name} was altered"
+    return None if record.files or os.path.isdir(folder) else "its result was deleted"
 
 
-def folders_in(results: Path) -> set[str]:
-    return {entry.name for entry in os.scandir(results) if entry.is_dir()} if results.exists() else set()
+def folders_in(results: str | Path) -> set[str]:
+    return {entry.name for entry in os.scandir(results) if entry.is_dir()} if os.path.exists(results) else set()
 
 
 def place(
@@ -89,7 +97,8 @@ def place(
 ) -> list[str]:
     """Leave a folder among the results for each `verified` label and no other task. Return the labels that moved."""
     batches = {tag: folders_in(workspace.aside(campaign) / tag) for tag in folders_in(workspace.aside(campaign))}
-    arriving = {label for label in verified if label in batches.get(batch_of(records[label].job), ())}
+    set_aside = ((tag, label) for tag, labels in batches.items() for label in labels)
+    arriving = {label for tag, label in set_aside if label in verified and batch_of(records[label].job) == tag}
     leaving = {label for label in folders_in(results) & records.keys() if label not in verified or label in arriving}
     if not dry_run:
         results.mkdir(parents=True, exist_ok=True)

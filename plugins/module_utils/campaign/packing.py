@@ -19,6 +19,7 @@ from .wanted import Wanted
 T = TypeVar("T")
 
 _JOB_SECONDS = 600
+_STRETCH = 1.5  # jobs this much longer end sooner than a second wave would
 _LARGEST_AUTO_PACK = 1000
 _SOON_FREE = 32  # of the slots of a busy pool, this many are counted on
 
@@ -64,7 +65,11 @@ def auto_pack(tasks: int, seconds: float | None, free_slots: int) -> int:
     if seconds is None:
         return 1
     by_time = min(int(_JOB_SECONDS / max(seconds, 0.001)), _LARGEST_AUTO_PACK)
-    return max(1, min(by_time, tasks // max(free_slots, 1)))
+    slots = max(free_slots, 1)
+    in_one_wave = math.ceil(tasks / slots)
+    if by_time < in_one_wave <= min(by_time * _STRETCH, _LARGEST_AUTO_PACK):
+        return in_one_wave
+    return max(1, min(by_time, tasks // slots))
 
 
 def to_avoid(wanted: Wanted, bad_workers: Collection[str], tried: Iterable[Mapping[str, object]]) -> tuple[str, ...]:

@@ -11,6 +11,10 @@ from .family import Kinship
 from .wanted import Wanted
 
 
+def picks_all(raw: Any) -> bool:
+    return raw in (None, "", [])
+
+
 def named_labels(raw: Any, known: Collection[str]) -> set[str]:
     """Text holds a label a line. Commas part labels too, where that is no label's own comma."""
     if raw is None or isinstance(raw, list):
@@ -32,14 +36,14 @@ def named_labels(raw: Any, known: Collection[str]) -> set[str]:
 def pick(campaigns: Sequence[Wanted], raw: Any) -> Mapping[str, list[str] | None]:
     """For each campaign, the tasks with these labels and the parents that they need. None is all."""
     by_name = {wanted.campaign.name: wanted for wanted in campaigns}
-    if raw in (None, "", []):
+    if picks_all(raw):
         return dict.fromkeys(by_name)
     labels = named_labels(raw, {label for wanted in campaigns for label in wanted.goals})
     picked = {name: labels & wanted.goals.keys() for name, wanted in by_name.items()}
     for name, wanted in reversed(by_name.items()):
         for need in wanted.campaign.needs:
-            kinship = Kinship(need, wanted.campaign, [goal.task for goal in by_name[need.campaign].goals.values()])
+            kinship = Kinship(need, wanted.campaign, by_name[need.campaign].points)
             children = picked[name] - wanted.campaign.exclude.keys()
-            for group in {kinship.group_of(wanted.goals[label].task) for label in children}:
+            for group in {kinship.group_of(label, wanted.goals[label].task.params) for label in children}:
                 picked[need.campaign].update(kinship.labels[group])
     return {name: sorted(chosen) for name, chosen in picked.items()}

@@ -18,6 +18,8 @@ from typing import NamedTuple
 from ..errors import counted, listing
 from ..results.problems import Problem
 
+_MOST_CPUS = 8192  # Linux's own limit
+
 
 class _Process(NamedTuple):
     mask: str
@@ -63,4 +65,4 @@ def compare(recorded: str) -> Iterator[Problem]:
 def _cpus(mask: str) -> set[int]:
     """As Linux lists them: 0-3,8."""
     ranges = (part.split("-") for part in mask.split(","))
-    return {cpu for ends in ranges for cpu in range(int(ends[0]), int(ends[-1]) + 1)}
+    return {cpu for ends in ranges for cpu in range(int(ends[0]), min(int(ends[-1]) + 1, _MOST_CPUS))}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable
 from datetime import datetime, timezone
 from typing import Any
@@ -79,9 +80,11 @@ class Origins:
             "cpu_seconds": record.cpu_seconds,
             "passed": record.checked,
         }
-        folder = self._workspace.attempt(record.job, record.slot)
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "provenance.json").write_text(json.dumps(provenance, indent=2) + "\n", "ascii")
+        folder = self._workspace.attempt_folder(record.job, record.slot)
+        lines = ",\n".join(f'  "{name}": {json.dumps(value)}' for name, value in provenance.items())
+        os.makedirs(folder, exist_ok=True)
+        with open(f"{folder}/provenance.json", "w", encoding="ascii") as stream:
+            stream.write(f"{{\n{lines}\n}}\n")  # json's own `indent` is several times slower
 
     def _note(self, record: Record) -> dict[str, Any]:
         tag = batch_of(record.job)

@@ -17,7 +17,7 @@ from ..schedulers.base import batch_of
 from ..spec import fields
 from . import outputs
 from .ledger import Ledger, Record, State
-from .materials import read_tasks
+from .materials import expand
 from .orders import Wish, open_campaigns, read_order
 
 
@@ -27,9 +27,7 @@ def prune(only: Collection[str], wish: Wish, workspace: Workspace, *, dry_run: b
     labels: dict[str, set[str]] = {}
     for name in only or campaigns:
         fields.named(name, dict.fromkeys([*campaigns, *workspace.campaigns()]), "roost_only", "roost_campaigns")
-        labels[name] = (
-            {task.label for task in read_tasks(campaigns[name], wish.shipment)} if name in campaigns else set()
-        )
+        labels[name] = set(expand(campaigns[name], wish.shipment).points) if name in campaigns else set()
     if not workspace.root.exists():
         return []
     with locked(workspace.lock, read_only=dry_run):

@@ -67,7 +67,9 @@ def differences(course: Course) -> dict[str, str] | None:
     before: dict[str, None] = {}
     after: dict[str, None] = {}
     for standing, earlier in changed[:_MOST_IN_A_DIFF]:
-        old, new = (_flat(origin) for origin in (course.origins.of(earlier), {**shared, **own_origin(standing)}))
+        old, new = (
+            _flat(origin) for origin in (course.holdings.origins.of(earlier), {**shared, **own_origin(standing)})
+        )
         for path in {**old, **new}:
             if old.get(path) != new.get(path):
                 title = path if path.partition(" ")[0] in shared else f"{standing.label}: {path}"
@@ -122,5 +124,5 @@ def _with_other_labels(course: Course) -> list[Record]:
 
 def _leaving(course: Course) -> list[Record]:
     records = course.ledger.records
-    labels = (outputs.folders_in(course.results[0]) & records.keys()) - course.standings.keys()
+    labels = (outputs.folders_in(course.holdings.folders[0]) & records.keys()) - course.standings.keys()
     return [records[label] for label in sorted(labels)]

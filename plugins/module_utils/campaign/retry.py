@@ -15,6 +15,9 @@ from .licences import after_refusal
 from .standing import Start
 from .wanted import Wanted
 
+# The cause of these may lie outside the project and pass by itself, so each run checks or tries them once more.
+CHECKED_AGAIN = ("broken_check", "unreadable_output")
+_TRIED_AGAIN = ("input_transfer", "output_transfer")
 _TRIED_AS_IT_WAS = ("lost", "held", "input_transfer", "output_transfer")
 _MENDED_BY_RESOURCES = (
     "time_limit",
@@ -52,6 +55,17 @@ def next_attempt(record: Record, wanted: Wanted, blame: Blame, slots: Slots) -> 
     if problem.cause in _TRIED_AS_IT_WAS and record.attempts < wanted.campaign.retry.attempts:
         return again
     return None
+
+
+def forgiven(record: Record, *, is_current: bool, retry_failed: bool) -> Record:
+    """The record as a new run takes it."""
+    failed = record.state is State.FAILED
+    if failed and (record.cause in _TRIED_AGAIN or (retry_failed and not record.awaits_verdict)):
+        reason = "roost_retry_failed is set" if retry_failed else "its transfer had failed"
+        return replace(record, state=State.PENDING, attempts=0, tried=[], problem=Problem("withdrawn", reason))
+    if record.cause in CHECKED_AGAIN and not is_current:
+        return replace(record, rules=None)
+    return replace(record, tried=[]) if retry_failed and record.tried else record
 
 
 def _has_other_worker(record: Record, wanted: Wanted, slots: Slots) -> bool:

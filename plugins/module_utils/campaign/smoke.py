@@ -13,7 +13,7 @@ from ..errors import RoostError
 from ..home import Home, Workspace
 from . import endings
 from .delivery import unpack
-from .jobfiles import Call, job_files
+from .jobfiles import Call, job_files, wrapper
 from .orders import Wish
 from .wanted import want
 
@@ -38,7 +38,7 @@ def trial_files(target: Target, wish: Wish, home: Home, workspace: Workspace) ->
     calls = [Call(goal) for goal in wanted.goals.values()]
     files = job_files(_NAME, calls, replace(wanted, build=build, launch=launch), _TIME_LIMIT)
     written = {name: contents for name, contents in files.items() if isinstance(contents, bytes)}
-    return {**written, "job.sh": wish.shipment.own("worker")["job.sh"].path.read_bytes()}
+    return {**written, "job.sh": wrapper(wish.shipment)}
 
 
 def run_trial(folder: Path, archive: Path, where: str) -> None:

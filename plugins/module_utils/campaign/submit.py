@@ -12,7 +12,7 @@ from pathlib import Path
 from ..home import Workspace, new_tag
 from ..schedulers.base import Batch, Job, JobState, Scheduler, job_name
 from ..shipping import File
-from .jobfiles import Call, has_inputs, job_files, job_seconds
+from .jobfiles import Call, has_inputs, job_files, job_seconds, new_batch_folder
 from .ledger import Ledger, Record, State
 from .licences import RUNTIME_FILE
 from .manifest import parent_lists
@@ -61,9 +61,7 @@ def submit(
 
 def _write_jobs(folder: Path, lot: Lot, wanted: Wanted, results: Mapping[str, Path]) -> int:
     """Return the most bytes of input that any job carries."""
-    folder.mkdir(parents=True)
-    shutil.copyfile(wanted.wish.shipment.own("worker")["job.sh"].path, folder / "job.sh")
-    (folder / "job.sh").chmod(0o755)
+    new_batch_folder(folder, wanted.wish.shipment)
     (folder / RUNTIME_FILE).write_text(wanted.launch.runtime or "", "utf-8")
     (folder / ORIGIN_FILE).write_bytes(batch_origin(wanted, (standing for pack in lot.packs for standing in pack)))
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..errors import counted, listing
 from ..results.problems import REMEDIES, Problem
-from ..schedulers.base import Job, JobState, Scheduler
+from ..schedulers.base import Job, JobState, Scheduler, batch_of
 from .course import Course
 from .ledger import Record
 from .packing import typical_seconds
@@ -104,6 +106,19 @@ def task_rows(course: Course) -> list[dict[str, Any]]:
     return rows
 
 
+def apart_from_the_run(summary: Mapping[str, Any]) -> dict[str, Any]:
+    """As a run that submitted nothing would give it."""
+    return {**summary, "submitted": 0, "jobs": 0}
+
+
+def edition(summary: Mapping[str, Any], rows: Sequence[Mapping[str, Any]]) -> str:
+    """A name for all that a campaign's page and table are made from."""
+    made_from = hashlib.sha256()
+    for part in (apart_from_the_run(summary), *rows):
+        made_from.update(json.dumps(part).encode())
+    return made_from.hexdigest()
+
+
 def verified_files(course: Course) -> dict[str, dict[str, list[Any]]]:
     """For `fetch`: each verified task's files."""
     verified = (standing for standing in course.standings.values() if standing.state == "verified")
@@ -135,8 +150,9 @@ def _logs(record: Record | None, course: Course) -> str | None:
     """The attempt's own folder or, if its job has delivered nothing, the one with the scheduler's log."""
     if record is None:
         return None
-    workspace = course.workspace
-    return str(workspace.attempt(record.job, record.slot) if record.started else workspace.job(record.job).parent)
+    if record.started:
+        return course.workspace.attempt_folder(record.job, record.slot)
+    return f"{course.workspace.batches}/{batch_of(record.job)}"
 
 
 def _checked(verified: Iterable[Record | None]) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib.util
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,8 @@ from ..home import Home, Workspace
 from ..shipping import File, Shipment
 from ..spec.campaigns import Campaign
 from ..spec.tasks import Task
-from .materials import NOTHING, Given, given_to, read_tasks
+from ..spec.values import Params
+from .materials import NOTHING, Given, expand, given_to
 from .orders import Wish
 from .verdicts import failed_workers
 
@@ -49,6 +50,10 @@ class Wanted:
     runtime_key: str = ""
     unqualified: Mapping[str, str] = field(default_factory=dict)  # the workers that failed `qualify`, and why
 
+    @property
+    def points(self) -> dict[str, Params]:
+        return {label: goal.task.params for label, goal in self.goals.items()}
+
     @cached_property
     def resources(self) -> str:
         return digest(asdict(self.campaign.resources))
@@ -71,14 +76,22 @@ class Wanted:
         return digest([repr(settings), self.resources, self.wish.project.pool_grows, tasks, tools])
 
 
-def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bool = False) -> Wanted:
+def want_without_tasks(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bool = False) -> Wanted:
     campaign, shipment = wish.project.campaigns[name], wish.shipment
     app = campaign.app
     build = describe_build(app, shipment, workspace, campaign.resources.cpus)
     launch = describe_launch(app, build, shipment, home, campaign.resources.cpus, dry_run=dry_run)
     if not dry_run and not build.archive.exists():
         raise RoostError(f"The app {app.name!r} is not built from its current sources. Run the build stage.")
+    results = Path(os.path.expanduser(campaign.results_dir)) if campaign.results_dir else workspace.results(name)
+    chosen = next((each.key for each in (app.runtime, *app.candidates) if each and each.name == launch.runtime), "")
+    return Wanted(campaign, {}, wish, build, launch, {}, results, chosen, failed_workers(home, chosen))
 
+
+def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bool = False) -> Wanted:
+    wanted = want_without_tasks(wish, name, home, workspace, dry_run=dry_run)
+    campaign, shipment, build, launch = wanted.campaign, wish.shipment, wanted.build, wanted.launch
+    app = campaign.app
     program = [app.entry, app.init, build.contents.command, app.path]
     shared = {
         "app": digest([app.version or build.hash, program]),
@@ -89,7 +102,7 @@ def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bo
     judges: dict[str, File] = {}
     goals = {}
     last = None
-    for task in read_tasks(campaign, shipment):
+    for task in expand(campaign, shipment).tasks():
         if task.label in campaign.exclude:  # its files need not exist
             goals[task.label] = Goal(task, {}, "")
             continue
@@ -107,9 +120,7 @@ def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bo
             "seed": str(task.seed),
         }
         goals[task.label] = Goal(task, key, digest([rules, task.params]) if reads_params else rules, given)
-    results = Path(os.path.expanduser(campaign.results_dir)) if campaign.results_dir else workspace.results(name)
-    chosen = next((each.key for each in (app.runtime, *app.candidates) if each and each.name == launch.runtime), "")
-    return Wanted(campaign, goals, wish, build, launch, judges, results, chosen, failed_workers(home, chosen))
+    return replace(wanted, goals=goals, judges=judges)
 
 
 def judges_of(task: Task, campaign: Campaign, shipment: Shipment) -> dict[str, File]:

@@ -24,7 +24,7 @@ from .fitting import fitting_runtime
 
 COMPILE_SCRIPT = "roost_compile.m"
 _ADDED = {
-    "octave": ("roost_dispatch.m", "keyboard.m"),
+    "octave": ("roost_dispatch.m", "roost_lodge.m", "keyboard.m"),
     "matlab": ("roost_dispatch.m",),
     "matlab_runtime": ("roost_dispatch.m",),
 }

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import io
 import json
 import tarfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from ..disk import replacing
+from ..disk import add_bytes, replacing
 from ..home import Workspace, new_tag
 from ..shipping import Shipment
 from . import recipes
@@ -45,9 +44,7 @@ def pack_kit(target: Target, trial: Mapping[str, bytes], shipment: Shipment, wor
         sources = {f"{SOURCES}/{name}": file for name, file in build.files.items()}
         add_files(kit, {**sources, COMPILE_SCRIPT: shipment.own("worker")[COMPILE_SCRIPT]})
         for name, contents in written.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(contents)
-            kit.addfile(member, io.BytesIO(contents))
+            add_bytes(kit, name, contents)
     return path
 
 

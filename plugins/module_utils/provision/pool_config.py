@@ -72,10 +72,11 @@ JOB_DEFAULT_LEASE_DURATION = 30
 
 # With the stock intervals a job waits up to a minute for its match.
 NEGOTIATOR_INTERVAL = 1
-NEGOTIATOR_CYCLE_DELAY = 1
 NEGOTIATOR_MIN_INTERVAL = 1
 SCHEDD_MIN_INTERVAL = 0
 UPDATE_INTERVAL = 2
+# A worker reports a claim a second or two late. A sooner cycle gives a gang that slot twice, which crashes the schedd.
+NEGOTIATOR_CYCLE_DELAY = 4
 
 # Jobs are held for using more memory, disk or time than they asked for. The stock checks come minutes apart.
 SYSTEM_PERIODIC_HOLD_NAMES = MEMORY DISK TIME

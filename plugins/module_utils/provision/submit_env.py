@@ -47,10 +47,10 @@ def ensure_submit_env(home: Home, scheduler: str, wheel: str | None, channel: st
         )
     requirements = [wheel or _bindings(program), *_LIBRARIES] if scheduler == "htcondor" else _LIBRARIES
 
-    if is_installed(home.python_env, requirements) and (home.python_env / "bin/python").exists():
+    if is_installed(home.python_env, requirements) and home.python.exists():
         return []
     if not dry_run:
-        if not (home.python_env / "bin/python").exists():
+        if not home.python.exists():
             home.python_env.unlink(missing_ok=True)  # an upgrade of the system can take its Python away
         words = ["--no-compile", *requirements]  # most of scipy and pandas is never imported
         install(home.python_env, requirements, lambda folder: make_environment(folder, words, channel))

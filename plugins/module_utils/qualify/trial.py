@@ -6,7 +6,6 @@ compiled app can call, so that MATLAB Runtime can be tried without MATLAB Compil
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from typing import Any
 
 from ..campaign import endings
 from ..campaign.delivery import unpack
-from ..campaign.jobfiles import Call, job_files
+from ..campaign.jobfiles import Call, job_files, new_batch_folder
 from ..campaign.orders import Wish
 from ..campaign.verdicts import FAILED, LOADS, PASSED, UNTESTED, Verdict
 from ..campaign.wanted import Wanted, want
@@ -59,9 +58,7 @@ class Trial:
     def batch(self, worker: str, batches: Path) -> Batch:
         tag = new_tag()
         folder = batches / tag
-        folder.mkdir(parents=True)
-        shutil.copyfile(self.wanted.wish.shipment.own("worker")["job.sh"].path, folder / "job.sh")
-        (folder / "job.sh").chmod(0o755)
+        new_batch_folder(folder, self.wanted.wish.shipment)
         for name, contents in job_files("0", [*map(Call, self.wanted.goals.values())], self.wanted, _SECONDS).items():
             (folder / name).touch(0o600)  # an app's environment may hold secrets
             (folder / name).write_bytes(contents if isinstance(contents, bytes) else contents.read_bytes())

@@ -11,6 +11,7 @@ import select
 import signal
 import sys
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, cast
 
@@ -36,6 +37,7 @@ class Child:
     def __init__(self) -> None:
         context = multiprocessing.get_context("fork")
         self.stage = Stage()
+        self._owed = 0
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs, self.stage, os.getpid()), daemon=True)
         self._process.start()
@@ -43,16 +45,22 @@ class Child:
         self._answers = select.poll()
         self._answers.register(self._pipe, select.POLLIN)
 
-    def is_alive(self) -> bool:
-        return not self._answers.poll(0)  # between calls, only its end makes the pipe readable
+    def is_ready(self) -> bool:
+        return not self._owed and not self._answers.poll(0)  # between calls, only its end makes the pipe readable
 
-    def call(self, function: str, arguments: tuple[Any, ...], timeout: int) -> Any:
-        """Call a function of verify.py."""
+    def ask(self, function: str, calls: Sequence[tuple[Any, ...]]) -> None:
+        """Have a function of verify.py called with each of these in turn."""
+        self._owed = len(calls)
+        with suppress(ConnectionError):  # `answer` says how it ended
+            self._pipe.send((function, [tuple(arguments) for arguments in calls]))
+
+    def answer(self, timeout: int) -> Any:
         try:
-            self._pipe.send((function, arguments))
             if not self._answers.poll(min(timeout * 1000, _LONGEST_POLL)):
                 raise HungError
-            return self._pipe.recv()
+            answer = self._pipe.recv()
+            self._owed -= 1
+            return answer
         except (EOFError, ConnectionError) as error:
             self._process.join(5)
             status = self._process.exitcode or 0
@@ -74,8 +82,9 @@ def _serve(pipe: Any, stage: Stage, parent: int) -> None:
         return
     _silence()
     while True:
-        function, arguments = pipe.recv()
-        pipe.send(_answer(function, stage, arguments))
+        function, calls = pipe.recv()
+        for arguments in calls:
+            pipe.send(_answer(function, stage, arguments))
 
 
 def _silence() -> None:

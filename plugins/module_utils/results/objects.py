@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from .decode import decode
+from .arrays import decode_array
 from .outline import CLASSES, Outline
 from .value import Value, char, char_width
 
@@ -27,17 +27,21 @@ def decode_unoutlined(loaded: Any) -> Value:
     if isinstance(loaded, matclass.MatlabOpaque):
         return _object(loaded.classname, loaded.properties)
     if isinstance(loaded, matclass.MatlabOpaqueArray):
-        return Value(loaded.classname, loaded.shape, [decode(item, None) for item in loaded.ravel(order="F")])
+        return Value(loaded.classname, loaded.shape, [decode_unoutlined(item) for item in loaded.ravel(order="F")])
     if isinstance(loaded, matclass.MatlabEnumerationArray):
         return Value(loaded.classname, loaded.shape, np.asarray(loaded))
     if isinstance(loaded, matclass.MatlabCanonicalEmpty):
-        return decode(None, Outline("double", (0, 0)))
+        return _array(None, Outline("double", (0, 0)))
     if not hasattr(loaded, "nnz"):
         loaded = np.asanyarray(loaded)
     if loaded.dtype.kind == "U":
         width = max(map(char_width, loaded.ravel().tolist()), default=0)
-        return decode(loaded, Outline("char", (*(loaded.shape[:1] or (1,)), width, *loaded.shape[1:])))
-    return decode(loaded, Outline(_class_of(loaded), (1,) * (2 - loaded.ndim) + loaded.shape))
+        return _array(loaded, Outline("char", (*(loaded.shape[:1] or (1,)), width, *loaded.shape[1:])))
+    return _array(loaded, Outline(_class_of(loaded), (1,) * (2 - loaded.ndim) + loaded.shape))
+
+
+def _array(loaded: Any, outline: Outline) -> Value:
+    return decode_array(loaded, outline, lambda item, unused: decode_unoutlined(item))
 
 
 def naming_members(store: Any) -> Any:
@@ -74,7 +78,7 @@ def _object(name: str, properties: Any) -> Value:
     if name in _RECORDS:
         return _RECORDS[name](properties)
     try:
-        return Value(name, (1, 1), {key: decode(item, None) for key, item in properties.items()})
+        return Value(name, (1, 1), {key: decode_unoutlined(item) for key, item in properties.items()})
     except RecursionError:  # handles that refer to each other
         return Value(name, (1, 1), None)
 
@@ -90,7 +94,7 @@ def _categories(properties: Properties) -> Any:
 
 
 def _texts(cell: Any) -> list[str]:
-    return ["".join(item.data.ravel()) for item in decode(cell, None).data]
+    return ["".join(item.data.ravel()) for item in decode_unoutlined(cell).data]
 
 
 def _calendar_duration(properties: Properties) -> Value:
@@ -101,11 +105,11 @@ def _calendar_duration(properties: Properties) -> Value:
 
 def _map(properties: Properties) -> Value:
     items = convert_mat_to_py(properties, "containers.Map")
-    return Value("containers.Map", (len(items), 1), {key: decode(item, None) for key, item in items.items()})
+    return Value("containers.Map", (len(items), 1), {key: decode_unoutlined(item) for key, item in items.items()})
 
 
 def _columns(names: Any, data: Any) -> dict[str, Value]:
-    return {name: replace(column, is_column=True) for name, column in zip(_texts(names), decode(data, None).data)}
+    return {name: replace(column, is_column=True) for name, column in zip(_texts(names), decode_unoutlined(data).data)}
 
 
 def _names(record: Any, default: Any, *longer: tuple[str, str]) -> Any:
@@ -136,7 +140,7 @@ def _timetable(properties: Properties) -> Value:
 
 def _row_times(stored: Any, rows: int) -> Value:
     if isinstance(stored, matclass.MatlabOpaque):
-        return replace(decode(stored, None), is_column=True)
+        return replace(decode_unoutlined(stored), is_column=True)
     regular = stored.copy()  # a start and a step
     for name in ("origin", "stepSize"):
         regular[name][0, 0] = convert_mat_to_py(stored[name][0, 0].properties, stored[name][0, 0].classname)

@@ -46,8 +46,8 @@ def verify_file(
         return checked + check(file), collected
 
 
-def describe_file(stage: Stage, path: str, max_size: int) -> dict[str, Any]:
-    with open_mat(path, max_size) as file:
+def describe_file(stage: Stage, path: str, limits: Rules, *unused: object) -> dict[str, Any]:
+    with open_mat(path, limits.max_size) as file:
         return file.describe()
 
 

@@ -105,12 +105,7 @@ class HTCondor:
         return setting("MAX_JOBS_PER_SUBMISSION"), queue
 
     def check(self, resources: Resources, where: str) -> None:
-        """The schedd is shared, so nobody takes this risk unawares."""
-        if resources.ranks and resources.htcondor.get("universe") != "parallel":
-            raise RoostError(
-                f"{where}: found ranks, which on HTCondor can crash the schedd where slots are partitionable. "
-                "Ask the pool's administrator. To go on, add htcondor: {universe: parallel} to these resources."
-            )
+        """A request that no worker meets shows in `slots`."""
 
     def ignored(self, resources: Resources) -> list[str]:
         return [name for name in IGNORED if getattr(resources, name)]

@@ -92,7 +92,7 @@ def read_queue() -> list[Row]:
 
 
 def since(moment: str) -> float:
-    return max(time.time() - int(moment), 0) if moment.isdigit() else 0
+    return max(time.time() - int(moment), 0) if moment.isdecimal() else 0
 
 
 def explain(reason: str) -> tuple[str, str]:

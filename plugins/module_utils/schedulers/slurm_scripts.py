@@ -20,6 +20,7 @@ _MOST_RESTARTS = 5
 JOB = f"""\
 #!/bin/bash
 folder=$PWD number=${{SLURM_ARRAY_TASK_ID:-0}}
+[[ ! -e $number.tar ]] || exit 0 # it was requeued after it had delivered
 export ROOST_WORKER=$SLURMD_NODENAME ROOST_WORKER_VARIABLE=SLURMD_NODENAME
 fail() {{ echo "$1: ${{2//$'\\n'/ }}" && exit 1; }}
 

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ..errors import RoostError, listing, suggestion
-from . import fields, values
+from . import fields, shapes, values
 from .runtimes import Runtime
 
 
@@ -59,12 +59,16 @@ class App:
         return [folder for folder in self.path if os.path.isabs(folder)]
 
 
+_words = fields.list_of(fields.scalar_text, may_be_empty=False)
+_program = fields.matching(r"\s*\S[^\0]*", "a program, or a list of a program and its first arguments")
+
+
+@shapes.like(_program, _words)
 def _command(raw: Any, where: str) -> str | list[str]:
-    if isinstance(raw, list):
-        return fields.list_of(fields.scalar_text, may_be_empty=False)(raw, where)
-    return fields.matching(r"\s*\S[^\0]*", "a program, or a list of a program and its first arguments")(raw, where)
+    return _words(raw, where) if isinstance(raw, list) else _program(raw, where)
 
 
+@shapes.like(fields.scalar_text)
 def _mcc_option(raw: Any, where: str) -> str:
     word = fields.text(fields.scalar_text(raw, where), where)
     if word in ("-o", "-d", "-W", "-T", "-l") or "singleCompThread" in word:
@@ -75,6 +79,7 @@ def _mcc_option(raw: Any, where: str) -> str:
     return word
 
 
+@shapes.takes(type=["array", "object"])
 def _smoke(raw: Any, where: str) -> Any:
     if isinstance(raw, dict):
         fields.mapping_of(fields.identifier, values.value)(raw, where)
@@ -98,11 +103,12 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
     "env": fields.mapping_of(_variable, fields.scalar_text),
     "library_path": fields.list_of(fields.absolute_path),
     "modules": fields.list_of(fields.matching(r"[\w/][\w.+/@:-]*", "the name of an environment module")),
-    "launcher": fields.list_of(fields.scalar_text, may_be_empty=False),
+    "launcher": _words,
     "binary": fields.text,
     "mcc_options": fields.list_of(_mcc_option),
     "smoke": _smoke,
 }
+APPS = fields.by_name(fields.record("app", _FIELDS))
 _FOR_SOURCE = ("entry", "init", "path", "mcc_options", "smoke")
 _NOT_WITH = {"command": (*_FOR_SOURCE, "runtime", "binary"), "binary": (*_FOR_SOURCE, "source")}
 
@@ -111,7 +117,7 @@ def parse_apps(
     raw: Any, runtimes: Mapping[str, Runtime], default_runtime: str, *, allow_older_update: bool = False
 ) -> dict[str, App]:
     apps = {}
-    for name, section in fields.sections(raw, "roost_apps", _FIELDS).items():
+    for name, section in APPS(raw, "roost_apps").items():
         where = f"roost_apps.{name}"
         if kind := next((kind for kind in _NOT_WITH if kind in section), None):
             if misplaced := [key for key in _NOT_WITH[kind] if key in section]:

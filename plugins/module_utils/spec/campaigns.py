@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from ..errors import RoostError, listing
-from . import fields, values
+from . import fields, shapes, values
 from .apps import App
 from .ranges import Listed, Runs, Steps, parse_split, parse_sweep
 from .resources import PARALLEL, Resources, Retry, combine, parse_retry, resource_settings
@@ -82,17 +82,24 @@ def _name_pattern(raw: Any, where: str) -> Any:
     return fields.text(raw, where) if isinstance(raw, str) else values.template(raw, where)
 
 
+_need_keys = fields.record("need", {"campaign": fields.name, "match": fields.list_of(fields.text)}, ["campaign"])
+_input_keys = fields.record("input", {"path": _name_pattern, "link": fields.boolean}, ["path"])
+_literal = fields.record("literal", {"literal": values.template}, ["literal"])
+
+
+@shapes.like(fields.name, _need_keys)
 def _need(raw: Any, where: str) -> Need:
-    known: dict[str, fields.Parser[Any]] = {"campaign": fields.name, "match": fields.list_of(fields.text)}
-    return Need(**fields.section({"campaign": raw} if isinstance(raw, str) else raw, where, known, ["campaign"]))
+    return Need(**_need_keys({"campaign": raw} if isinstance(raw, str) else raw, where))
 
 
+@shapes.like(fields.scalar_text, _input_keys, _literal)
 def _input(raw: Any, where: str) -> Input:
     if not isinstance(raw, Mapping) or list(raw) == ["literal"]:
         raw = {"path": raw}
-    return Input(**fields.section(raw, where, {"path": _name_pattern, "link": fields.boolean}, ["path"]))
+    return Input(**_input_keys(raw, where))
 
 
+@shapes.takes(type=["integer", "string"], minimum=0, pattern="^[0-9.]+ ?%?$", examples=[3, "5%"])
 def _allowance(raw: Any, where: str) -> Allowance:
     if (share := re.fullmatch(r"([0-9]{1,3}(?:\.[0-9]{1,9})?) ?%", str(raw))) and float(share[1]) <= 100:
         return Allowance(percent=Fraction(share[1]))
@@ -101,12 +108,14 @@ def _allowance(raw: Any, where: str) -> Allowance:
     return Allowance(count=int(raw))
 
 
+@shapes.takes(type=["integer", "string"], minimum=1, pattern="^(auto|[0-9]+)$", examples=["auto"])
 def _pack(raw: Any, where: str) -> int | None:
     if not re.fullmatch(r"auto|[1-9][0-9]{0,4}", str(raw)):
         raise fields.wrong(where, "auto, or a number of tasks from 1 to 99,999", raw)
     return None if raw == "auto" else int(raw)
 
 
+@shapes.like(fields.text)
 def _pattern(raw: Any, where: str) -> str:
     try:
         return re.compile(fields.text(raw, where)).pattern
@@ -114,9 +123,13 @@ def _pattern(raw: Any, where: str) -> str:
         raise fields.wrong(where, f"a regular expression ({error}; a backslash makes a sign plain)", raw) from error
 
 
+_names = fields.list_of(fields.text)
+_names_by_file = fields.mapping_of(fields.text, _names)
+
+
+@shapes.like(_names, _names_by_file)
 def _collect(raw: Any, where: str) -> list[str] | dict[str, list[str]]:
-    names = fields.list_of(fields.text)
-    return fields.mapping_of(fields.text, names)(raw, where) if isinstance(raw, Mapping) else names(raw, where)
+    return _names_by_file(raw, where) if isinstance(raw, Mapping) else _names(raw, where)
 
 
 _parameters = fields.mapping_of(fields.identifier, values.value)
@@ -149,6 +162,7 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
     "results_dir": fields.host_folder,
     "fetch": fields.boolean,
 }
+CAMPAIGNS = fields.by_name(fields.record("campaign", _FIELDS, required=["app"]))
 
 
 def parse_campaigns(raw: Any, apps: Mapping[str, App], default_resources: Any) -> dict[str, Campaign]:
@@ -156,7 +170,7 @@ def parse_campaigns(raw: Any, apps: Mapping[str, App], default_resources: Any) -
     for key in sorted(defaults.keys() & PARALLEL):
         raise RoostError(f"roost_default_resources: found {key}, which depends on the app. Move it to a campaign.")
     campaigns = {}
-    for name, section in fields.sections(raw, "roost_campaigns", _FIELDS, required=["app"]).items():
+    for name, section in CAMPAIGNS(raw, "roost_campaigns").items():
         where = f"roost_campaigns.{name}"
         section["app"] = fields.named(section["app"], apps, f"{where}.app", "roost_apps")
         section["resources"] = combine(defaults, section.get("resources", {}))

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeVar
 
 from ..errors import RoostError, suggestion
+from . import shapes
 
 T = TypeVar("T")
 Parser = Callable[[Any, str], T]
@@ -39,15 +40,30 @@ def section(
     return {key: fields[key](item, f"{where}.{key}") for key, item in value.items() if item is not None}
 
 
-def sections(
-    value: Any, where: str, fields: Mapping[str, Parser[Any]], required: Collection[str] = ()
-) -> dict[str, dict[str, Any]]:
-    """Parse a mapping of names to sections."""
-    parse = mapping_of(name, lambda item, here: section(item, here, fields, required))
-    return parse({} if value is None else value, where)
+def record(title: str, fields: Mapping[str, Parser[Any]], required: Collection[str] = ()) -> Parser[dict[str, Any]]:
+    """The parser of a section of roost.yml."""
+    keys = {key: shapes.of(parser) for key, parser in fields.items()}
+
+    @shapes.takes(title=title, type="object", properties=keys, required=list(required), additionalProperties=False)
+    def parse(value: Any, where: str) -> dict[str, Any]:
+        return section(value, where, fields, required)
+
+    return parse
+
+
+def by_name(parse_item: Parser[T]) -> Parser[dict[str, T]]:
+    """As for `roost_apps`, which may be left blank."""
+    parse_all = mapping_of(name, parse_item)
+
+    @shapes.like(parse_all)
+    def parse(value: Any, where: str) -> dict[str, T]:
+        return parse_all({} if value is None else value, where)
+
+    return parse
 
 
 def mapping_of(parse_key: Parser[str], parse_item: Parser[T]) -> Parser[dict[str, T]]:
+    @shapes.takes(type="object", additionalProperties=shapes.of(parse_item))
     def parse(value: Any, where: str) -> dict[str, T]:
         if not isinstance(value, Mapping):
             raise wrong(where, "a mapping", value)
@@ -57,6 +73,7 @@ def mapping_of(parse_key: Parser[str], parse_item: Parser[T]) -> Parser[dict[str
 
 
 def list_of(parse_item: Parser[T], *, may_be_empty: bool = True) -> Parser[list[T]]:
+    @shapes.takes(type="array", items=shapes.of(parse_item), **({} if may_be_empty else {"minItems": 1}))
     def parse(value: Any, where: str) -> list[T]:
         if not isinstance(value, list) or not (value or may_be_empty):
             raise wrong(where, "a list, such as [a, b]", value)
@@ -66,6 +83,7 @@ def list_of(parse_item: Parser[T], *, may_be_empty: bool = True) -> Parser[list[
 
 
 def one_of(*choices: str) -> Parser[str]:
+    @shapes.takes(enum=list(choices))
     def parse(value: Any, where: str) -> str:
         if value not in choices:
             raise wrong(where, " or ".join(choices), value)
@@ -75,6 +93,8 @@ def one_of(*choices: str) -> Parser[str]:
 
 
 def matching(pattern: str, expected: str) -> Parser[str]:
+    # To an editor, \w stands for fewer letters.
+    @shapes.takes(type="string", **({} if r"\w" in pattern else {"pattern": f"^(?:{pattern})$"}))
     def parse(value: Any, where: str) -> str:
         if not isinstance(value, str) or not re.fullmatch(pattern, value):
             raise wrong(where, expected, value)
@@ -87,6 +107,7 @@ text = matching(r"[^\0]+", "text")
 name = matching(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}", "a name of letters, digits, '_', '.' and '-'")
 identifier = matching(IDENTIFIER, "a MATLAB name (a letter, then letters, digits or '_')")
 absolute_path = matching(r"/[^\0]*", "an absolute path")
+_host_path = matching(r"(/|~/)[^\0]+", "a folder on the submit host, beginning with / or ~/")
 
 
 def named(value: Any, defined: Mapping[str, T], where: str, variable: str) -> T:
@@ -97,6 +118,7 @@ def named(value: Any, defined: Mapping[str, T], where: str, variable: str) -> T:
     return defined[value]
 
 
+@shapes.takes(type=["string", "number", "boolean"])
 def scalar_text(value: Any, where: str) -> str:
     """Text, for which YAML's number or boolean will do. It may be a secret, so it is never quoted back."""
     if not isinstance(value, (str, int, float)) or "\0" in str(value):
@@ -104,9 +126,9 @@ def scalar_text(value: Any, where: str) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+@shapes.like(_host_path)
 def host_folder(value: Any, where: str) -> str:
-    typed = matching(r"(/|~/)[^\0]+", "a folder on the submit host, beginning with / or ~/")(value, where)
-    return posixpath.normpath(typed)
+    return posixpath.normpath(_host_path(value, where))
 
 
 def names(value: Any, where: str) -> list[str]:
@@ -116,24 +138,28 @@ def names(value: Any, where: str) -> list[str]:
     return [] if value is None else scalar_text(value, where).replace(",", " ").split()
 
 
+@shapes.takes(type=["boolean", "string"], pattern="^([Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee]|[Yy][Ee][Ss]|[Nn][Oo])$")
 def boolean(value: Any, where: str) -> bool:
     if str(value).lower() not in ("true", "false", "yes", "no"):
         raise wrong(where, "true or false", value)
     return str(value).lower() in ("true", "yes")
 
 
+@shapes.takes(type=["integer", "string"], minimum=1, pattern="^[0-9]+$")
 def count(value: Any, where: str) -> int:
     if not re.fullmatch(r"[1-9][0-9]{0,8}", str(value)):
         raise wrong(where, "a whole number from 1", value)
     return int(value)
 
 
+@shapes.takes(type=["integer", "string"], minimum=0, pattern="^[0-9]+$")
 def whole_number(value: Any, where: str) -> int:
     if not re.fullmatch(r"[0-9]{1,18}", str(value)):
         raise wrong(where, "a whole number from 0", value)
     return int(value)
 
 
+@shapes.takes(type=["number", "string"], minimum=0)
 def tolerance(value: Any, where: str) -> float:
     try:
         number = float(str(value))
@@ -144,6 +170,7 @@ def tolerance(value: Any, where: str) -> float:
     return number
 
 
+@shapes.takes(type="string", pattern="[0-9] ?[KkMmGgTt]", examples=["500MB", "8GB"])
 def megabytes(value: Any, where: str) -> int:
     """Units are powers of 1,024, as in both schedulers."""
     match = re.fullmatch(_AMOUNT + r"([kmgt])(?:i?b)?", str(value).strip().lower())
@@ -152,6 +179,7 @@ def megabytes(value: Any, where: str) -> int:
     return math.ceil(float(match[1]) * _MEGABYTES[match[2]])
 
 
+@shapes.takes(type="string", pattern="[0-9] ?[SsMmHhDd-]", examples=["90s", "10m", "1h30m"])
 def seconds(value: Any, where: str, least: int = 1) -> int:
     typed = str(value).strip().lower()
     total = 0.0 if typed == "0" else -1.0

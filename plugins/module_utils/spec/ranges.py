@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from ..errors import RoostError
-from . import fields, values
+from . import fields, shapes, values
 
 _MOST_SPLIT_NUMBERS = 10_000_000
 
@@ -55,6 +55,7 @@ class Runs:
             yield list(range(start, start + length + (index < longer)))
 
 
+@shapes.takes(type=["number", "string"])
 def _number(raw: Any, where: str) -> Fraction:
     number = values.value(raw, where)
     if isinstance(number, bool) or not isinstance(number, (int, float)) or not math.isfinite(number):
@@ -62,6 +63,7 @@ def _number(raw: Any, where: str) -> Fraction:
     return Fraction(repr(number))
 
 
+@shapes.takes(type=["integer", "string"])
 def _integer(raw: Any, where: str) -> int:
     number = _number(raw, where)
     if number.denominator != 1:
@@ -69,19 +71,25 @@ def _integer(raw: Any, where: str) -> int:
     return int(number)
 
 
+_listed = fields.list_of(values.value, may_be_empty=False)
+_steps = fields.record("range", dict.fromkeys(("from", "to", "step"), _number), required=["from", "to"])
+_runs = fields.record("split", {"from": _integer, "to": _integer, "into": fields.count}, ["from", "to", "into"])
+
+
+@shapes.like(_listed, _steps)
 def parse_sweep(raw: Any, where: str) -> Listed | Steps:
     if not isinstance(raw, dict):
-        return Listed(fields.list_of(values.value, may_be_empty=False)(raw, where))
-    given = fields.section(raw, where, dict.fromkeys(("from", "to", "step"), _number), required=["from", "to"])
+        return Listed(_listed(raw, where))
+    given = _steps(raw, where)
     step = given.get("step", Fraction(1))
     if not step or (given["to"] - given["from"]) / step < 0:
         raise fields.wrong(f"{where}.step", f"a step that leads from {raw['from']} to {raw['to']}", raw.get("step", 1))
     return Steps(given["from"], step, (given["to"] - given["from"]) // step + 1)
 
 
+@shapes.like(_runs)
 def parse_split(raw: Any, where: str) -> Runs:
-    known = {"from": _integer, "to": _integer, "into": fields.count}
-    given = fields.section(raw, where, known, required=known)
+    given = _runs(raw, where)
     numbers = given["to"] - given["from"] + 1
     if not given["into"] <= numbers <= _MOST_SPLIT_NUMBERS:
         raise RoostError(

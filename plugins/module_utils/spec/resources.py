@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import RoostError
-from . import fields
+from . import fields, shapes
 
 SCHEDULERS = ("htcondor", "slurm")  # the first is the default
 PARALLEL = ("pool", "ranks", "ranks_per_node")
@@ -84,10 +84,13 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
     "slurm": _raw,
 }
 _MEMORY = ("memory", "memory_per_cpu")
+_resources = fields.record("resources", _FIELDS)
+_retry = fields.record("retry", {"attempts": fields.count, "max_memory": fields.megabytes, "max_time": fields.seconds})
 
 
+@shapes.like(_resources)
 def resource_settings(raw: Any, where: str) -> dict[str, Any]:
-    settings = fields.section(raw, where, _FIELDS)
+    settings = _resources(raw, where)
     if all(key in settings for key in _MEMORY):
         raise RoostError(f"{where}: expected memory or memory_per_cpu, found both. Keep one of them.")
     if "pool" in settings and "ranks" in settings:
@@ -118,6 +121,6 @@ def combine(defaults: dict[str, Any], own: dict[str, Any]) -> Resources:
     return Resources(**settings)
 
 
+@shapes.like(_retry)
 def parse_retry(raw: Any, where: str) -> Retry:
-    known = {"attempts": fields.count, "max_memory": fields.megabytes, "max_time": fields.seconds}
-    return Retry(**fields.section(raw, where, known))
+    return Retry(**_retry(raw, where))

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from . import fields, values
+from . import fields, shapes, values
 
 _INDEX = r"[1-9][0-9]*(?:, ?[1-9][0-9]*)*"
 PATH_STEP = rf"\.({fields.IDENTIFIER})|\(({_INDEX})\)|\{{({_INDEX})\}}"
@@ -75,6 +75,7 @@ def _bound(raw: Any, where: str) -> float:
     return number
 
 
+@shapes.takes(type="string", examples=_CLASSES)
 def _class(raw: Any, where: str) -> str:
     """A capital or a package marks a class of the user's own, so that a slip such as `float` is still caught."""
     own = isinstance(raw, str) and re.fullmatch(r"(?=.*[A-Z.])[A-Za-z][\w.]*", raw)
@@ -91,10 +92,12 @@ _VARIABLE_FIELDS: dict[str, fields.Parser[Any]] = {
     "max": values.template,
     "equals": values.template,
 }
+_variable_rules = fields.record("variable", _VARIABLE_FIELDS)
 
 
+@shapes.like(_variable_rules)
 def _variable(raw: Any, where: str) -> dict[str, Any]:
-    return fields.section({} if raw is None else raw, where, _VARIABLE_FIELDS)
+    return _variable_rules({} if raw is None else raw, where)
 
 
 _path = fields.matching(PATH, "a MATLAB name, or a path such as stats.p, runs(2).p or names{1}")
@@ -108,7 +111,9 @@ _FILE_FIELDS: dict[str, fields.Parser[Any]] = {
     "max_size": fields.megabytes,
     "timeout": fields.seconds,
 }
+_file_rules = fields.record("rules", _FILE_FIELDS)
 
 
+@shapes.like(_file_rules)
 def parse_rules(raw: Any, where: str) -> Rules:
-    return Rules(**fields.section({} if raw is None else raw, where, _FILE_FIELDS))
+    return Rules(**_file_rules({} if raw is None else raw, where))

@@ -73,6 +73,7 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
     "checksum": fields.matching(r"sha256:[0-9a-fA-F]{64}", "sha256: and 64 hexadecimal digits"),
     "seats": fields.count,
 }
+RUNTIMES = fields.by_name(fields.record("runtime", _FIELDS))
 _KEYS_OF_ENGINE = {
     "matlab_runtime": ("release", "update", "root", "prefix", "installer", "checksum"),
     "matlab": ("release", "update", "root", "seats"),
@@ -81,7 +82,7 @@ _KEYS_OF_ENGINE = {
 
 
 def parse_runtimes(raw: Any) -> dict[str, Runtime]:
-    sections = fields.sections(raw, "roost_runtimes", _FIELDS)
+    sections = RUNTIMES(raw, "roost_runtimes")
     runtimes = {name: _runtime(name, section) for name, section in sections.items()}
     _check_folders(runtimes.values())
     return runtimes

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import RoostError, counted, suggestion
-from . import fields
+from . import fields, shapes
 from .table_cells import typed_columns
 from .table_files import SAMPLE, Row, sheet_rows, text_rows
 from .table_header import find_header, is_comment
@@ -31,22 +31,44 @@ class Table:
     header: int | None = None
 
 
+def _title(raw: Any, where: str) -> str:
+    return fields.text(str(raw) if isinstance(raw, int) and not isinstance(raw, bool) else raw, where)
+
+
+def _encoding(raw: Any, where: str) -> str:
+    name = fields.text(raw, where)
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise fields.wrong(where, "the name of an encoding, such as cp1252 or utf-16", raw) from None
+    return name
+
+
+def _delimiter(raw: Any, where: str) -> str:
+    parse = fields.matching(r'[^\w"\r\n\0]', 'one character, such as ";", or the word tab')
+    return "\t" if raw in ("tab", r"\t") else parse(raw, where)
+
+
+_FIELDS: dict[str, fields.Parser[Any]] = {
+    "path": fields.text,
+    "columns": fields.list_of(fields.text, may_be_empty=False),
+    "types": fields.mapping_of(_title, fields.one_of("text", "number", "logical")),
+    "encoding": _encoding,
+    "delimiter": _delimiter,
+    "decimal": fields.matching("[.,]", '"." or ","'),
+    "sheet": _title,
+    "header": fields.count,
+}
+_table = fields.record("table", _FIELDS, required=["path"])
+
+
+@shapes.like(fields.text, _table)
 def parse_table(raw: Any, where: str) -> Table:
     if isinstance(raw, str):
         return Table(fields.text(raw, where))
     if not isinstance(raw, Mapping):
         raise fields.wrong(where, "a file's path, or a mapping with the key 'path'", raw)
-    parsers: dict[str, fields.Parser[Any]] = {
-        "path": fields.text,
-        "columns": fields.list_of(fields.text, may_be_empty=False),
-        "types": fields.mapping_of(_title, fields.one_of("text", "number", "logical")),
-        "encoding": _encoding,
-        "delimiter": _delimiter,
-        "decimal": fields.matching("[.,]", '"." or ","'),
-        "sheet": _title,
-        "header": fields.count,
-    }
-    return Table(**fields.section(raw, where, parsers, required=["path"]))
+    return Table(**_table(raw, where))
 
 
 def read_table(table: Table, file: Path, where: str, most_rows: int) -> list[dict[str, Any]]:
@@ -70,24 +92,6 @@ def column_name(title: str) -> str:
     letters = "".join(char for char in unicodedata.normalize("NFKD", title) if not unicodedata.combining(char))
     name = re.sub(r"[^A-Za-z0-9_]+", "_", letters).strip("_")
     return (name if name[:1].isalpha() else f"x{name}")[:63]
-
-
-def _title(raw: Any, where: str) -> str:
-    return fields.text(str(raw) if isinstance(raw, int) and not isinstance(raw, bool) else raw, where)
-
-
-def _encoding(raw: Any, where: str) -> str:
-    name = fields.text(raw, where)
-    try:
-        "a".encode(name)
-    except (LookupError, ValueError):
-        raise fields.wrong(where, "the name of an encoding, such as cp1252 or utf-16", raw) from None
-    return name
-
-
-def _delimiter(raw: Any, where: str) -> str:
-    parse = fields.matching(r'[^\w"\r\n\0]', 'one character, such as ";", or the word tab')
-    return "\t" if raw in ("tab", r"\t") else parse(raw, where)
 
 
 def _open(table: Table, file: Path, source: str) -> tuple[Iterator[Row], str | None]:

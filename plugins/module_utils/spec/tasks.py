@@ -35,29 +35,55 @@ class Task:
     verify: dict[str, Rules]
 
 
-def expand(
-    campaign: Campaign, table: Sequence[Params] = (), script: Collection[str] | None = None, words: Collection[str] = ()
-) -> list[Task]:
+class Expansion:
     """One task for each row crossed with the sweep and the split, in the order written.
 
     `script` holds the words of the entry, if that is a script, and `words` those of the templates.
     """
-    rows = _respelled(table, {*campaign.placeholders, *(script or ()), *words}) if campaign.table else campaign.tasks
-    if script is not None and campaign.args:
-        raise RoostError(
-            f"{campaign.where}.args: {campaign.app.entry} is a script, which takes no arguments. "
-            "Remove args: a script finds its parameters as variables."
-        )
-    points = dict(_points(campaign, rows))
-    for label in campaign.exclude.keys() - points.keys():
-        raise RoostError(f"{campaign.where}.exclude: no task has the label {label!r}. {suggestion(label, points)}")
 
-    # A column that a script never names does not reach it, so that adding one outdates nothing.
-    columns = set(rows[0]) if campaign.table and rows and not _READS_ANY_VARIABLE.intersection(script or ()) else set()
-    unused = None if script is None else columns.difference(script, campaign.returns)
-    seed_of = seeds(campaign.seed, points)
-    maker = _TaskMaker(campaign, unused)
-    return [maker.task(label, params, seed_of[label]) for label, params in points.items()]
+    def __init__(
+        self,
+        campaign: Campaign,
+        table: Sequence[Params] = (),
+        script: Collection[str] | None = None,
+        words: Collection[str] = (),
+    ) -> None:
+        spellings = {*campaign.placeholders, *(script or ()), *words}
+        rows = _respelled(table, spellings) if campaign.table else campaign.tasks
+        if script is not None and campaign.args:
+            raise RoostError(
+                f"{campaign.where}.args: {campaign.app.entry} is a script, which takes no arguments. "
+                "Remove args: a script finds its parameters as variables."
+            )
+        self.points = points = dict(_points(campaign, rows))
+        for label in campaign.exclude.keys() - points.keys():
+            raise RoostError(f"{campaign.where}.exclude: no task has the label {label!r}. {suggestion(label, points)}")
+
+        # A column that a script never names does not reach it, so that adding one outdates nothing.
+        reads_any = _READS_ANY_VARIABLE.intersection(script or ())
+        columns = set(rows[0]) if campaign.table and rows and not reads_any else set()
+        unused = None if script is None else columns.difference(script, campaign.returns)
+        self._campaign, self._maker = campaign, _TaskMaker(campaign, unused)
+
+    def tasks(self) -> list[Task]:
+        return self._make(self.points)
+
+    def samples(self) -> list[Task]:
+        """Enough tasks to show every mistake and name every file. They are not for running: a seed may differ.
+
+        Unless values reach a command, a template or a file's name, only the parameters' names can make a difference.
+        """
+        campaign = self._campaign
+        if campaign.app.is_program or campaign.templates or self._maker.varies:
+            return self.tasks()
+        first: dict[tuple[str | bool, ...], str] = {}
+        for label, params in self.points.items():
+            first.setdefault((label in campaign.exclude, *params), label)
+        return self._make(first.values())
+
+    def _make(self, labels: Collection[str]) -> list[Task]:
+        seed_of = seeds(self._campaign.seed, labels)
+        return [self._maker.task(label, self.points[label], seed_of[label]) for label in labels]
 
 
 def _respelled(table: Sequence[Params], spellings: Collection[str]) -> Sequence[Params]:
@@ -110,9 +136,7 @@ class _TaskMaker:
         self._campaign = campaign
         self._unused = unused
         self._convert = as_text if campaign.app.argument_style == "text" else as_typed
-        self._varies = bool(
-            placeholders(repr([campaign.inputs, campaign.templates, campaign.outputs, campaign.verify]))
-        )
+        self.varies = bool(placeholders(repr([campaign.inputs, campaign.templates, campaign.outputs, campaign.verify])))
         self._files: tuple[dict[str, Input], dict[str, str], list[str], dict[str, Rules]] | None = None
 
     def task(self, label: str, params: Params, seed: int) -> Task:
@@ -123,7 +147,7 @@ class _TaskMaker:
         variables = {}
         if self._unused is not None:
             variables = {name: self._convert(item) for name, item in params.items() if name not in self._unused}
-        if self._files is None or self._varies:
+        if self._files is None or self.varies:
             self._files = _files(campaign, params)
         return Task(label, params, seed, arguments, variables, *self._files)
 

@@ -9,21 +9,27 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
+from ...module_utils.campaign.summary import edition
 from ...module_utils.disk import replacing
 from .page import write_page
+from .stamp import note_edition
 from .table import Row, task_table, write_csv
 
+FILES = ("summary.json", "tasks.csv", "report.html")
 
-def write_report(folder: Path, summary: Mapping[str, Any], rows: Sequence[Row]) -> Path:
-    """Write summary.json, tasks.csv and report.html, and return the last one's path."""
-    table = task_table(rows)
+
+def write_report(folder: Path, summary: Mapping[str, Any], rows: Sequence[Row] | None) -> Path:
+    """Write summary.json, tasks.csv and report.html, and return the last one's path. Without rows those two stand."""
     with _text_file(folder / "summary.json") as stream:
         json.dump(summary, stream, indent=2, ensure_ascii=False)
         stream.write("\n")
-    with _text_file(folder / "tasks.csv") as stream:
-        write_csv(stream, table)
-    with _text_file(folder / "report.html") as stream:
-        write_page(stream, summary, rows, table)
+    if rows is not None:
+        table = task_table(rows)
+        with _text_file(folder / "tasks.csv") as stream:
+            write_csv(stream, table)
+        with _text_file(folder / "report.html") as stream:
+            write_page(stream, summary, rows, table)
+        note_edition(folder, edition(summary, rows))
     return folder / "report.html"
 
 

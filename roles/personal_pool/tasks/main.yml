@@ -1,7 +1,17 @@
 ---
-- name: Provide the account that owns the pool
-  ansible.builtin.import_tasks: account.yml
+- name: See who owns roost_home
+  ansible.builtin.stat:
+    path: "{{ '~' ~ roost_run_as ~ roost_home[1:] if roost_home is match('~(/|$)') else roost_home }}"
+    get_attributes: false
+    get_checksum: false
+    get_mime: false
   when: roost_run_as is truthy
+  register: __personal_pool_home
+  failed_when: false  # it may be closed to the account that logged in
+
+- name: Provide the account that owns the pool, and its folder
+  ansible.builtin.include_tasks: account.yml
+  when: roost_run_as is truthy and __personal_pool_home['stat']['pw_name'] | default('') != roost_run_as
 
 - name: Have the personal pool {{ personal_pool_state }}
   roost.matlab.personal_pool:

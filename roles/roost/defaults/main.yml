@@ -33,6 +33,7 @@ roost_follower: true
 roost_pool_grows: false
 roost_retry_failed: false
 roost_report_dir: roost-reports
+roost_keep_reports: false
 roost_export_dir: ""
 
 roost_storage_hosts: "{{ groups['roost_storage'] | default([]) }}"

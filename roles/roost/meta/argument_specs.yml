@@ -109,6 +109,10 @@ argument_specs:
         description: The folder for reports on the controller, relative to the current one.
         type: str
         default: roost-reports
+      roost_keep_reports:
+        description: Also keep the reports on the submit host, in C(reports/) beside the project's C(results/).
+        type: bool
+        default: false
       roost_export_dir:
         description: The folder for C(export) on the submit host. The default is in the project's folder there.
         type: str

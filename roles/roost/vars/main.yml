@@ -13,6 +13,9 @@ __roost_project:
   license_wait: "{{ roost_license_wait }}"
   report_dir: "{{ roost_report_dir }}"
 
+# A survey's answer may be nothing but spaces and line breaks.
+__roost_labels: "{{ roost_labels if roost_labels | string | trim else [] }}"
+
 # In check mode, the account that the personal pool needs may not exist yet. Its home is then only a forecast.
 __roost_become: "{{ roost_run_as is truthy and not __personal_pool_account_missing | default(false) }}"
 __roost_home: >-

@@ -5,5 +5,6 @@
     project: "{{ __roost_project }}"
     personal_pool: "{{ roost_personal_pool }}"
     only: "{{ roost_only }}"
+    keep_reports: "{{ roost_keep_reports }}"
   become: "{{ __roost_become }}"
   become_user: "{{ roost_run_as }}"

@@ -6,7 +6,7 @@ function misbehave(how)
     answer = 42;
     calls = [calls 1];
     shared = [shared 1];
-    on_path = numel(strfind(path(), 'tasks'));
+    on_path = numel(strfind(path(), pathsep()));
     random = [rand() randn() randi(1000)];
     folder = numel(dir('.'));
     save('result.mat', 'answer', 'calls', 'shared', 'on_path', 'random', 'folder');

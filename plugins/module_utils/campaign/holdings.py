@@ -1,0 +1,96 @@
+"""A campaign's outputs on the disk: finding damage, having them judged, and putting each where it belongs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+
+from ..errors import RoostError, listing
+from ..home import Workspace
+from ..results.checker import Checker
+from . import outputs
+from .judge import Case, judge_all
+from .ledger import Ledger, Record, State
+from .mode import Mode
+from .notes import Notes
+from .provenance import Origins
+from .retry import CHECKED_AGAIN
+from .standing import Standing
+from .wanted import Wanted
+
+
+class Holdings:
+    def __init__(self, wanted: Wanted, ledger: Ledger, workspace: Workspace, mode: Mode, notes: Notes) -> None:
+        self._wanted, self._ledger, self._workspace, self._mode, self._notes = wanted, ledger, workspace, mode, notes
+        self._name = wanted.campaign.name
+        self.origins = Origins(workspace)
+
+    @property
+    def folders(self) -> list[Path]:
+        """The results folder, after the one that it replaces if the setting has changed."""
+        recorded = Path(self._ledger.totals["results_dir"] or self._workspace.results(self._name))
+        return list(dict.fromkeys([recorded, self._wanted.results]))
+
+    def refuse_strangers(self) -> None:
+        """Somebody's own folder under a task's label would be moved aside, and then pruned."""
+        campaign, records = self._wanted.campaign, self._ledger.records.keys()
+        if not campaign.results_dir:
+            return
+        labels = self._wanted.goals.keys() - campaign.exclude.keys()
+        claimed = labels | records if len(self.folders) > 1 else labels - records
+        if strangers := sorted(outputs.folders_in(self._wanted.results) & claimed):
+            raise RoostError(
+                f"{campaign.where}.results_dir: expected no folders with this campaign's labels but its own results, "
+                f"found {listing(strangers, 5)} in {self._wanted.results}. Move them, or choose another results_dir."
+            )
+
+    def find_damage(self, labels: Iterable[str]) -> bool:
+        """Look at these tasks' verified results now. If any record changes, the campaign needs another review."""
+        verified = (record for label in labels if (record := self._ledger.records[label]).was_verified)
+        locate = outputs.locator(self._name, self._workspace, self.folders)
+        news = [new for record in verified if (new := outputs.as_found(record, locate(record))) is not record]
+        return self._ledger.commit(news)
+
+    def verify(self, standings: Iterable[Standing], checker: Checker) -> list[Record]:
+        """The new records of the outputs that are new, or have new rules."""
+        locate = outputs.locator(self._name, self._workspace, self.folders)
+        news, due = [], []
+        for standing in standings:
+            if (record := standing.record) and self._is_due(record, standing):
+                folder = locate(record)
+                if (found := outputs.as_found(record, folder)) != record:
+                    news.append(found)
+                    continue
+                if record.rules not in (None, standing.goal.rules):
+                    self._notes.add("Check again", "verify rules changed", record.label)
+                due.append(Case(record, standing.goal, folder))
+        for judged in () if self._mode.dry_run else judge_all(due, self._wanted, self._workspace, checker):
+            earlier = self._ledger.records[judged.label]
+            if earlier.rules is None or earlier.checked != judged.checked:
+                self.origins.write_provenance(judged, self._name)
+            news.append(judged)
+        return news
+
+    def place(self, standings: Mapping[str, Standing]) -> None:
+        verified = {label for label, standing in standings.items() if standing.state == "verified"}
+        *replaced, results = self.folders
+        for folder in replaced:
+            for label in self._keep_only((), folder) if folder.exists() else ():
+                self._notes.add("Move the results of", "results_dir changed", label)
+            self._ledger.commit([], results_dir=self._wanted.campaign.results_dir and str(results))
+        for label in self._keep_only(verified, results):
+            if label in verified:
+                self._notes.add("Publish the results of", "verified", label)
+            else:
+                reason = "no longer verified" if label in standings else "no longer in the campaign"
+                self._notes.add("Move aside the results of", reason, label)
+
+    def _keep_only(self, verified: Collection[str], folder: Path) -> list[str]:
+        records, dry_run = self._ledger.records, self._mode.dry_run
+        return outputs.place(records, verified, folder, self._name, self._workspace, dry_run=dry_run)
+
+    def _is_due(self, record: Record, standing: Standing) -> bool:
+        if record.rules == standing.goal.rules and not (self._mode.fresh and record.cause in CHECKED_AGAIN):
+            return False
+        has_outputs = record.files is not None and record.state is not State.PENDING
+        return has_outputs and standing.goal.rules_apply_to(record.key)

@@ -1,0 +1,157 @@
+"""Answering a run that has nothing to do from a note of the last one, at the cost of one `stat` an output.
+
+The note holds for as long as all that the answer was made from is the same: the settings, every file that they name,
+the runtimes, Roost's own code, the ledgers and the results. It is a cache, and deleting it loses nothing. Its lines are
+read only as far as they are needed: what is quick to compare, the outputs and summaries, and each campaign's rows.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from ..disk import digest, locked, replacing
+from ..errors import RoostError
+from ..home import Home, Workspace
+from ..shipping import Shipment
+from ..spec.campaigns import Campaign
+from . import follower
+from .advance import Progress
+from .course import Course
+from .materials import read_rows, template_texts
+from .orders import Wish
+from .outlook import ledger_stamp
+from .standing import Standing
+from .summary import apart_from_the_run, edition
+from .wanted import want_without_tasks
+
+# Neither time nor a change in the pool gives these another attempt.
+_OWN_FAULTS = ("error", "exit_status", "missing_output", "wrong_result", "forbidden_output", "variable_not_saved")
+_READ_FOR_A_TASK = {"files": Shipment.file, "data": Shipment.data, "stamps": Shipment.stamp}
+
+
+def keep(progress: Progress, outcome: Mapping[str, Any], home: Home, workspace: Workspace) -> None:
+    """Note the whole outcome of a step, if it has left nothing to do."""
+    courses = progress.courses.values()
+    wishes = {id(course.wanted.wish): course.wanted.wish for course in courses}
+    if len(wishes) != 1 or not all(map(_is_settled, courses)):
+        return
+    (wish,) = wishes.values()
+    summaries = {name: apart_from_the_run(summary) for name, summary in outcome["campaigns"].items()}
+    head = {
+        "campaigns": sorted(progress.courses),
+        "ledgers": progress.outlook.ledgers,
+        "settings": _digest(wish.variables),
+        "listing": _listing_digest(wish.shipment),
+        "unqualified": {course.name: course.wanted.unqualified for course in courses},
+    }
+    body = {
+        "read": _read_here(wish.shipment),
+        "outputs": [_outputs(course) for course in courses],
+        "editions": {name: edition(summaries[name], rows) for name, rows in outcome["rows"].items()},
+        "outcome": {**outcome, "campaigns": summaries, "rows": dict.fromkeys(summaries)},
+    }
+    with suppress(OSError), replacing(home.settled(workspace), 0o600) as stream:
+        for line in (head, body, *outcome["rows"].values()):
+            stream.writelines((json.dumps(line).encode(), b"\n"))
+
+
+def recall(
+    wish: Wish,
+    campaigns: Sequence[Campaign],
+    reported: Mapping[str, str],
+    home: Home,
+    workspace: Workspace,
+    patience: float,
+) -> dict[str, Any] | None:
+    """The outcome that a step would give, if the note still holds. What cannot be read is left for the step to tell.
+
+    A campaign has no rows in it if `reported` names their edition.
+    """
+    with suppress(OSError, ValueError, KeyError, RoostError), home.settled(workspace).open("rb") as stream:
+        head = json.loads(stream.readline())
+        names = sorted(campaign.name for campaign in campaigns)
+        if (head["campaigns"], head["settings"]) != (names, _digest(wish.variables)):
+            return None
+        with locked(workspace.lock, read_only=True, patience=patience):
+            if follower.appointed(workspace) or head["ledgers"] != ledger_stamp(workspace, workspace.campaigns()):
+                return None
+            body = json.loads(stream.readline())
+            if _wants_the_same(wish, campaigns, head, body["read"], home, workspace) and all(
+                _are_intact(**outputs) for outputs in body["outputs"]
+            ):
+                outdated = {name for name, noted in body["editions"].items() if reported.get(name) != noted}
+                lines = {name: stream.readline() for name in body["editions"]} if outdated else {}
+                body["outcome"]["rows"] |= {name: json.loads(lines[name]) for name in outdated}
+                return dict(body["outcome"])
+    return None
+
+
+def _is_settled(course: Course) -> bool:
+    blame = course.plan.blame
+    at_rest = not (course.order.open or course.ledger.queued() or blame.bad or blame.elsewhere)
+    return at_rest and all(map(_is_final, course.standings.values()))
+
+
+def _is_final(standing: Standing) -> bool:
+    if standing.state == "failed":
+        return standing.record is not None and standing.record.cause in _OWN_FAULTS
+    return standing.state in ("verified", "excluded", "blocked") and not standing.is_stale
+
+
+def _wants_the_same(
+    wish: Wish,
+    campaigns: Iterable[Campaign],
+    head: Mapping[str, Any],
+    read: Mapping[str, Collection[str]],
+    home: Home,
+    workspace: Workspace,
+) -> bool:
+    """Read again all that `want` read. If that ever reads more, the listings differ, and the note never holds."""
+    again = Wish(wish.variables, wish.shipment.copy())
+    for campaign in campaigns:
+        if want_without_tasks(again, campaign.name, home, workspace).unqualified != head["unqualified"][campaign.name]:
+            return False
+        read_rows(campaign, again.shipment)
+        template_texts(campaign, again.shipment)
+    for kind, names in read.items():
+        for name in names:
+            _READ_FOR_A_TASK[kind](again.shipment, name, "")
+    return bool(_listing_digest(again.shipment) == head["listing"])
+
+
+def _read_here(shipment: Shipment) -> dict[str, list[str]]:
+    return {kind: list(filter(os.path.isabs, shipment.listing.get(kind, ()))) for kind in _READ_FOR_A_TASK}
+
+
+def _listing_digest(shipment: Shipment) -> str:
+    return _digest([[kind, sorted(known.items())] for kind, known in sorted(shipment.listing.items()) if known])
+
+
+def _digest(value: object) -> str:
+    """The order of a mapping counts, since labels are made in it."""
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+
+
+def _outputs(course: Course) -> dict[str, Any]:
+    """The results as the ledger has them, which a step has found or left on the disk."""
+    verified = {label: each.record for label, each in course.standings.items() if each.state == "verified"}
+    files = [(label, *file) for label, record in verified.items() if record for file in (record.files or {}).items()]
+    results = course.wanted.results
+    return {
+        "results": str(results),
+        "folders": digest(sorted({*verified, *(set(os.listdir(results)) - course.ledger.records.keys())})),
+        "paths": [f"{label}/{name}" for label, name, facts in files],
+        "stats": digest([facts[:2] for label, name, facts in files]),
+    }
+
+
+def _are_intact(results: str, folders: str, paths: Iterable[str], stats: str) -> bool:
+    if digest(sorted(os.listdir(results))) != folders:
+        return False
+    found = (os.stat(f"{results}/{path}") for path in paths)
+    return digest([(stat.st_size, stat.st_mtime_ns) for stat in found]) == stats

@@ -1,0 +1,47 @@
+"""The calls of the module `app` that come before and after a build host's work."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from .campaign.orders import Wish
+from .campaign.smoke import trial_files
+from .engines import recipes
+from .engines.compile_plan import plan_compiles
+from .engines.compiled import Compiled
+from .engines.kits import pack_kit
+from .engines.trees import Tree
+from .entry import acted, use_roost_python
+from .errors import listing
+from .home import Home, Workspace
+
+
+def order(module: AnsibleModule, wish: Wish, home: Home, workspace: Workspace) -> dict[str, Any]:
+    host = module.params["build_host"]
+    matlabs = [Tree(Path(found["root"]), found["release"], found["update"]) for found in module.params["matlabs"]]
+    plan = plan_compiles(wish.project, wish.shipment, workspace, matlabs, host)
+    if plan.unchecked:
+        module.warn(f"Found no MATLAB on {host}, so these apps keep the builds they have: {listing(plan.unchecked)}")
+    kits = []
+    if not module.check_mode:
+        if any(target.apps[0].smoke is not None for target in plan.compile):
+            use_roost_python(module, home, needs=["scipy"])
+        for target in plan.reuse:
+            recipes.make_current(target.build.recipe, target.made, workspace)
+        for target in plan.compile:
+            file = pack_kit(target, trial_files(target, wish, home, workspace), wish.shipment, workspace)
+            made = [target.made.release, target.made.update]
+            kits.append({"file": str(file), "title": target.title, "recipe": target.build.recipe, "made": made})
+    actions = [f"Compile {target.title}, on {host}" for target in plan.compile]
+    return {**acted([*actions, *(f"Use the earlier build of {target.title}" for target in plan.reuse)]), "kits": kits}
+
+
+def keep(module: AnsibleModule, workspace: Workspace) -> dict[str, Any]:
+    for build in () if module.check_mode else module.params["compiled"]:
+        recipes.keep(
+            Path(build["file"]), build["recipe"], Compiled(build["made"][0], build["made"][1], "linux"), workspace
+        )
+    return acted([f"Keep the build of {build['title']}" for build in module.params["compiled"]])

@@ -1,0 +1,30 @@
+"""Knowing what a report was made from, so that a run with nothing new neither fetches its rows nor draws it again."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+from ...module_utils.disk import digest, file_digest, write_text
+
+_STAMP = ".edition"
+
+
+def note_edition(folder: Path, edition: str) -> None:
+    write_text(folder / _STAMP, f"{edition} {_seal(folder)}\n")
+
+
+def written_edition(folder: Path) -> str | None:
+    """None if the page or the table has been touched since, or the code that draws them."""
+    with suppress(OSError, ValueError):
+        edition, seal = (folder / _STAMP).read_text("ascii").split()
+        if seal == _seal(folder):
+            return edition
+    return None
+
+
+def _seal(folder: Path) -> str:
+    stats = [(folder / name).stat() for name in ("tasks.csv", "report.html")]
+    here = Path(__file__).parent
+    code = [file_digest(path) for path in (*sorted(here.glob("*.*")), here.with_name("console.py"))]
+    return digest([code, [(stat.st_size, stat.st_mtime_ns) for stat in stats]])

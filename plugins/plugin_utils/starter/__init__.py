@@ -1,0 +1,1 @@
+"""A first roost.yml for a folder of MATLAB code."""

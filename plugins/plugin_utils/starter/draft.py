@@ -1,0 +1,86 @@
+"""Pairing a folder's code with its table, as the text of a roost.yml and what is left for its owner to do."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+import yaml
+
+from ...module_utils.errors import RoostError, counted, listing, suggestion
+from ..local_project import COLLECTION
+from .code import Entry, read_entries, uncalled
+from .tables import Sheet, find_sheets, read_sheet
+
+SCHEMA = COLLECTION / "meta/roost.schema.json"
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    notes: list[str]
+
+
+def draft(folder: Path, entry_name: str = "", table_name: str = "") -> Draft:
+    entries = read_entries(folder)
+    if not entries:
+        raise RoostError(
+            f"roost_project: expected a folder with functions or scripts in .m files, found none in {folder}."
+        )
+    if entry_name and entry_name not in entries:
+        raise RoostError(f"init_entry: found no function {entry_name!r} in {folder}. {suggestion(entry_name, entries)}")
+    sheets, notes = ([read_sheet(folder, table_name)], []) if table_name else find_sheets(folder)
+    likely = uncalled(entries.values(), [sheet.path for sheet in sheets])
+    candidates = [entries[entry_name]] if entry_name else likely
+
+    choices: list[Sheet | None] = [*sheets] or [None]
+    pairs = [(entry, sheet) for entry in candidates for sheet in choices]
+    entry, sheet = max(pairs, key=lambda pair: (_columns_used(*pair), len(pair[0].arguments)))
+    if len(sheets) > 1 and not _columns_used(entry, sheet):
+        sheet = None
+        notes.append(f"No table has a column that {entry.name} names: {listing(each.path for each in sheets)}.")
+    unset = [name for name in entry.arguments if name != "~" and not (sheet and sheet.has(name))]
+    others = [other for other in likely if other is not entry]
+    merge = next((other for other in others if not other.arguments), None)
+    source = os.path.relpath(os.path.commonpath([each.top for each in entries.values()]), folder)
+
+    text = _template().render(schema=SCHEMA.as_uri(), source=source, entry=entry, sheet=sheet, unset=unset, merge=merge)
+    return Draft(text, [*_notes(entry, sheet, unset, others), *notes])
+
+
+def _columns_used(entry: Entry, sheet: Sheet | None) -> int:
+    return sum(map(sheet.has, entry.words if entry.is_script else entry.arguments)) if sheet else 0
+
+
+def _notes(entry: Entry, sheet: Sheet | None, unset: list[str], others: list[Entry]) -> list[str]:
+    how_often = f"for each row of {sheet.path} ({counted(len(sheet.rows), 'task')})" if sheet else "once"
+    notes = [f"It runs {entry.name} {how_often}."]
+    if unset:
+        notes.append(f"Give values for {listing(unset)} under sweep: each is 1 for now.")
+    if entry.is_script and entry.words & {"clear", "clearvars"}:
+        notes.append("Take clear out of the script, and any line that sets a parameter: Roost sets those before it.")
+    if not entry.saves and not entry.returns:
+        notes.append("List the files that it writes under outputs: nothing else is kept.")
+    if sheet and not sheet.label:
+        notes.append("Give a label that tells the rows apart: no columns at the table's start do.")
+    if others:
+        notes.append(f"Other entries, which init_entry can pick: {listing(other.name for other in others)}.")
+    return notes
+
+
+def _scalar(text: str) -> str:
+    """As YAML that gives this text back, and that Ansible does not take for a template."""
+    if re.fullmatch(r"[A-Za-z][A-Za-z0-9_./-]*|\.", text) and yaml.safe_load(text) == text:
+        return text
+    quoted = yaml.safe_dump(text, default_style='"', allow_unicode=True, width=float("inf")).strip()
+    return f"!unsafe {quoted}" if re.search(r"\{[{%#]", text) else quoted
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
+    environment.filters["scalar"] = _scalar
+    environment.filters["argument"] = lambda name: "null" if name == "~" else f'"{{{name}}}"'
+    return environment.from_string(Path(__file__).with_name("roost.yml.j2").read_text("utf-8"))

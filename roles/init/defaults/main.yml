@@ -1,0 +1,3 @@
+---
+init_entry: ""
+init_table: ""

@@ -1,0 +1,39 @@
+"""Imports run as docs/architecture.md says."""
+
+import ast
+import re
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
+
+from tests.support import ROOT
+
+LIBRARY = ROOT / "plugins/module_utils"
+FILES = {".".join(("roost", *path.relative_to(LIBRARY).with_suffix("").parts)): path for path in LIBRARY.rglob("*.py")}
+
+
+def imports_of(name):
+    found = set()
+    for node in ast.walk(ast.parse(FILES[name].read_bytes())):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            source = resolve_name("." * node.level + (node.module or ""), name.rpartition(".")[0])
+            found |= {source, *(f"{source}.{alias.name}" for alias in node.names)}
+    return found & FILES.keys()
+
+
+IMPORTS = {name: imports_of(name) for name in FILES}
+
+
+def test_no_files_import_each_other():
+    assert len(list(TopologicalSorter(IMPORTS).static_order())) == len(FILES)
+
+
+def test_packages_import_only_those_below_them():
+    table = (ROOT / "docs/architecture.md").read_text().partition("| Package |")[2].partition("\n\n")[0]
+    rows = [re.findall(r"`(\w+)/`", row.split("|")[1]) for row in table.splitlines()[2:]]
+    depth = {package: number for number, packages in enumerate(rows) for package in packages}
+    assert depth.keys() == {name.split(".")[1] for name in FILES if name.count(".") > 1}
+
+    between = {(name.split(".")[1], other.split(".")[1]) for name, others in IMPORTS.items() for other in others}
+    packages = {(one, other) for one, other in between if one != other and {one, other} <= depth.keys()}
+    assert ("campaign", "spec") in packages
+    assert [(one, other) for one, other in packages if depth[one] >= depth[other]] == []

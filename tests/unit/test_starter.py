@@ -1,0 +1,146 @@
+"""What `init` makes of folders as people keep them. Each draft must be a valid project as it stands."""
+
+import re
+
+import pytest
+from ansible.parsing.dataloader import DataLoader
+
+from plugins.module_utils.campaign.materials import expand
+from plugins.module_utils.errors import RoostError
+from plugins.plugin_utils.local_project import load_project
+from plugins.plugin_utils.project_file import check_project_file
+from plugins.plugin_utils.starter.draft import draft
+from tests.support import BIN, run, snapshot
+
+FIT = "function score = fit(subject, dose)\n  score = helper(dose);\n  save('fit.mat', 'score');\nend\n"
+STUDY = {
+    "fit.m": FIT,
+    "helper.m": "function y = helper(dose)\n  y = dose';\nend\n",
+    "subjects.csv": "Subject,Dose\na,1\nb,2\n",
+}
+
+
+def fill(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def validated(folder, text):
+    """The tasks of each campaign."""
+    (folder / "roost.yml").write_text(text)
+    check_project_file(folder / "roost.yml")
+    settings = {name.removeprefix("roost_"): value for name, value in DataLoader().load(text).items()}
+    runtime = {"runtimes": {"octave": {"engine": "octave"}}, "default_runtime": "octave"}
+    local = load_project({**settings, **runtime, "folder": str(folder)})
+    local.gather(local.project.campaigns.values(), validate=True)
+    return {name: expand(campaign, local.shipment).tasks() for name, campaign in local.project.campaigns.items()}
+
+
+@pytest.fixture
+def start(tmp_path):
+    def start(files, **choices):
+        made = draft(fill(tmp_path, files), **choices)
+        ((name, tasks),) = validated(tmp_path, made.text).items()
+        return name, tasks, " ".join(made.notes)
+
+    return start
+
+
+def test_columns_become_arguments_and_labels(start):
+    name, tasks, _notes = start({**STUDY, "notes.csv": "day,weather\n1,fine\n"})
+    assert name == "fit"
+    assert [(task.label, task.arguments) for task in tasks] == [("a", ["a", 1]), ("b", ["b", 2])]
+    assert tasks[0].outputs == ["fit.mat", "returns.mat"]
+
+
+def test_the_loop_over_the_table_is_passed_over(start):
+    loop = "T = readtable('subjects.csv');\nfor k = 1:height(T)\n  fit(T.Subject{k}, T.Dose(k));\nend\n"
+    assert start({**STUDY, "run_all.m": loop})[0] == "fit"
+
+
+def test_arguments_that_no_column_gives_are_pointed_out(start):
+    _name, tasks, notes = start({"code/f.m": "function f(subject, n, ~, varargin)\n", "t.tsv": "subject\tx\na\t1\n"})
+    assert [(task.label, task.arguments) for task in tasks] == [("a-n1", ["a", 1, None])]
+    assert "Give values for n under sweep" in notes
+    assert "List the files that it writes" in notes
+
+
+def test_a_label_takes_as_many_columns_as_it_needs(start):
+    tasks = start({"fit.m": FIT, "t.csv": "subject,dose,note\na,1,x\na,2,y\n"})[1]
+    assert [task.label for task in tasks] == ["a-1", "a-2"]
+
+
+def test_a_script_gets_variables(start):
+    _name, tasks, notes = start({"go.m": "clear\ny = dose;\nsave out y\n", "t.csv": "id,dose\na,3\n"})
+    assert (tasks[0].variables, tasks[0].outputs) == ({"dose": 3}, ["out.mat"])
+    assert "Take clear out" in notes
+
+
+def test_comments_continuations_and_packages(start):
+    code = """\ufeff%{
+function wrong(a)
+%}
+% save('old.mat')
+function [low, ... the least
+          high] = span(n)  % save('older.mat')
+  fprintf('%d\\n', n'); save("-v7", "a.mat", "n"); save(sprintf('%d.mat', n)); save(['b' '.mat']);
+end"""
+    files = {"lib/+stats/span.m": code, "lib/private/p.m": "x", "lib/K.m": "classdef K\nend", "lib/Contents.m": "% x"}
+    name, tasks, notes = start(files)
+    assert (name, tasks[0].arguments, tasks[0].outputs) == ("stats.span", [1], ["a.mat", "returns.mat"])
+    assert list(tasks[0].verify["returns.mat"].variables) == ["low", "high"]
+    assert "Other entries" not in notes
+
+
+def test_names_stay_text(tmp_path):
+    made = draft(fill(tmp_path, {"my {{ code }}: #1/on.m": "function no = on(off)\n", "é 'a\".csv": "off\n5\n"}))
+    assert 'source: !unsafe "my {{ code }}: #1"' in made.text
+    assert validated(tmp_path, made.text)["on"][0].arguments == [5]
+
+
+def test_the_commented_lines_are_valid_once_uncommented(tmp_path):
+    files = {**STUDY, "gather.m": "function gather()\nsave('all.mat')\n", "data/a.mat": "", "data/b.mat": ""}
+    text = draft(fill(tmp_path, files)).text
+    uncommented = re.sub(r"^( +)# (?= *[a-z_.]+:)(?!sweep)", r"\1", text, flags=re.M)
+    campaigns = validated(tmp_path, uncommented)
+    assert campaigns["merge"][0].outputs == ["all.mat"]
+    assert campaigns["fit"][1].inputs["data.mat"].path == "data/b.mat"
+    assert campaigns["fit"][0].verify["returns.mat"].variables == {"score": {"class": "double", "finite": True}}
+
+
+def test_the_entry_and_the_table_can_be_chosen(start):
+    name, tasks, _notes = start({**STUDY, "lists/d.txt": "dose\n7\n"}, entry_name="helper", table_name="lists/d.txt")
+    assert (name, tasks[0].arguments) == ("helper", [7])
+
+
+def test_a_broken_table_is_named(start):
+    assert "Passed over subjects.csv" in start({**STUDY, "subjects.csv": 'subject,dose\n"a,1\n'})[2]
+
+
+@pytest.mark.parametrize(
+    ("files", "choices", "message"),
+    [
+        ({"notes.txt": ""}, {}, "roost_project: expected a folder with functions or scripts"),
+        (STUDY, {"entry_name": "fitt"}, "init_entry: found no function 'fitt' .* Did you mean 'fit'"),
+        (STUDY, {"table_name": "none.csv"}, "init_table: none.csv: cannot read"),
+    ],
+)
+def test_mistakes(tmp_path, files, choices, message):
+    with pytest.raises(RoostError, match=message):
+        draft(fill(tmp_path, files), **choices)
+
+
+def test_the_playbook_forecasts_writes_once_and_keeps_edits(tmp_path):
+    command = (BIN / "ansible-playbook", "playbooks/init.yml", "-e", f"roost_project={fill(tmp_path, STUDY)}")
+    before = snapshot(tmp_path)
+    forecast = run(*command, "--check", "--diff").succeeded()
+    assert (forecast.changed, snapshot(tmp_path)) == (1, before)
+    assert "+    entry: fit" in forecast.output
+
+    assert run(*command).succeeded().changed == 1
+    assert "entry: fit" in (tmp_path / "roost.yml").read_text()
+    (tmp_path / "roost.yml").write_text("mine")
+    assert run(*command).succeeded().changed == 0
+    assert (tmp_path / "roost.yml").read_text() == "mine"

@@ -1,0 +1,25 @@
+# Laying out what a task is given.
+# shellcheck shell=bash disable=SC2034,SC2154 # it shares its variables with job.sh
+
+# Copies, so that a task which alters its input does not alter the next one's.
+prepare() {
+  local index
+  "task_$1"
+  if [[ -e $name.in/$1.tar ]]; then
+    rm -rf layout && mkdir layout && tar --extract --touch --file "$name.in/$1.tar" --directory layout &&
+      cp -RL --reflink=auto layout/. "tasks/$1" && chmod -R u+w "tasks/$1" || return
+  fi
+  for ((index = 0; index < ${#links[@]}; index += 2)); do
+    local link=tasks/$1/${links[index]} target=${links[index + 1]}
+    [[ -e $target ]] || { echo "found no linked input at $target" >&2 && return 1; }
+    mkdir -p "${link%/*}" && ln -s "$target" "$link" || return
+  done
+}
+
+inputs_are_intact() {
+  local file
+  for file in "$name".in/*.data; do
+    [[ -e $file ]] && file=${file##*/} && printf '%s  %s\n' "${file%.data}" "$name.in/$file"
+  done >logs/inputs
+  [[ ! -s logs/inputs ]] || sha256sum --check --quiet logs/inputs >logs/altered 2>/dev/null
+}

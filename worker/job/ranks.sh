@@ -1,0 +1,64 @@
+# Starting MPI ranks, and recording where each ran.
+# shellcheck shell=bash disable=SC2034,SC2154 # it shares its variables with job.sh
+
+readonly RANK_NOTE='roost-rank-7f3a9c1e'
+
+# Of a process and its descendants, prints the CPU mask of a running thread, and how many threads are running.
+sample() {
+  local processes=("$1") index children field value mask='' running=0 thread state
+  for ((index = 0; index < ${#processes[@]}; index++)); do
+    children=()
+    read -ra children <"/proc/${processes[index]}/task/${processes[index]}/children"
+    processes+=("${children[@]}")
+    for thread in "/proc/${processes[index]}/task/"*; do
+      while read -r field value _; do
+        case $field in
+          State:) state=$value ;;
+          Cpus_allowed_list:) [[ $state != R && -n $mask ]] || mask=$value ;;
+        esac
+      done <"$thread/status" && [[ $state == R ]] && ((running++))
+    done
+  done
+  echo "$mask $running"
+}
+
+# Runs one rank, and says on stderr, which the launcher gathers, where it ran. A thread counts as busy if it is seen
+# to be for a second, which a library's helpers are not.
+run_rank() {
+  local program mask seen running recent=(0 0 0 0) threads=0 least pause=0.05 usable
+  task_0
+  cd tasks/0 || return
+  [[ -z $ROOST_WORKER_VARIABLE ]] || export ROOST_WORKER=${!ROOST_WORKER_VARIABLE}
+  mask=$(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/$$/status)
+  usable=$(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/1/status 2>/dev/null) || usable=$(</sys/devices/system/cpu/online)
+  "${command[@]}" "${arguments[@]}" <&0 &
+  program=$!
+  while sleep $pause && [[ -e /proc/$program ]]; do
+    read -r seen running < <(sample "$program" 2>/dev/null)
+    [[ -n $running ]] || continue
+    mask=$seen recent=("${recent[@]:1}" "$running") least=$running
+    for running in "${recent[@]}"; do ((running >= least)) || least=$running; done
+    ((least <= threads)) || threads=$least
+    pause=0.3
+    ((SECONDS < 30)) || pause=2
+  done
+  wait "$program" || return
+  printf '%s %s %s %s %s\n' "$RANK_NOTE" "${ROOST_WORKER:-$HOSTNAME}" "$mask" "$usable" "$threads" >&2
+}
+
+run_ranks() {
+  # Each worker has the wrapper in a place of its own.
+  # shellcheck disable=SC2016
+  command=("${launcher[@]}" bash -c 'exec bash "$ROOST_WRAPPER" "$ROOST_JOB" rank')
+  is_program "${launcher[0]}" || { echo "cannot execute ${launcher[0]}" >&2 && mark job no_program && return; }
+  run_commands
+  echo "asked rank $ranks $ranks_per_node $cpus" >logs/0.placement
+  sed -n "s/.*$RANK_NOTE/ran/p" logs/stderr >>logs/0.placement
+  sed -i "/^$RANK_NOTE/d; s/$RANK_NOTE.*//" logs/stderr
+}
+
+serve() {
+  tar --extract --touch --file "$app" --directory "$ROOST_APP" && prepare 0 || return
+  ((${#modules[@]} == 0)) || load_modules || return
+  env -- "${environment[@]}" "${variables[@]}" sh -c "$1"
+}
