@@ -1,0 +1,2 @@
+def expected(params):
+    return {"square": float(params["n"] ** 2)}

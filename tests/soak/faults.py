@@ -1,0 +1,128 @@
+"""What can go wrong. Each fault is a generator that yields once it has struck, and then undoes what needs undoing."""
+
+import os
+import shutil
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from tests.support import descendants, kill, pool_processes
+
+
+def killed_controller(study, random):
+    if not study.controllers:
+        study.start_controller()
+        time.sleep(random.uniform(3, 12))
+    if study.controllers:
+        _kill_tree(random.choice(study.controllers).pid)
+        yield
+
+
+def two_controllers(study, random):
+    while len(study.controllers) < 2:
+        study.start_controller()
+    yield
+
+
+def killed_follower(study, random):
+    if pids := [pid for pid in pool_processes(study.workspace / "follower") if "roost.campaign.follow" in _words(pid)]:
+        kill(pids[0])
+        yield
+
+
+def killed_runtime(study, random):
+    """The wrapper lives to tell of it."""
+    if pids := [pid for job in _wrappers(study) for pid in descendants(job) if "--no-init-file" in _words(pid)]:
+        kill(pid := random.choice(pids))
+        lines = (line for file in study.records.iterdir() for line in file.read_text().splitlines())
+        last = max((line.split()[0] for line in lines if line.startswith(f"{pid}@")), default="")
+        with (study.shared / "killed").open("a") as stream:
+            stream.write(f"{last}\n")
+        yield
+
+
+def killed_job(study, random):
+    if wrappers := _wrappers(study):
+        _kill_tree(random.choice(wrappers))
+        yield
+
+
+def restarted_scheduler(study, random):
+    study.site.queue.restart()
+    yield
+
+
+def stopped_worker(study, random):
+    if workers := study.site.queue.workers():
+        with study.site.queue.without(random.choice(workers)):
+            yield
+
+
+def removed_jobs(study, random):
+    if jobs := study.jobs():
+        with suppress(AssertionError):  # one has left meanwhile
+            study.site.queue.remove(*random.sample(jobs, min(3, len(jobs))))
+            yield
+
+
+def held_job(study, random):
+    if jobs := study.jobs(running=True):
+        with suppress(AssertionError):  # it has left meanwhile, or a run has replaced it
+            study.site.queue.hold(job := random.choice(jobs))
+            yield
+            study.site.queue.release(job)
+
+
+def vanished_runtime(study, random):
+    away = study.runtime.rename(study.runtime.with_name("away"))
+    yield
+    away.rename(study.runtime)
+
+
+def full_disk(study, random):
+    with (study.workspace / "filler").open("wb", buffering=0) as stream, suppress(OSError):
+        while True:
+            stream.write(bytes(1 << 20))
+    yield
+    (study.workspace / "filler").unlink()
+
+
+def deleted_result(study, random):
+    yield from _damage(study, random, shutil.rmtree)
+
+
+def cut_result(study, random):
+    yield from _damage(study, random, lambda folder: os.truncate(folder / "returns.mat", random.randrange(140)))
+
+
+FAULTS = (
+    *(killed_controller, two_controllers, killed_follower, killed_runtime, killed_job, restarted_scheduler),
+    *(stopped_worker, removed_jobs, held_job, vanished_runtime, full_disk, deleted_result, cut_result),
+)
+
+
+def _damage(study, random, spoil):
+    if folders := sorted(study.workspace.glob("results/*/n=*")):
+        folder = random.choice(folders)
+        study.note_damage(folder.parent.name, folder.name)
+        with suppress(FileNotFoundError):  # it has been moved aside meanwhile
+            spoil(folder)
+            yield
+
+
+def _wrappers(study):
+    found = [pid for pid in pool_processes(study.site.home) if any(word.endswith("job.sh") for word in _words(pid))]
+    return sorted(set(found) - {child for pid in found for child in descendants(pid)[1:]})
+
+
+def _kill_tree(root):
+    kill(root, signal.SIGSTOP)  # so that it starts no other
+    for pid in reversed(descendants(root)):
+        kill(pid)
+
+
+def _words(pid):
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/cmdline").read_text().split("\0")
+    return []
