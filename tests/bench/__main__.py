@@ -1,0 +1,39 @@
+"""`make bench`: each line of docs/performance.md, as a ratio to a baseline that is measured in the same run."""
+
+import argparse
+import sys
+
+from tests.bench import hosts, packing, scale, submitting, verifying
+from tests.bench.study import Studies
+from tests.support import new_site
+
+GROUPS = {
+    "packing": packing.measure,
+    "submitting": submitting.measure,
+    "demo": scale.measure_demo,
+    "verifying": verifying.measure,
+    "idling": scale.measure_idling,
+    "scale": scale.measure,
+    "hosts": hosts.measure,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"of {', '.join(GROUPS)}; the default is all")
+    chosen = parser.parse_args().groups or list(GROUPS)
+    if unknown := set(chosen) - GROUPS.keys():
+        parser.error(f"no group {min(unknown)}")
+    missed = []
+    with new_site() as site:
+        site.play().succeeded()
+        studies = Studies(site)
+        for name in chosen:
+            for line in GROUPS[name](studies):
+                print(line, flush=True)
+                missed += [line.title] * (line.required and not line.holds)
+    return f"Missed: {'; '.join(missed)}" if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
