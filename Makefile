@@ -1,14 +1,23 @@
-# Any Python from 3.9 will do. ARGS goes to ansible-playbook in `demo`, and to pytest in the test targets.
+# Any Python from 3.9 will do. ARGS goes to ansible-playbook in `demo`, to pytest in the test targets, and to `bench`.
 PYTHON ?= python3
 BIN := .venv/bin
 DEV := .venv/requirements-dev.txt
 # Tests on a pool spend much of their time waiting for it.
 PARALLEL := $(BIN)/pytest --numprocesses 3 --dist worksteal
 
-.PHONY: demo test lint sanity test-unit test-core test-more test-htcondor-25 test-slurm test-install test-hosts test-vm
+.PHONY: demo dist reference test lint sanity soak bench
+.PHONY: test-unit test-core test-more test-htcondor-25 test-slurm test-install test-hosts test-vm
+.PHONY: test-package test-awx test-soak
 
 demo: .venv/requirements.txt
 	$(BIN)/ansible-playbook site.yml $(ARGS)
+
+dist: .venv/requirements.txt
+	$(BIN)/ansible-galaxy collection build --force --output-path dist
+
+# The files that are made from the code: the reference, the roles' READMEs and the schema of roost.yml.
+reference: .venv/requirements.txt
+	$(BIN)/python -m tools.reference
 
 test: $(DEV)
 	$(MAKE) --no-print-directory --jobs=2 --output-sync test-core lint test-unit
@@ -23,20 +32,34 @@ lint: $(DEV)
 sanity: $(DEV)
 	PATH="$$PWD/$(BIN):$$PATH" tools/sanity.sh
 
-test-unit test-hosts test-install: test-%: $(DEV)
+test-unit test-hosts test-install test-awx: test-%: $(DEV)
 	$(BIN)/pytest tests/$* $(ARGS)
 
 test-core: $(DEV)
 	$(PARALLEL) tests/pool -m core $(ARGS)
 
 test-more: $(DEV)
-	$(PARALLEL) tests/pool tests/matlab tests/browser -m 'not core and not gangs' $(ARGS)
+	$(PARALLEL) tests/pool tests/matlab tests/browser -m 'not core' $(ARGS)
 
 test-htcondor-25: $(DEV)
-	$(PARALLEL) tests/pool -m 'scheduler and not core and not gangs' --debian-suite forky $(ARGS)
+	$(PARALLEL) tests/pool -m 'scheduler and not core' --debian-suite forky $(ARGS)
 
 test-slurm: $(DEV)
 	$(PARALLEL) tests/pool -m scheduler --scheduler slurm $(ARGS)
+
+test-package: $(DEV)
+	$(PARALLEL) tests/package $(ARGS)
+
+test-soak: $(DEV)
+	$(BIN)/pytest tests/soak -m 'not long' $(ARGS)
+	$(BIN)/pytest tests/soak -m 'not long' --scheduler slurm $(ARGS)
+
+soak: $(DEV)
+	$(BIN)/pytest tests/soak -m long -s $(ARGS)
+	$(BIN)/pytest tests/soak -m long -s --scheduler slurm $(ARGS)
+
+bench: $(DEV)
+	$(BIN)/python -m tests.bench $(ARGS)
 
 test-vm: $(DEV)
 	PATH="$$PWD/$(BIN):$$PATH" molecule test --scenario-name vm
