@@ -37,12 +37,3 @@ class RelayAction(RoostAction):
                     raise RoostError(f"Could not fetch {path}: {result['msg']}")
                 if copy.write(base64.b64decode(result["data"])) < _MOST_BYTES_A_CALL:
                     return copy.name
-
-    def give(self, local: str) -> str:
-        """Copy a file of the controller to where the next module can read it. It goes when the task ends."""
-        shell = self._connection._shell
-        folder = shell.tmpdir or self._make_tmp_path()
-        remote: str = shell.join_path(folder, posixpath.basename(local))
-        self._transfer_file(local, remote)
-        self._fixup_perms2((folder, remote))
-        return remote

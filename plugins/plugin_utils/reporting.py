@@ -15,14 +15,13 @@ from ..module_utils.errors import RoostError
 from . import stats
 from .console import closing_lines
 from .local_project import LocalProject
-from .relay import RelayAction
 from .report import FILES, write_report
-from .roost_action import Result
+from .roost_action import Result, RoostAction
 
 _RETURNED = ("ok", "tasks", *STATES, "running", "submitted", "jobs", "results_dir")
 
 
-class ReportingAction(RelayAction):
+class ReportingAction(RoostAction):
     def report(self, stage: str, local: LocalProject, outcome: Mapping[str, Any], task_vars: dict[str, Any]) -> Result:
         """Write and print the reports. Return the campaigns' figures, and the summary that the play publishes."""
         summaries = outcome["campaigns"]

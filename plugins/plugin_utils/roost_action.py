@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import posixpath
 import tarfile
 import tempfile
 from abc import abstractmethod
@@ -96,6 +97,15 @@ class RoostAction(ActionBase):
             raise RoostError("A file of the project changed while it was being shipped. Run again.")
         return result
 
+    def give(self, local: str) -> str:
+        """Copy a file of the controller to where the next module can read it. It goes when the task ends."""
+        shell = self._connection._shell
+        folder = shell.tmpdir or self._make_tmp_path()
+        remote: str = shell.join_path(folder, posixpath.basename(local))
+        self._transfer_file(local, remote)
+        self._fixup_perms2((folder, remote))
+        return remote
+
     def whose_home(self) -> list[Any]:
         """What decides which of a host's folders the option `home` names."""
         task = self._task
@@ -108,13 +118,8 @@ class RoostAction(ActionBase):
         return {**task_vars, **python, **unlogged, "ansible_delegated_vars": delegated}
 
     def _send(self, local: LocalProject, missing: list[str]) -> str:
-        shell = self._connection._shell
-        folder = shell.tmpdir or self._make_tmp_path()
-        remote: str = shell.join_path(folder, "shipment.tar")
-        with tempfile.NamedTemporaryFile() as bundle:
+        with tempfile.NamedTemporaryFile(suffix=".tar") as bundle:
             with tarfile.open(bundle.name, "w", dereference=True) as archive:
                 for sha256 in missing:
                     archive.add(local.shipment.to_ship[sha256], sha256)
-            self._transfer_file(bundle.name, remote)
-        self._fixup_perms2((folder, remote))
-        return remote
+            return self.give(bundle.name)
