@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -23,19 +26,26 @@ from .spec.resources import SCHEDULERS
 LOCK_SECONDS = 10  # then the action plugin tells the user, and tries again
 
 
-def received(
-    module: AnsibleModule, home: Home, digests: DigestCache | None = None, *, needs_files: bool
-) -> tuple[Wish, Workspace]:
+def received(module: AnsibleModule, home: Home, *, needs_files: bool) -> tuple[Wish, Workspace]:
     """The project that the action plugin has sent. If files are lacking, the module ends here and asks for them."""
+    return _take_in(module, _message(module), home, file_digest, needs_files=needs_files)
+
+
+def _message(module: AnsibleModule) -> dict[str, Any]:
     if module.params["shipment"] is None:
         raise RoostError("This module must be called as a task, so that its action plugin can ship the project.")
-    sent = json.loads(module.params["shipment"])
+    return dict(json.loads(module.params["shipment"]))
+
+
+def _take_in(
+    module: AnsibleModule, sent: dict[str, Any], home: Home, digester: Callable[[Path], str], *, needs_files: bool
+) -> tuple[Wish, Workspace]:
     workspace = home.project(sent["variables"]["name"])
     if sent["archive"]:
         receive(sent["archive"], workspace.store)
     if needs_files and (missing := [name for name in sent["needs"] if not (workspace.store / name).exists()]):
         module.exit_json(missing=missing)
-    shipment = Shipment(sent["listing"], store=workspace.store, digester=digests.digest if digests else file_digest)
+    shipment = Shipment(sent["listing"], store=workspace.store, digester=digester)
     return Wish(sent["variables"], shipment), workspace
 
 
@@ -44,9 +54,10 @@ class Arrival:
 
     def __init__(self, module: AnsibleModule, home: Home, *, dry_run: bool) -> None:
         self._home, self._dry_run, self._digests = home, dry_run, DigestCache(home.digests)
-        self.wish, self.workspace = received(module, home, self._digests, needs_files=not dry_run)
+        sent = _message(module)
+        self.wish, self.workspace = _take_in(module, sent, home, self._digests.digest, needs_files=not dry_run)
         self.campaigns = self.wish.project.with_parents(fields.names(module.params["only"], "roost_only"))
-        self.reported: dict[str, str] = json.loads(module.params["shipment"])["reported"]
+        self.reported: dict[str, str] = sent["reported"]
 
     def build(self) -> list[str]:
         """Those of the campaigns' apps that need no compiler, so that the run stage can do without the build stage."""

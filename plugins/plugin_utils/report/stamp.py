@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from ...module_utils.disk import digest, file_digest, write_text
@@ -25,6 +26,10 @@ def written_edition(folder: Path) -> str | None:
 
 def _seal(folder: Path) -> str:
     stats = [(folder / name).stat() for name in ("tasks.csv", "report.html")]
+    return digest([_drawing_code(), [(stat.st_size, stat.st_mtime_ns) for stat in stats]])
+
+
+@cache
+def _drawing_code() -> list[str]:
     here = Path(__file__).parent
-    code = [file_digest(path) for path in (*sorted(here.glob("*.*")), here.with_name("console.py"))]
-    return digest([code, [(stat.st_size, stat.st_mtime_ns) for stat in stats]])
+    return [file_digest(path) for path in (*sorted(here.glob("*.*")), here.with_name("console.py"))]
