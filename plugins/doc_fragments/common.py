@@ -28,6 +28,14 @@ options:
     required: true
 """
 
+    PROJECT_FOLDER = r"""
+options:
+  folder:
+    description: The project's folder, absolute or relative to the current one.
+    type: str
+    required: true
+"""
+
     SHIPMENT = r"""
 options:
   shipment:

@@ -42,7 +42,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.campaign.kept_reports import keep_reports
-from ..module_utils.entry import run_module
+from ..module_utils.entry import PROJECT_OPTIONS, run_module
 from ..module_utils.home import Home
 from ..module_utils.spec import fields
 
@@ -54,7 +54,7 @@ def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
 
 
 def main() -> None:
-    run_module(converge, {"project": {"type": "dict", "required": True}, "archive": {"type": "path", "required": True}})
+    run_module(converge, {"project": PROJECT_OPTIONS["project"], "archive": {"type": "path", "required": True}})
 
 
 if __name__ == "__main__":

@@ -12,11 +12,8 @@ description:
   - Guesses the entry, its arguments and its outputs from the code, and pairs them with the columns of a table.
   - It runs on the controller alone, and never changes a C(roost.yml) that exists.
 author: Contributors to Roost (!UNKNOWN)
+extends_documentation_fragment: [roost.matlab.common.project_folder]
 options:
-  folder:
-    description: The project's folder, absolute or relative to the current one.
-    type: str
-    required: true
   entry:
     description: The function or script to run. The default is one that no other file calls.
     type: str

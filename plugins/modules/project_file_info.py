@@ -12,11 +12,7 @@ description:
   - Names the line of a syntax error, a repeated key or a number that YAML would misread, and any misspelt variable.
   - It runs on the controller alone.
 author: Contributors to Roost (!UNKNOWN)
-options:
-  folder:
-    description: The project's folder, absolute or relative to the current one.
-    type: str
-    required: true
+extends_documentation_fragment: [roost.matlab.common.project_folder]
 attributes:
   check_mode:
     description: Never changes anything.
