@@ -22,3 +22,7 @@ class Block:
 def blocks(page):
     found = re.findall(r"(?:^`(\S+)`:\n\n)?^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S)
     return [Block(*parts) for parts in found]
+
+
+def yaml_examples(page):
+    return [block.text for block in blocks(page) if block.language == "yaml"]

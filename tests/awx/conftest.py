@@ -14,6 +14,7 @@ from ansible.parsing.vault import VaultLib, VaultSecret
 
 from plugins.module_utils.disk import locked
 from tests.awx.api import VAULT_PASSWORD, Api, serving
+from tests.pages import yaml_examples
 from tests.repositories import commit, copy_tree
 from tests.support import BIN, ROOT, clean_environment, run
 
@@ -79,8 +80,7 @@ def repository(site, shared, tmp_path_factory):
 @pytest.fixture(scope="session")
 def settings(repository):
     """Those of the manual, so that its example is what runs."""
-    page = (ROOT / "docs/awx.md").read_text()
-    example = yaml.safe_load(page.partition("```yaml\n")[2].partition("```")[0])
+    example = yaml.safe_load(yaml_examples(ROOT / "docs/awx.md")[0])
     return {**example, "awx_scm_url": repository.as_uri()}
 
 

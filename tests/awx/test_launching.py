@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from tests.awx.launcher import Launcher
+from tests.pages import yaml_examples
 from tests.repositories import commit
 from tests.support import BIN, ROOT, clean_environment, run, wait_for
 
@@ -132,7 +133,7 @@ def test_a_repository_of_its_own_with_the_collection_from_the_image(new_admin, r
     own = shutil.copytree(ROOT / "scenarios/window_overlap", tmp_path / "own")
     shutil.copytree(repository / "inventory/site", own / "inventory/site")
     (own / "playbooks").mkdir()
-    wrapper = (ROOT / "docs/awx.md").read_text().split("```yaml\n")[2].partition("```")[0]
+    wrapper = yaml_examples(ROOT / "docs/awx.md")[1]
     for name in ("site", "status", "cancel"):
         (own / f"playbooks/{name}.yml").write_text(wrapper.replace("site", name))
     commit(own)

@@ -1,12 +1,12 @@
 """What a run leaves behind for a controller that keeps no files."""
 
-import io
 import json
 import tarfile
 
 import pytest
 
 from plugins.module_utils.campaign.kept_reports import keep_reports
+from plugins.module_utils.disk import add_bytes
 from plugins.module_utils.errors import RoostError
 from plugins.plugin_utils.stats import troubles
 from plugins.plugin_utils.variables import check_play_variables
@@ -30,10 +30,8 @@ def test_no_summary_is_taken_for_a_setting():
 
 
 def archive_of(folder, name, contents):
-    member = tarfile.TarInfo(name)
-    member.size = len(contents)
     with tarfile.open(folder / "reports.tar", "w") as archive:
-        archive.addfile(member, io.BytesIO(contents))
+        add_bytes(archive, name, contents)
     return str(folder / "reports.tar")
 
 

@@ -6,12 +6,12 @@ import shutil
 
 import pytest
 
-from plugins.module_utils.home import Home
+from plugins.module_utils.home import Home, Workspace
 from tests.support import Journalled, wait_for
 
 
 def note_of(project):
-    return Home(project.site.home).tools / "settled" / project.folder.name
+    return Home(project.site.home).settled(Workspace(project.workspace))
 
 
 def took_the_short_way(study):

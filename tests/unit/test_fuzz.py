@@ -1,6 +1,5 @@
 """Whatever is typed, or is left by a job, gives a value or a clear error."""
 
-import io
 import json
 import tarfile
 import tempfile
@@ -13,6 +12,7 @@ from hypothesis import strategies as st
 from plugins.module_utils.campaign.collect import delivered
 from plugins.module_utils.campaign.jobfiles import DIVIDER
 from plugins.module_utils.campaign.ledger import Ledger, Record, State
+from plugins.module_utils.disk import add_bytes
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.home import Workspace
 from plugins.module_utils.results.problems import REMEDIES
@@ -118,9 +118,7 @@ def test_whatever_a_job_delivers_gives_each_task_a_record(files, beginning, mark
         workspace.delivery(queued.job).parent.mkdir(parents=True)
         with tarfile.open(workspace.delivery(queued.job), "w") as archive:
             for name, text in {**files, "logs/marks": beginning + marks}.items():
-                member = tarfile.TarInfo(name)
-                member.size = len(text.encode())
-                archive.addfile(member, io.BytesIO(text.encode()))
+                add_bytes(archive, name, text.encode())
         records = delivered([queued, replace(queued, label="u", slot=1)], "c", workspace)
     assert [record.label for record in records] == ["t", "u"]
     assert all(record.state is State.DELIVERED or record.cause in (*REMEDIES, "withdrawn") for record in records)

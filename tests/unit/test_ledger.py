@@ -1,8 +1,8 @@
 """The ledger, and what is made of a job's delivery."""
 
-import io
 import tarfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +11,7 @@ from plugins.module_utils.campaign.jobfiles import DIVIDER
 from plugins.module_utils.campaign.ledger import Ledger, Record, State
 from plugins.module_utils.campaign.orders import read_order
 from plugins.module_utils.campaign.outputs import fingerprints, place
+from plugins.module_utils.disk import add_bytes
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.home import Workspace
 from plugins.module_utils.results.problems import REMEDIES, Problem
@@ -90,9 +91,7 @@ def deliver(workspace, files, marks=ENDED_WELL):
     delivery.parent.mkdir(parents=True)
     with tarfile.open(delivery, "w") as archive:
         for name, text in {**files, "logs/marks": marks}.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(text)
-            archive.addfile(member, io.BytesIO(text.encode()))
+            add_bytes(archive, name, text.encode())
     return delivery
 
 
@@ -121,7 +120,7 @@ def test_a_runtime_that_does_not_start_again_fails_only_the_rest_of_its_pack(tmp
     pack = [replace(QUEUED, label=str(slot), slot=slot, pack=3) for slot in range(3)]
     causes = [record.problem and record.problem.cause for record in delivered(pack, "c", workspace)]
     assert causes == [None, "runtime_mismatch", "runtime_mismatch"]
-    assert (workspace.attempt(QUEUED.job, 0) / "stderr.txt").read_text() == "fine\n"
+    assert Path(workspace.attempt_folder(QUEUED.job, 0), "stderr.txt").read_text() == "fine\n"
 
 
 def test_a_folder_in_a_results_way_is_moved_aside(tmp_path):
