@@ -149,12 +149,8 @@ class Workspace:
         """What the job `<batch>/<number>` printed and recorded."""
         return self.batches / name
 
-    def attempt(self, job: str, slot: int) -> Path:
-        """The logs and provenance of one of that job's tasks."""
-        return Path(self.attempt_folder(job, slot))
-
     def attempt_folder(self, job: str, slot: int) -> str:
-        """As text, since making a Path for each of 100,000 tasks takes longer than the work."""
+        """One task's logs and provenance. It is text, since a Path for each of 100,000 takes longer than the work."""
         return f"{self.root}/jobs/{job}/{slot}"
 
     def delivery(self, job: str) -> Path:
