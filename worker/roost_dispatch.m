@@ -9,13 +9,14 @@ function roost_dispatch()
     job = load([scratch '/' getenv('ROOST_JOB') '.mat']);
     app = roost_decode(job.app);
     app.lodges = ~app.has_inputs && exist('roost_lodge', 'file') ~= 0;  % only Octave's builds have it
-    fresh = struct('path', path(), 'warnings', warning());
+    fresh = struct('path', path(), 'warnings', warning(), 'is_deployed', isdeployed());
     first = str2double(getenv('ROOST_FIRST'));
     for number = first:numel(job.tasks) - 1
         if number > first
             roost_reset(fresh);
-            fprintf(1, '\n%s %d\n', app.divider, number);
-            fprintf(2, '\n%s %d\n', app.divider, number);
+            divider = sprintf('\n%s %d\n', app.divider, number);  % whole, or Octave writes it in five pieces
+            fprintf(1, '%s', divider);
+            fprintf(2, '%s', divider);
         end
         roost_run(app, job.tasks{number + 1}, number, scratch);
     end
@@ -142,8 +143,9 @@ function roost_seed(seed)
     if roost_on_octave()
         % Each distribution has a generator of its own. With equal states their numbers would be correlated.
         generators = {'rand', 'randn', 'rande', 'randg', 'randp'};
+        halves = [floor(seed / 65536); mod(seed, 65536)];
         for k = 1:numel(generators)
-            feval(generators{k}, 'state', [floor(seed / 65536); mod(seed, 65536); k]);
+            feval(generators{k}, 'state', [halves; k]);
         end
     else
         rng(seed, 'twister');
@@ -152,7 +154,7 @@ end
 
 function roost_reset(fresh)
     % Undo what a task may have left for the next one.
-    if ~isdeployed() && ~strcmp(path(), fresh.path)
+    if ~fresh.is_deployed && ~strcmp(path(), fresh.path)
         path(fresh.path);
     end
     warning('on', 'all');
