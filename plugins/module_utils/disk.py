@@ -58,9 +58,10 @@ def write_text(path: Path, text: str, mode: int = 0o666) -> None:
 
 def move(source: Path, target: Path) -> None:
     """Rename a folder. Between file systems it is copied, and is never seen in part at either name."""
-    target.parent.mkdir(parents=True, exist_ok=True)
+    if not os.path.isdir(os.path.dirname(target)):
+        target.parent.mkdir(parents=True, exist_ok=True)
     try:
-        source.rename(target)
+        os.rename(source, target)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise

@@ -141,3 +141,12 @@ def test_a_result_is_the_same_whenever_its_mat_file_was_saved(tmp_path):
         return fingerprints(tmp_path)[1]
 
     assert result("Monday", b"1") == result("Tuesday", b"1") != result("Tuesday", b"2")
+
+
+def test_a_result_has_its_hidden_and_nested_files_but_none_behind_a_linked_folder(tmp_path):
+    (tmp_path / "plots/empty").mkdir(parents=True)
+    for name in (".hidden", "plots/a.png", "plots.txt"):
+        (tmp_path / name).write_text(name)
+    (tmp_path / "again").symlink_to("plots")
+    sizes = {name: size for name, (size, *rest) in fingerprints(tmp_path)[0].items()}
+    assert sizes == {".hidden": 7, "plots/a.png": 11, "plots.txt": 9}

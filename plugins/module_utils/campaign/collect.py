@@ -75,8 +75,9 @@ def delivered(pack: Sequence[Record], campaign: str, workspace: Workspace) -> li
             )
             continue
         kept = outputs.aside(record, campaign, workspace)
-        shutil.rmtree(kept, ignore_errors=True)  # of a collection that was interrupted
-        if (made := folder / "tasks" / str(record.slot)).exists():
+        if kept.exists():  # from a collection that was interrupted
+            shutil.rmtree(kept, ignore_errors=True)
+        if (made := folder / f"tasks/{record.slot}").exists():
             move(made, kept)
         else:
             kept.mkdir(parents=True)

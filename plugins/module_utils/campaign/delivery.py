@@ -1,4 +1,4 @@
-"""Opening the archive that `worker/job.sh` delivers."""
+"""Opening the archive that `worker/job.sh` delivers. A task's paths are text: a Path costs more than the work."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import re
 import shutil
 import tarfile
 from collections import defaultdict
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ..disk import make_empty
 from .jobfiles import DIVIDER
@@ -43,7 +43,7 @@ def _unpack(delivery: Path, folder: Path, tasks: int) -> Marks:
             marks[words[0]][words[1]] = words[2:]
 
     for number in range(tasks):
-        (folder / str(number)).mkdir()
+        os.mkdir(f"{folder}/{number}")
     for note in (folder / "logs").glob("[0-9]*.*"):
         note.rename(folder / note.stem / f"{note.suffix[1:]}.txt")
     for stream in ("stdout", "stderr"):
@@ -53,21 +53,22 @@ def _unpack(delivery: Path, folder: Path, tasks: int) -> Marks:
 
 def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
     """Only plain files and folders are taken, and only inside `folder`. Outputs lie in their task's folder."""
-    name = PurePosixPath(member.name)
-    if name.is_absolute() or ".." in name.parts:
+    if os.path.isabs(member.name) or ".." in member.name.split("/"):
         return
+    name = os.path.normpath(member.name)
+    path = f"{folder}/{name}"
     if member.isdir():
-        (folder / name).mkdir(parents=True, exist_ok=True)
-    elif _FILE.match(str(name)) and member.isfile() and (contents := archive.extractfile(member)):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with (folder / name).open("wb") as stream:
+        os.makedirs(path, exist_ok=True)
+    elif _FILE.match(name) and member.isfile() and (contents := archive.extractfile(member)):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as stream:
             shutil.copyfileobj(contents, stream)
 
 
 def _divide(log: Path, folder: Path, name: str, tasks: int) -> None:
     """Give each task its part of the job's log. What came before the first belongs to that one."""
     for number in range(tasks):
-        (folder / str(number) / name).touch()
+        os.close(os.open(f"{folder}/{number}/{name}", os.O_WRONLY | os.O_CREAT, 0o666))
     if log.exists() and os.path.getsize(log):
         with log.open("rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as text:
             dividers = re.finditer(rb"\n%s (\d+)\n" % re.escape(DIVIDER.encode()), text)
@@ -75,6 +76,6 @@ def _divide(log: Path, folder: Path, name: str, tasks: int) -> None:
             ends = [*(start for number, start, end in cuts), len(text)]
             for (number, _start, begin), end in zip([(0, 0, 0), *cuts], ends):
                 if end > begin:
-                    with (folder / str(number) / name).open("ab") as part, memoryview(text) as view:
+                    with open(f"{folder}/{number}/{name}", "ab") as part, memoryview(text) as view:
                         part.write(view[begin:end])
     log.unlink(missing_ok=True)

@@ -68,14 +68,15 @@ def _own_fault(events: Events, logs: Path) -> Problem | None:
         where, identifier, message = [*_head(logs / "error.txt").split("\n", 2), "", ""][:3]
         notes = ", ".join(note for note in (identifier, where) if note)
         return Problem("error", f"{message.strip()} ({notes})" if notes else message.strip(), notes)
-    status = int(_figure(events, "exit", 0) or 0)
+    if not (status := int(_figure(events, "exit", 0) or 0)):
+        return None
     if error := uncaught_error(status, tail(logs / "stderr.txt", _LONGEST_DETAIL)):
         message, identifier = error
         return Problem("error", f"{message} ({identifier})" if identifier else message, identifier)
     if status - _SIGNALLED in set(signal.Signals):
         name = signal.Signals(status - _SIGNALLED).name
         return Problem("signal", f"Ended by {name}{_last_words(logs)}", name)
-    return Problem("exit_status", f"Exited with status {status}{_last_words(logs)}", str(status)) if status else None
+    return Problem("exit_status", f"Exited with status {status}{_last_words(logs)}", str(status))
 
 
 def _not_started(events: Events, job_folder: Path, worker: str) -> Problem:

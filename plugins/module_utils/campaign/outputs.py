@@ -9,7 +9,7 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -28,23 +28,32 @@ _DATED_HEADER = 116  # bytes at the start of a MAT-file
 def fingerprints(folder: Path) -> tuple[dict[str, list[Any]], str]:
     """Each file's size, time and SHA-256; and a digest of them all that leaves out when a MAT-file was saved."""
     files, contents = {}, {}
-    for path in sorted(folder.rglob("*")):
-        if path.is_file():
-            whole, undated = hashlib.sha256(), hashlib.sha256()
-            with path.open("rb") as stream:
-                whole.update(header := stream.read(_DATED_HEADER))
-                undated.update(b"" if header.startswith(b"MATLAB ") and path.suffix == ".mat" else header)
-                while block := stream.read(1 << 20):
-                    whole.update(block)
-                    undated.update(block)
-            found, name = path.stat(), str(path.relative_to(folder))
-            files[name] = [found.st_size, found.st_mtime_ns, whole.hexdigest()]
-            contents[name] = undated.hexdigest()
+    for name, entry in _files_in(folder):
+        whole, undated = hashlib.sha256(), hashlib.sha256()
+        with open(entry, "rb") as stream:
+            whole.update(header := stream.read(_DATED_HEADER))
+            is_dated = header.startswith(b"MATLAB ") and entry.name[1:].endswith(".mat")
+            undated.update(b"" if is_dated else header)
+            while block := stream.read(1 << 20):
+                whole.update(block)
+                undated.update(block)
+        found = entry.stat()
+        files[name] = [found.st_size, found.st_mtime_ns, whole.hexdigest()]
+        contents[name] = undated.hexdigest()
     return files, digest(contents)
 
 
+def _files_in(folder: str | Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """In order, by their relative names. `rglob` takes several times as long as reading a small result."""
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.is_dir(follow_symlinks=False):
+            yield from _files_in(entry.path, f"{prefix}{entry.name}/")
+        elif entry.is_file():
+            yield prefix + entry.name, entry
+
+
 def aside(record: Record, campaign: str, workspace: Workspace) -> Path:
-    return workspace.aside(campaign) / batch_of(record.job) / record.label
+    return workspace.aside(campaign).joinpath(batch_of(record.job), record.label)
 
 
 def locator(campaign: str, workspace: Workspace, results: Sequence[Path]) -> Callable[[Record], str]:
