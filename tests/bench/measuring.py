@@ -38,9 +38,14 @@ def seconds(work):
     return time.perf_counter() - began
 
 
-def medians(*works, times=3):
-    """In turn, so that a change in the machine's load falls on each alike."""
-    rounds = [[seconds(work) for work in works] for turn in range(times)]
+def medians(*works, times=3, before=lambda turn: None):
+    """In turn, so that a change in the machine's load falls on each alike. `before` precedes each, and is not timed."""
+
+    def timed(work, turn):
+        before(turn)
+        return seconds(work)
+
+    rounds = [[timed(work, turn) for work in works] for turn in range(times)]
     return [statistics.median(taken) for taken in zip(*rounds, strict=True)]
 
 

@@ -1,6 +1,7 @@
 """Many short tasks, against one job a task and against Snakemake."""
 
 import os
+import time
 from itertools import count
 
 from tests.bench import by_hand
@@ -9,16 +10,20 @@ from tests.bench.snakemake import Snakemake
 from tests.bench.study import Study
 
 TASKS, SAMPLE = 2000, 200
+_ROUNDS = 5
 _NUMBERS = count()
 
 
 def measure(studies):
     site = studies.site
+    # Runs that follow each other at once would all meet the pool's cycle of matching at the same point, good or bad.
+    cycle = int(site.condor("condor_config_val", "NEGOTIATOR_CYCLE_DELAY"))
     ours, with_every_stage, plain = medians(
         lambda: _from_nothing(site, "playbooks/run.yml"),
         lambda: _from_nothing(site, "site.yml"),
         lambda: _one_job_a_task(studies),
-        times=5,
+        times=_ROUNDS,
+        before=lambda turn: time.sleep(cycle * turn / _ROUNDS),
     )
 
     def line(title, of_the_sample, least, ours=ours, **how):
