@@ -1,7 +1,9 @@
 """Handing over 10,000 jobs, which stay idle so that they take no time from it."""
 
+from itertools import count
+
 from tests.bench import by_hand
-from tests.bench.measuring import Line, medians, seconds
+from tests.bench.measuring import Line, medians
 from tests.bench.study import NEVER, Study
 from tests.support import wait_for
 
@@ -9,22 +11,32 @@ JOBS = 10_000
 
 
 def measure(studies):
-    site = studies.site
-    (converged,) = medians(studies.finished(1).play_converged)
-    study = Study(site, "submitted", JOBS)
-    study.campaign["pack"] = 1
-    ours = seconds(study.leave_idle) - converged
-    assert study.summary["jobs"] == JOBS
-    study.playbook("cancel").succeeded()
-    _await_empty_queue(site)
+    site, numbers, left_idle = studies.site, count(), []
 
-    theirs = seconds(lambda: by_hand.submit(site, studies.scratch("submitted-by-hand"), JOBS, NEVER))
-    site.condor("condor_rm", "-all")
-    _await_empty_queue(site)
+    def with_roost():
+        left_idle.append(study := Study(site, f"submitted-{next(numbers)}", JOBS))
+        study.campaign["pack"] = 1
+        study.leave_idle()
+        assert study.summary["jobs"] == JOBS
+
+    def with_condor_submit():
+        by_hand.submit(site, studies.scratch(f"submitted-{next(numbers)}"), JOBS, NEVER)
+
+    def empty_the_queue(turn):
+        if left_idle:
+            left_idle.pop().playbook("cancel").succeeded()
+        elif not _queue_is_empty(site):
+            site.condor("condor_rm", "-all")
+        wait_for(lambda: _queue_is_empty(site))
+
+    whole, theirs, converged = medians(
+        with_roost, with_condor_submit, studies.finished(1).play_converged, before=empty_the_queue
+    )
+    ours = whole - converged
     yield Line(
         f"Submitting {JOBS:,} jobs, times as long", ours / theirs, f"{ours:.1f} s against {theirs:.1f} s", most=2
     )
 
 
-def _await_empty_queue(site):
-    wait_for(lambda: " 0 jobs" in site.condor("condor_q", "-totals").split("Total for all users:")[-1])
+def _queue_is_empty(site):
+    return " 0 jobs" in site.condor("condor_q", "-totals").split("Total for all users:")[-1]
