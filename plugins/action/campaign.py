@@ -11,8 +11,6 @@ from typing import Any
 from ..module_utils.errors import RoostError, counted, time_text
 from ..module_utils.spec import fields
 from ..plugin_utils import console
-from ..plugin_utils.fetching import Piece, fetch_results
-from ..plugin_utils.local_project import LocalProject
 from ..plugin_utils.progress import ProgressDisplay
 from ..plugin_utils.reporting import ReportingAction
 from ..plugin_utils.roost_action import Result
@@ -49,7 +47,7 @@ class ActionModule(ReportingAction):
             outcome = json.loads(last["outcome"])
 
         if not self._task.check_mode:
-            result["changed"] |= self._fetch_results(local, outcome, task_vars)
+            result["changed"] |= self.fetch_results(local, outcome, task_vars)
         result |= self.report("run", local, outcome, task_vars)
         summaries = outcome["campaigns"].values()
         failures = [console.failure_line(summary) for summary in summaries if not summary["ok"]]
@@ -87,20 +85,3 @@ class ActionModule(ReportingAction):
                     return result, not in_time
         finally:
             display.clear()
-
-    def _fetch_results(self, local: LocalProject, outcome: Result, task_vars: dict[str, Any]) -> bool:
-        changed = False
-        for name, files in outcome["files"].items():
-
-            def read(pieces: list[Piece], folder: str = outcome["campaigns"][name]["results_dir"]) -> list[str]:
-                args = {"folder": folder, "pieces": json.dumps(pieces)}
-                result = self.call_module(args, task_vars, "roost.matlab.results_info")
-                if result.get("failed"):
-                    raise RoostError(f"Could not fetch from {folder}: {result['msg']}")
-                return str(result["data"]).split(",")
-
-            folder = local.report_dir / name / "results"
-            if fetch_results(files, folder, read):
-                self.say(f"Fetch the results of {name} into {folder}")
-                changed = True
-        return changed

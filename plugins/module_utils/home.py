@@ -111,6 +111,11 @@ class Workspace:
         return self.root / "bulletins"
 
     @property
+    def tracked(self) -> Path:
+        """What was last seen of the files and folders that tasks read in place."""
+        return self.root / "tracked"
+
+    @property
     def export(self) -> Path:
         return self.root / "export"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import tarfile
 import tempfile
 from collections.abc import Collection, Mapping
@@ -14,6 +15,7 @@ from ..module_utils.campaign.standing import STATES
 from ..module_utils.errors import RoostError
 from . import stats
 from .console import closing_lines
+from .fetching import Piece, fetch_results
 from .local_project import LocalProject
 from .report import FILES, write_report
 from .roost_action import Result, RoostAction
@@ -46,6 +48,23 @@ class ReportingAction(RoostAction):
             "campaigns": digests,
         }
         return {"campaigns": figures, **self.publish(stage, whole)}
+
+    def fetch_results(self, local: LocalProject, outcome: Result, task_vars: dict[str, Any]) -> bool:
+        changed = False
+        for name, files in outcome["files"].items():
+
+            def read(pieces: list[Piece], folder: str = outcome["campaigns"][name]["results_dir"]) -> list[str]:
+                args = {"folder": folder, "pieces": json.dumps(pieces)}
+                result = self.call_module(args, task_vars, "roost.matlab.results_info")
+                if result.get("failed"):
+                    raise RoostError(f"Could not fetch from {folder}: {result['msg']}")
+                return str(result["data"]).split(",")
+
+            folder = local.report_dir / name / "results"
+            if fetch_results(files, folder, read):
+                self.say(f"Fetch the results of {name} into {folder}")
+                changed = True
+        return changed
 
     def _keep(self, local: LocalProject, campaigns: Collection[str], task_vars: dict[str, Any]) -> dict[str, str]:
         """Copy the reports to the submit host, all in one call. Return each one's folder there."""

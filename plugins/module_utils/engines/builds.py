@@ -20,16 +20,11 @@ from ..spec.fields import IDENTIFIER, wrong
 from ..spec.project import Project
 from . import recipes
 from .compiled import Compiled, read_compiled
+from .dispatcher import dispatcher_files
 from .fitting import fitting_runtime
 
 COMPILE_SCRIPT = "roost_compile.m"
-_ADDED = {
-    "octave": ("roost_dispatch.m", "roost_lodge.m", "keyboard.m"),
-    "matlab": ("roost_dispatch.m",),
-    "matlab_runtime": ("roost_dispatch.m",),
-}
 _COMMENTS = re.compile(r"^[ \t]*[%#]\{[ \t\r]*$.*?^[ \t]*[%#]\}[ \t\r]*$|^[ \t]*[%#][^\n]*", re.MULTILINE | re.DOTALL)
-_PARALLEL = re.compile(rb"\b(parfor|spmd|parfeval\w*|UseParallel)\b")
 
 
 @dataclass(frozen=True)
@@ -40,7 +35,7 @@ class Contents:
     command: list[str]
     script: list[str] | None  # the words of its scripts, if the entry is one
     binary: Compiled | None = None
-    has_use_for_a_pool: bool = False  # asked only of an app that is compiled
+    dispatcher: tuple[str, ...] = ()  # Roost's own files that go with it
 
 
 @dataclass(frozen=True)
@@ -73,18 +68,15 @@ def read_app(app: App, shipment: Shipment) -> Contents:
             files |= {f"roost_path/{number:03}/{inner}": file for inner, file in found.items()}
     if app.binary and shipment.has(app.binary):
         return _with_binary(app, app.binary, files, shipment)
-    pooled = app.is_compiled and _has_use_for_a_pool(files, shipment)
-    return Contents(files, [str(_place(word)) if word in loose else word for word in command], script, None, pooled)
+    placed = [str(_place(word)) if word in loose else word for word in command]
+    return Contents(files, placed, script, None, dispatcher_files(app, files, shipment))
 
 
 def describe_build(app: App, shipment: Shipment, workspace: Workspace, cpus: int = 1) -> Build:
     """What the app's current sources build into, whether or not that exists yet."""
     contents = read_app(app, shipment)
     own = digest({name: file.sha256 for name, file in contents.files.items()})
-    names = _ADDED[app.runtime.engine] if app.runtime and not app.is_program else ()
-    if contents.has_use_for_a_pool:
-        names = (*names, "roost_parallel.m")
-    added = {name: shipment.own("worker")[name] for name in names}
+    added = {name: shipment.own("worker")[name] for name in contents.dispatcher}
     files = {**contents.files, **added}
     if not app.is_compiled:
         archive = workspace.build(digest([own, *(file.sha256 for file in added.values())]))
@@ -185,16 +177,6 @@ def _project_files(command: list[str], sources: dict[str, File], shipment: Shipm
         for word in candidates
         if (word == command[0] and "/" in word) or (shipment.folder and os.path.isfile(shipment.folder / word))
     ]
-
-
-def _has_use_for_a_pool(files: Mapping[str, File], shipment: Shipment) -> bool:
-    """Each file is read by the host that has it, since a forecast ships none."""
-
-    def mentions_one(file: File) -> bool:
-        return shipment.remembered("pools", file.sha256, lambda: bool(_PARALLEL.search(file.path.read_bytes())))
-
-    mentions = [mentions_one(file) for name, file in files.items() if name.endswith(".m")]
-    return any(mentions)
 
 
 def _script_words(entry: str, files: dict[str, File]) -> list[str] | None:
