@@ -23,7 +23,8 @@ def expand(*given, **named):
 def wanted_of(campaign, key=None, resources="small", retry="r"):
     goals = {task.label: Goal(task, key or KEY, "") for task in expand(campaign)}
     wish = SimpleNamespace(project=SimpleNamespace(pool_grows=False))
-    return SimpleNamespace(campaign=campaign, goals=goals, resources=resources, retry=retry, unqualified={}, wish=wish)
+    nothing = {"unqualified": {}, "changed_files": {}}
+    return SimpleNamespace(campaign=campaign, goals=goals, resources=resources, retry=retry, wish=wish, **nothing)
 
 
 def decide(wanted, records=(), jobs=None):

@@ -11,6 +11,7 @@ from typing import Any
 from ..module_utils.errors import RoostError, counted, time_text
 from ..module_utils.spec import fields
 from ..plugin_utils import console
+from ..plugin_utils.local_project import LocalProject
 from ..plugin_utils.progress import ProgressDisplay
 from ..plugin_utils.reporting import ReportingAction
 from ..plugin_utils.roost_action import Result
@@ -19,69 +20,101 @@ _SHORTEST_PAUSE = 0.5  # seconds
 _LONGEST_PAUSE = 30.0
 
 
+class _Wait:
+    """A run's pauses, which grow with the time so far."""
+
+    def __init__(self, timeout: float) -> None:
+        self._timeout, self._playbook = timeout, os.getppid()
+        self._began: float | None = None
+        self.timed_out = False  # by the end of the last pause
+
+    def next_pause(self, shortest: float) -> float:
+        if os.getppid() != self._playbook:  # ansible-runner cancels by a SIGKILL that misses this process
+            raise RoostError("The playbook has been killed. The jobs go on.")
+        self._began = self._began or time.monotonic()
+        waited = time.monotonic() - self._began
+        pause = min(max(waited / 20, shortest), _LONGEST_PAUSE)
+        self.timed_out = waited + pause >= self._timeout
+        return max(min(pause, self._timeout - waited), 0)
+
+
 class ActionModule(ReportingAction):
     def act(self, task_vars: dict[str, Any]) -> Result:
         if not self._task.args.get("project", {}).get("campaigns"):
             self.say("There are no campaigns. Set roost_campaigns, or roost_project to a folder whose roost.yml does.")
             return {"changed": False, "campaigns": {}, "actions": []}
-        playbook = os.getppid()
-        local = self.load_campaigns()
         typed = self._task.args.get("wait_timeout")
         timeout = math.inf if typed in (None, "") else fields.seconds(typed, "roost_wait_timeout")
-        first = self.call_with_project(local, task_vars)
-        if first.get("failed"):
-            return first
-        for action in first["actions"] if self._task.check_mode or not first["refusal"] else ():
-            self.say(console.printable(f"Would {action[0].lower()}{action[1:]}" if self._task.check_mode else action))
-
-        outcome = json.loads(first["outcome"])
-        if first["refusal"]:
-            ProgressDisplay(self._display).tell_notices(outcome["campaigns"].values())
-            return {"failed": True, "msg": first["refusal"]}
-        result = {"changed": first["changed"] or not outcome["finished"], "diff": first["diff"]}
-        timed_out = False
-        if not outcome["finished"]:
-            last, timed_out = self._wait(first, outcome, timeout, playbook, task_vars)
-            if last.get("failed"):
+        wait = _Wait(timeout)
+        local = self.load_campaigns()
+        result: Result = {"changed": False, "diff": []}
+        actions = []
+        while True:
+            first = self._begin(local, wait, task_vars)
+            if first.get("failed"):
+                return first
+            self._tell(first)
+            outcome = json.loads(first["outcome"])
+            if first["refusal"]:
+                ProgressDisplay(self._display).tell_notices(outcome["campaigns"].values())
+                return {"failed": True, "msg": first["refusal"]}
+            result["changed"] |= first["changed"] or not outcome["finished"]
+            result["diff"] += first["diff"]
+            actions += first["actions"]
+            if outcome["finished"]:
+                break
+            if (last := self._follow(first, outcome, wait, task_vars)).get("failed"):
                 return last
             outcome = json.loads(last["outcome"])
+            # Files had changed while jobs ran. Their deliveries tell whether those wrote them, or the input is new.
+            if wait.timed_out or not first["undecided"]:
+                break
 
         if not self._task.check_mode:
             result["changed"] |= self.fetch_results(local, outcome, task_vars)
         result |= self.report("run", local, outcome, task_vars)
         summaries = outcome["campaigns"].values()
         failures = [console.failure_line(summary) for summary in summaries if not summary["ok"]]
-        if timed_out and (pending := sum(summary["pending"] for summary in summaries)):
+        if wait.timed_out and (pending := sum(summary["pending"] for summary in summaries)):
             failures.append(
                 f"{counted(pending, 'task is', 'tasks are')} still pending after roost_wait_timeout, "
                 f"{time_text(timeout)}. The jobs go on: run again to wait for them, or use the playbook status."
             )
         if failures and not self._task.check_mode:
             return {**result, "failed": True, "msg": "\n".join(failures)}
-        return {**result, "actions": first["actions"]}
+        return {**result, "actions": actions}
 
-    def _wait(
-        self, first: Result, outcome: Result, timeout: float, playbook: int, task_vars: dict[str, Any]
-    ) -> tuple[Result, bool]:
-        """Return the module's last result, and whether the time ran out.
+    def _begin(self, local: LocalProject, wait: _Wait, task_vars: dict[str, Any]) -> Result:
+        """The module's first result. It comes once jobs have looked at what the submit host cannot see."""
+        result, told = self.call_with_project(local, task_vars), None
+        while waiting := result.get("waiting"):
+            if told != waiting:
+                self.say(told := console.printable(waiting))
+            time.sleep(wait.next_pause(_SHORTEST_PAUSE))
+            if wait.timed_out:
+                raise RoostError(f"{waiting} Nothing else was done within roost_wait_timeout. Run again.")
+            result = self.call_with_project(local, task_vars, polling={"fingerprint_jobs": result["fingerprint_jobs"]})
+        return result
+
+    def _tell(self, first: Result) -> None:
+        for action in first["actions"] if self._task.check_mode or not first["refusal"] else ():
+            self.say(console.printable(f"Would {action[0].lower()}{action[1:]}" if self._task.check_mode else action))
+
+    def _follow(self, first: Result, outcome: Result, wait: _Wait, task_vars: dict[str, Any]) -> Result:
+        """Return the module's last result.
 
         Where a follower does the work, a poll is only for show. Its pause ends early when the follower has finished.
         """
-        began, result = time.monotonic(), first
+        result = first
         display = ProgressDisplay(self._display)
         try:
             while True:
-                if os.getppid() != playbook:  # ansible-runner cancels by a SIGKILL that misses this process
-                    raise RoostError("The playbook has been killed. The jobs go on.")
                 if not self._task.no_log:
                     display.show(outcome["campaigns"].values())
-                waited = time.monotonic() - began
-                shortest = display.refresh_seconds if result["followed"] else _SHORTEST_PAUSE
-                pause = min(max(waited / 20, shortest), _LONGEST_PAUSE)
-                in_time = waited + pause < timeout
-                polling = {**first["polling"], "pause": min(pause, timeout - waited)}
-                result = self.call_by_name(task_vars, polling=polling, wait=in_time, retry_failed=False)
+                pause = wait.next_pause(display.refresh_seconds if result["followed"] else _SHORTEST_PAUSE)
+                polling = {**first["polling"], "pause": pause}
+                result = self.call_by_name(task_vars, polling=polling, wait=not wait.timed_out, retry_failed=False)
                 if result.get("failed") or (outcome := json.loads(result["outcome"]))["finished"]:
-                    return result, not in_time
+                    return result
         finally:
             display.clear()

@@ -6,7 +6,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .campaign import bulletins, follower, outcome, settled
+from .campaign import bulletins, fingerprint_job, follower, outcome, settled
 from .campaign.advance import Progress, Request, Runner
 from .campaign.mode import Mode
 from .campaign.orders import await_closing
@@ -19,17 +19,23 @@ from .spec import fields
 
 Result = dict[str, Any]
 
-_NO_CHANGE: Result = {"changed": False, "actions": [], "diff": [], "refusal": None}
+_NO_CHANGE: Result = {"changed": False, "actions": [], "diff": [], "refusal": None, "undecided": False}
 
 
 def first_call(module: AnsibleModule, home: Home) -> Result:
     given, dry_run = module.params, module.check_mode
     most = fields.seconds(given["max_recompute"], "roost_max_recompute", least=0)
     arrival = Arrival(module, home, dry_run=dry_run)
+    workspace = arrival.workspace
+    if (unseen := fingerprint_job.unseen_paths(arrival.wish, arrival.campaigns, home, workspace)) and not dry_run:
+        tags = dict((given["polling"] or {}).get("fingerprint_jobs", {}))
+        own = use_scheduler(module, home, Workspace(workspace.tracked))
+        if waiting := fingerprint_job.scan_on_workers(unseen, tags, workspace, own):
+            return {**_NO_CHANGE, "waiting": waiting, "fingerprint_jobs": tags}
     if picks_all(given["labels"]) and not given["retry_failed"] and (known := _as_settled(arrival, home)):
         return {**_NO_CHANGE, "outcome": outcome.as_text(known)}
     built = [] if dry_run else arrival.build()
-    campaigns, workspace = arrival.wanted(), arrival.workspace
+    campaigns = arrival.wanted()
     mode = Mode(dry_run=dry_run, fresh=True, thorough=True, retry_failed=given["retry_failed"])
     request = Request(campaigns, mode, {}, pick(campaigns, given["labels"]), most, given["follower"])
     scheduler = use_scheduler(module, home, workspace)
@@ -40,6 +46,8 @@ def first_call(module: AnsibleModule, home: Home) -> Result:
 
 def later_call(module: AnsibleModule, home: Home) -> Result:
     given = module.params
+    if "fingerprint_jobs" in given["polling"]:
+        return first_call(module, home)
     identities, since = given["polling"]["identities"], given["polling"]["since"]
     workspace = home.project(given["project"]["name"])
     await_closing(workspace, identities, given["polling"]["pause"])
@@ -54,6 +62,7 @@ def later_call(module: AnsibleModule, home: Home) -> Result:
 
 def status(module: AnsibleModule, home: Home) -> Result:
     arrival = Arrival(module, home, dry_run=True)
+    fingerprint_job.unseen_paths(arrival.wish, arrival.campaigns, home, arrival.workspace)
     if known := _as_settled(arrival, home):
         return {"changed": False, "outcome": outcome.as_text(known), "remarks": [outcome.NO_FOLLOWER]}
     scheduler = use_scheduler(module, home, arrival.workspace)
@@ -88,6 +97,7 @@ def _after_a_step(
         "diff": progress.differences,
         "followed": follower.is_at_work(progress.jobs),
         "refusal": progress.refusal,
+        "undecided": progress.undecided,
         "polling": {"identities": {name: course.order.identity for name, course in courses.items()}, "since": since},
         "outcome": outcome.as_text(described),
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from .campaign.orders import Wish
 from .campaign.smoke import trial_files
-from .engines import recipes
+from .engines import recipes, toolboxes
 from .engines.compile_plan import plan_compiles
 from .engines.compiled import Compiled
 from .engines.kits import pack_kit
@@ -22,6 +23,8 @@ from .home import Home, Workspace
 def order(module: AnsibleModule, wish: Wish, home: Home, workspace: Workspace) -> dict[str, Any]:
     host = module.params["build_host"]
     matlabs = [Tree(Path(found["root"]), found["release"], found["update"]) for found in module.params["matlabs"]]
+    if matlabs:
+        toolboxes.note(json.loads(module.params["toolboxes"]), wish.shipment, workspace, dry_run=module.check_mode)
     plan = plan_compiles(wish.project, wish.shipment, workspace, matlabs, host)
     if plan.unchecked:
         module.warn(f"Found no MATLAB on {host}, so these apps keep the builds they have: {listing(plan.unchecked)}")

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from .disk import digest, file_digest, replacing
 from .errors import RoostError, suggestion
+from .tracking.scan import Scan, Tracked, scan
 
 T = TypeVar("T")
 
@@ -27,19 +28,27 @@ class File:
 
 
 def walk(folder: Path, skip: Collection[Path] = (), litter: Collection[str] = _LITTER) -> Iterator[Path]:
-    """The files of a folder, through links, without litter and without what `skip` names."""
+    """The files of a folder, through links, without litter and without what `skip` names. Dangling links too."""
 
     def visit(here: Path, above: tuple[Path, ...]) -> Iterator[Path]:
         for path in sorted(here.iterdir()):
-            real = path.resolve() if path.is_symlink() else above[-1] / path.name
+            real = Path(os.path.realpath(path)) if path.is_symlink() else above[-1] / path.name
             if real in skip or real in above or any(fnmatchcase(path.name, pattern) for pattern in litter):
                 continue
             if path.is_dir():
                 yield from visit(path, (*above, real))
-            elif path.is_file():
+            elif path.is_file() or (_dangles(path) and not path.name.startswith(".#")):  # that is an editor's lock
                 yield path
 
     return visit(folder, (folder.resolve(),))
+
+
+def _dangles(path: Path) -> bool:
+    return not os.path.exists(path) and path.is_symlink()
+
+
+def dangling_text(link: str | Path) -> str:
+    return f"expected a file at {link}, found a link to nothing. In a DataLad dataset, `datalad get` brings it."
 
 
 def receive(archive: str, store: Path) -> None:
@@ -72,6 +81,7 @@ class Shipment:
         self.folder = folder
         self.skip: set[Path] = set()  # what lies among the sources without being code
         self.to_ship: dict[str, Path] = {}  # by SHA-256
+        self.scans: dict[Tracked, Scan | None] = {}  # None where only a job can look, and none has
         self._store = store
         self._digester = digester
         self._placed: dict[tuple[str, str], tuple[dict[str, File], str]] = {}
@@ -79,7 +89,9 @@ class Shipment:
     def copy(self) -> Shipment:
         """The submit host's shipment, to read more into without adding it to this one."""
         listing = {kind: dict(known) for kind, known in self.listing.items()}
-        return Shipment(listing, store=self._store, digester=self._digester)
+        other = Shipment(listing, store=self._store, digester=self._digester)
+        other.scans = self.scans
+        return other
 
     def remembered(self, kind: str, name: str, read: Callable[[], T]) -> T:
         known: dict[str, T] = self.listing.setdefault(kind, {})
@@ -96,7 +108,8 @@ class Shipment:
         if self.folder is None and not os.path.isabs(name):
             raise RoostError(f"{where}: found no {kind} {name} in the project's folder.")
         path = (self.folder or Path()) / name
-        is_right_kind = {"file": Path.is_file, "folder": Path.is_dir}.get(kind, Path.exists)
+        kinds: dict[str, Callable[[Path], bool]] = {"file": Path.is_file, "folder": Path.is_dir}
+        is_right_kind = kinds.get(kind, os.path.lexists)
         if not is_right_kind(path):
             beside = [other.name for other in path.parent.glob("[!.]*") if is_right_kind(other)]
             host = "" if self.folder else " on the submit host, where absolute paths are read"
@@ -109,12 +122,12 @@ class Shipment:
 
     def code(self, name: str, where: str, kind: str = "folder") -> dict[str, File]:
         """The files of a folder of code, by their path in it. A single file has the path ''."""
-        listed = self.remembered("code", name, lambda: self._list(self.locate(name, where, kind), self.skip, _LITTER))
+        listed = self.remembered("code", name, lambda: self._list("code", name, self.locate(name, where, kind)))
         return {inner: self._listed(name, inner, sha256) for inner, sha256 in listed.items()}
 
     def data(self, name: str, where: str) -> dict[str, File]:
         """As `code`, with nothing left out."""
-        listed = self.remembered("data", name, lambda: self._list(self.locate(name, where), (), ()))
+        listed = self.remembered("data", name, lambda: self._list("data", name, self.locate(name, where)))
         return {inner: self._listed(name, inner, sha256) for inner, sha256 in listed.items()}
 
     def placed(self, name: str, place: str, where: str) -> tuple[dict[str, File], str]:
@@ -125,27 +138,36 @@ class Shipment:
             self._placed[name, place] = {f"{place}/{inner}".rstrip("/"): file for inner, file in found.items()}, whole
         return self._placed[name, place]
 
-    def stamp(self, name: str, where: str) -> str:
-        """Stands for the contents of what is too large to read: its sizes and times."""
+    def dangling(self, kind: str, name: str) -> str | None:
+        """The first link to nothing among what `code` or `data` has listed, which is left out there."""
+        link: str | None = self.listing.get("dangling", {}).get(f"{kind} {name}")
+        return link
 
-        def read() -> str:
-            top = self.locate(name, where)
-            paths = walk(top, litter=()) if top.is_dir() else [top]
-            return digest([[str(path), path.stat().st_size, path.stat().st_mtime_ns] for path in paths])
+    def link(self, name: str, where: str) -> bool:
+        """Whether a linked input leads to anything."""
+        return self.remembered("links", name, lambda: self.locate(name, where).exists())
 
-        return self.remembered("stamps", name, read)
+    def scan(self, tracked: Tracked) -> Scan | None:
+        if tracked not in self.scans:
+            self.scans[tracked] = scan(tracked)
+        return self.scans[tracked]
 
     def add_own(self, part: str, folder: Path) -> None:
         """List a folder of Roost's own files."""
-        self.remembered("own", part, lambda: self._list(folder, (), _LITTER))
+        self.remembered("own", part, lambda: self._list("own", part, folder))
 
     def own(self, part: str) -> dict[str, File]:
         return {name: File(sha256, self._store / sha256) for name, sha256 in self.listing["own"][part].items()}
 
-    def _list(self, top: Path, skip: Collection[Path], litter: Collection[str]) -> dict[str, str]:
-        if not top.is_dir():
-            return {"": self._digest(top)}
-        return {str(path.relative_to(top)): self._digest(path) for path in walk(top, skip, litter)}
+    def _list(self, kind: str, name: str, top: Path) -> dict[str, str]:
+        paths = walk(top, self.skip if kind == "code" else (), () if kind == "data" else _LITTER)
+        listed = {}
+        for path in paths if top.is_dir() else [top]:
+            if _dangles(path):
+                self.listing.setdefault("dangling", {}).setdefault(f"{kind} {name}", str(path))
+            else:
+                listed["" if path == top else str(path.relative_to(top))] = self._digest(path)
+        return listed
 
     def _digest(self, path: Path) -> str:
         sha256 = self._digester(path)

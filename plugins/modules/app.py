@@ -21,6 +21,10 @@ options:
     description: What M(roost.matlab.compiler_info) found on the build host.
     type: list
     elements: dict
+  toolboxes:
+    description: What it found in the apps' toolboxes.
+    type: str
+    default: "{}"
   build_host:
     description: The name of that host, for messages.
     type: str
@@ -58,6 +62,11 @@ likely_matlabs:
   returned: without O(matlabs) and O(compiled)
   type: list
   elements: str
+toolboxes:
+  description: The folders on the build host that are compiled into the apps.
+  returned: without O(matlabs) and O(compiled)
+  type: list
+  elements: str
 kits:
   description: The builds that are lacking, each with a file on the controller. Empty in check mode.
   returned: with O(matlabs)
@@ -71,6 +80,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.campaign.orders import Wish
 from ..module_utils.engines.builds import ensure_builds
+from ..module_utils.engines.toolboxes import compiled_in
 from ..module_utils.entry import PROJECT_OPTIONS, acted, run_module
 from ..module_utils.home import Home, Workspace
 from ..module_utils.project_entry import received
@@ -83,6 +93,7 @@ def pack(module: AnsibleModule, wish: Wish, workspace: Workspace) -> dict[str, A
         **acted(ensure_builds(wish.project, wish.shipment, workspace, dry_run=module.check_mode)),
         "needs_compiler": any(app.is_compiled for app in wish.project.apps.values()),
         "likely_matlabs": [runtime.root for runtime in runtimes if runtime.engine == "matlab"],
+        "toolboxes": sorted({folder for app in wish.project.apps.values() for folder in compiled_in(app)}),
     }
 
 
@@ -101,6 +112,7 @@ def main() -> None:
         {
             **PROJECT_OPTIONS,
             "matlabs": {"type": "list", "elements": "dict"},
+            "toolboxes": {"type": "str", "default": "{}"},
             "build_host": {"type": "str", "default": "the build host"},
             "compiled": {"type": "list", "elements": "dict", "default": []},
         },

@@ -26,6 +26,11 @@ options:
     type: list
     elements: path
     default: []
+  toolboxes:
+    description: Folders that are compiled into apps, whose files are to be listed.
+    type: list
+    elements: str
+    default: []
 """
 
 EXAMPLES = r"""
@@ -40,23 +45,32 @@ matlabs:
   type: list
   elements: dict
   sample: [{root: /opt/MATLAB/R2025b, release: R2025b, update: 2}]
+toolboxes:
+  description: What each file of O(toolboxes) holds, as text for M(roost.matlab.app).
+  returned: success
+  type: str
 """
+
+import json
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils.engines import toolboxes
 from ..module_utils.engines.compiler import find_matlabs
 from ..module_utils.errors import RoostError
 
 
 def main() -> None:
     paths = {"type": "list", "elements": "path", "default": []}
-    module = AnsibleModule({"roots": paths, "likely": paths}, supports_check_mode=True)
+    options = {"roots": paths, "likely": paths, "toolboxes": {**paths, "elements": "str"}}
+    module = AnsibleModule(options, supports_check_mode=True)
     try:
         found = find_matlabs(module.params["roots"], module.params["likely"])
+        contents = toolboxes.contents(module.params["toolboxes"])
     except (RoostError, OSError) as error:
         module.fail_json(msg=str(error))
     matlabs = [{"root": str(tree.root), "release": tree.release, "update": tree.update} for tree in found]
-    module.exit_json(changed=False, matlabs=matlabs)
+    module.exit_json(changed=False, matlabs=matlabs, toolboxes=json.dumps(contents))
 
 
 if __name__ == "__main__":

@@ -96,8 +96,8 @@ def test_a_run_says_when_it_waits_for_the_lock_and_refuses_a_newer_ledger(journa
         assert "1 of 1 task verified" in waiting.stdout.read()
 
     study.wait_until_it_ends()
-    (study.workspace / "ledger/first/000000099.json").write_text('{"format": 2}')
+    (study.workspace / "ledger/first/000000099.json").write_text('{"format": 3}')
     study.campaign["sweep"] = {"n": [1]}
     before = snapshot(study.workspace)
-    assert "expected a ledger of format 1, found format 2" in study.run().failed().words
+    assert "expected a ledger of format 2, found format 3" in study.run().failed().words
     assert snapshot(study.workspace) == before

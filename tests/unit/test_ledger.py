@@ -38,7 +38,7 @@ def test_the_ledger_keeps_each_tasks_last_record_in_few_files(tmp_path):
 @pytest.mark.parametrize("name", ["000000001.json", "order.json"])
 @pytest.mark.parametrize(
     ("contents", "message"),
-    [('{"format": 2}', "found format 2"), ('{"format": 1, "rec', "is damaged"), ("[]", "damaged")],
+    [('{"format": 3}', "found format 3"), ('{"format": 1, "rec', "is damaged"), ("[]", "damaged")],
 )
 def test_a_ledger_that_cannot_be_read_is_refused_and_kept(tmp_path, name, contents, message):
     workspace = Workspace(tmp_path)

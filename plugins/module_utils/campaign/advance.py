@@ -13,11 +13,14 @@ from ..results.checker import Checker
 from ..results.problems import Problem
 from ..schedulers.base import Job, JobState, Scheduler
 from . import follower, recompute
+from .collect import collect
 from .course import Course
+from .fingerprints import look
 from .ledger import Ledger
 from .mode import Mode
-from .orders import Order, open_campaigns, read_order, write_order
+from .orders import Order, open_campaigns, read_order, refuse_to_leave_behind, write_order
 from .outlook import Outlook
+from .seeding import note_beginning
 from .wanted import Wanted
 
 
@@ -44,6 +47,7 @@ class Progress:
     unseen_jobs: int | None = None  # how many the ledger has, if a forecast could not read the queue
     differences: list[dict[str, str]] = field(default_factory=list)
     refusal: str | None = None
+    undecided: bool = False  # some files have changed, and only jobs that are still running can tell who did it
     moving: set[str] = field(default_factory=set)  # the campaigns that are worth waiting for
     outlook: Outlook = field(default_factory=Outlook)
 
@@ -72,9 +76,23 @@ class Runner:
 
     def step(self, request: Request, jobs: dict[str, Job] | None = None, *, as_follower: bool = False) -> Progress:
         """`advance` for a caller that holds the lock, and may have read the queue under it."""
-        progress = self._open(request)
+        dry_run, ledgers = request.mode.dry_run, self._read_ledgers(request)
         # The queue is read before the disk: a job that is not in the queue has delivered all that it ever will.
-        self._observe(request, progress, jobs)
+        totals = {name: [ledger.totals[key] for key in ("submitted", "jobs")] for name, ledger in ledgers.items()}
+        progress = Progress({}, {}, totals, {name: [] for name in ledgers})
+        self._observe(request, progress, ledgers, jobs)
+        ended = {
+            name: collect(ledger, name, progress.jobs, self._workspace, self._scheduler, dry_run=dry_run)
+            for name, ledger in ledgers.items()
+        }
+        campaigns = request.campaigns
+        if request.mode.thorough:
+            seen = look(campaigns, ledgers, progress.jobs, self._workspace, dry_run=dry_run)
+            campaigns, progress.notices, progress.undecided = seen.campaigns, seen.notices, seen.undecided
+        for wanted in campaigns:
+            course = progress.courses[wanted.campaign.name] = self._open(wanted, request)
+            for label in ended[course.name]:
+                course.notes.add("Collect", "ended", label)
         self._review(progress)
         if request.mode.fresh:
             recompute.explain(progress.courses, progress.notices)
@@ -86,31 +104,34 @@ class Runner:
         progress.outlook = Outlook.of(self._workspace, progress.jobs, tasks, progress.next_start)
         return progress
 
-    def _open(self, request: Request) -> Progress:
-        courses = {}
-        for wanted in request.campaigns:
-            name = wanted.campaign.name
+    def _read_ledgers(self, request: Request) -> dict[str, Ledger]:
+        names = [wanted.campaign.name for wanted in request.campaigns]
+        if request.mode.fresh:
+            refuse_to_leave_behind(set(open_campaigns(self._workspace)).difference(names), self._workspace)
+        for name in names:
             if name in self._ledgers:
                 self._ledgers[name].refresh()
             else:
                 self._ledgers[name] = Ledger(self._workspace.ledger(name), dry_run=request.mode.dry_run)
-            order = read_order(self._workspace, name)
-            if request.mode.fresh:
-                order = _new_order(wanted, order, request.picked.get(name))
-            elif name not in request.identities:  # only looking
-                order = replace(order, picked=None)
-            elif order.identity != request.identities[name]:
-                raise SupersededError(
-                    f"Another run has since changed the campaign {name!r}, and carries it on. This one stops."
-                )
-            courses[name] = Course(wanted, self._ledgers[name], order, self._workspace, self._scheduler, request.mode)
-        totals = {
-            name: [course.ledger.totals[key] for key in ("submitted", "jobs")] for name, course in courses.items()
-        }
-        return Progress(courses, {}, totals, {name: [] for name in courses})
+        return {name: self._ledgers[name] for name in names}
 
-    def _observe(self, request: Request, progress: Progress, seen: dict[str, Job] | None) -> None:
-        queued = {record.job: record for course in progress.courses.values() for record in course.ledger.queued()}
+    def _open(self, wanted: Wanted, request: Request) -> Course:
+        name = wanted.campaign.name
+        order = read_order(self._workspace, name)
+        if request.mode.fresh:
+            order = _new_order(wanted, order, request.picked.get(name))
+        elif name not in request.identities:  # only looking
+            order = replace(order, picked=None)
+        elif order.identity != request.identities[name]:
+            raise SupersededError(
+                f"Another run has since changed the campaign {name!r}, and carries it on. This one stops."
+            )
+        return Course(wanted, self._ledgers[name], order, self._workspace, self._scheduler, request.mode)
+
+    def _observe(
+        self, request: Request, progress: Progress, ledgers: Mapping[str, Ledger], seen: dict[str, Job] | None
+    ) -> None:
+        queued = {record.job: record for ledger in ledgers.values() for record in ledger.queued()}
         shares_seats = any(wanted.launch.seats for wanted in request.campaigns) and not request.mode.dry_run
         self._keep_to_one_scheduler(bool(queued), dry_run=request.mode.dry_run)
         try:
@@ -170,6 +191,7 @@ class Runner:
         for name, under_way in _under_way(progress.courses, progress.jobs, for_the_play=False).items():
             course = progress.courses[name]
             if not course.order.wish:
+                note_beginning(course.wanted.campaign, self._workspace)
                 kept = kept or course.wanted.wish.keep(self._workspace)
             fitted = not course.is_unmatchable if course.mode.fresh else course.order.fitted
             course.order = replace(course.order, wish=course.order.wish or kept or "", open=under_way, fitted=fitted)
@@ -181,7 +203,8 @@ def _new_order(wanted: Wanted, earlier: Order, picked: list[str] | None) -> Orde
     """Work that is under way goes on when a run picks other tasks of the same campaign."""
     if earlier.open and picked is not None:
         picked = None if earlier.picked is None else sorted({*picked, *earlier.picked})
-    return Order(wanted.identity, earlier.wish if earlier.identity == wanted.identity else "", picked)
+    is_the_same = earlier.identity == wanted.identity and not wanted.wish.shipment.listing.get("tracked")
+    return Order(wanted.identity, earlier.wish if is_the_same else "", picked)
 
 
 def _parents_are_damaged(courses: Mapping[str, Course]) -> bool:

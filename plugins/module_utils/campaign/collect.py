@@ -12,7 +12,7 @@ from ..disk import move
 from ..home import Workspace
 from ..results.problems import Problem
 from ..schedulers.base import Ending, Job, Scheduler
-from . import endings, outputs, placement
+from . import endings, outputs, periods, placement
 from .delivery import unpack
 from .ledger import Ledger, Record, State
 
@@ -30,6 +30,7 @@ def collect(
         packs[record.job].append(record)
 
     news: list[Record] = []
+    observed: list[Record] = []
     ended: list[str] = []
     labels: list[str] = []
     size = 0
@@ -37,9 +38,10 @@ def collect(
         delivery = workspace.delivery(name)
         if job := jobs.get(name):
             news += [replace(record, job_id=job.id) for record in pack if record.job_id is None]
+            observed += (periods.as_observed(record, job) for record in pack if record.job_id)
         elif not delivery.exists():
             ending = scheduler.ending(name)
-            news += [undelivered(_ended_by(ending, record)) for record in pack]
+            news += [undelivered(_ended_by(ending, periods.as_observed(record, None))) for record in pack]
             ended.append(name)
         else:
             labels += [record.label for record in pack]
@@ -51,6 +53,7 @@ def collect(
             _store(ledger, news, ended, workspace)
             news, ended, size = [], [], 0
     _store(ledger, news, [] if dry_run else ended, workspace)
+    ledger.annotate(observed)
     return labels
 
 
@@ -61,25 +64,29 @@ def delivered(pack: Sequence[Record], campaign: str, workspace: Workspace) -> li
     marks = unpack(workspace.delivery(job), folder, pack[0].pack)
     if marks is None:
         cut = Problem("lost", f"Job {pack[0].job_id} was ended before it could deliver")
-        return [undelivered(record) if record.problem else _of_a_pack(record, cut) for record in pack]
+        gone = (periods.as_observed(record, None) for record in pack)
+        return [undelivered(record) if record.problem else _of_a_pack(record, cut) for record in gone]
 
     records = []
     for queued in pack:
         used = endings.usage(marks[str(queued.slot)])
         used["started"] = used["started"] or time.time()
         record = replace(queued, worker=" ".join(marks["job"].get("worker", ())), problem=None, **used)
+        record = periods.as_delivered(record, f"{folder}/{record.slot}")
+        made, kept = folder / f"tasks/{record.slot}", outputs.aside(record, campaign, workspace)
+        if kept.exists():  # from a collection that was interrupted
+            shutil.rmtree(kept, ignore_errors=True)
+        if has_outputs := made.exists():  # also those of a task that then failed, which may have taken days
+            move(made, kept)
         if problem := endings.fault(marks, record.slot, folder, record.time):
+            if has_outputs:
+                problem = replace(problem, detail=f"{problem.detail.rstrip('.')}. Its outputs are kept in {kept}")
             whole = "altered_input" in marks["job"]
             records.append(
                 _of_a_pack(record, problem) if whole else replace(record, state=State.FAILED, problem=problem)
             )
             continue
-        kept = outputs.aside(record, campaign, workspace)
-        if kept.exists():  # from a collection that was interrupted
-            shutil.rmtree(kept, ignore_errors=True)
-        if (made := folder / f"tasks/{record.slot}").exists():
-            move(made, kept)
-        else:
+        if not has_outputs:
             kept.mkdir(parents=True)
         files, result = outputs.fingerprints(kept)
         found = placement.findings(folder / str(record.slot))

@@ -11,7 +11,8 @@ from ..home import Workspace
 from ..results.checker import Checker
 from ..results.problems import Problem
 from ..schedulers.base import FOLLOWER, Job, JobState, Scheduler, batch_of
-from .collect import collect
+from . import periods
+from .adoption import adoptions
 from .family import families
 from .holdings import Holdings
 from .idle import explain_idle
@@ -40,20 +41,21 @@ class Course:
         self.holdings = Holdings(wanted, ledger, workspace, mode, self.notes)
 
     def review(self, courses: Mapping[str, Course], jobs: Mapping[str, Job], checker: Checker) -> None:
-        """Collect, verify and plan. The parents among `courses` have been reviewed."""
+        """Verify and plan. The parents among `courses` have been reviewed."""
         wanted, campaign = self.wanted, self.wanted.campaign
         if self.mode.fresh:
             self._scheduler.check(campaign.resources, f"{campaign.where}.resources")
             self.holdings.refuse_strangers()
-        for label in collect(self.ledger, self.name, jobs, self.workspace, self._scheduler, dry_run=self.mode.dry_run):
-            self.notes.add("Collect", "ended", label)
         records = self.ledger.records
         if self.mode.thorough:
             self.holdings.find_damage((wanted.goals.keys() & records.keys()) - campaign.exclude.keys())
         needed = [courses[need.campaign] for need in campaign.needs]
         parents = {course.name: (course.wanted.campaign, course.standings) for course in needed}
         tasks = [goal.task for goal in wanted.goals.values()]
-        self.standings: dict[str, Standing] = match_records(wanted, families(campaign, tasks, parents), records)
+        related = families(campaign, tasks, parents)
+        self.standings: dict[str, Standing] = match_records(wanted, related, records)
+        if self.ledger.annotate(list(adoptions(self.standings, records, with_links=self.mode.thorough))):
+            self.standings = match_records(wanted, related, records)
         self._commit(self.holdings.verify(self.standings.values(), checker))
         if self.mode.fresh:
             self._commit(list(self._forgiven()))
@@ -144,4 +146,4 @@ class Course:
 
 def _withdrawn(record: Record, problem: Problem, job: Job) -> Record:
     held_at = record.held_at or (time.time() if job.state is JobState.HELD else None)
-    return replace(record, problem=problem, worker=job.worker, held_at=held_at)
+    return replace(periods.as_removed(record, job), problem=problem, worker=job.worker, held_at=held_at)

@@ -14,7 +14,8 @@ from ..disk import write_text
 from ..errors import RoostError
 from ..results.problems import Problem
 
-FORMAT = 1
+FORMAT = 2
+_SEGMENTS = "[0-9]*.json"
 _MOST_SEGMENTS = 64
 _FEW_RECORDS = 1000
 _KEPT_EMPTY = ("key", "job_id", "files")
@@ -51,6 +52,7 @@ class Record:
     job_id: str | None = None
     worker: str | None = None
     started: float | None = None
+    ran: list[list[Any]] = field(default_factory=list)  # its last attempts' periods, if it names absolute paths
     held_at: float | None = None
     seconds: float | None = None
     cpu_seconds: float | None = None
@@ -93,7 +95,7 @@ class Ledger:
     def refresh(self) -> None:
         """Read what others have written since."""
         known, self._segments = self._segments, {}
-        for segment in sorted(self._folder.glob("[0-9]*.json")):
+        for segment in sorted(self._folder.glob(_SEGMENTS)):
             if segment not in known:
                 with stored(segment) as contents:
                     self.records.update((item["label"], _record(item)) for item in contents["records"])
@@ -118,6 +120,13 @@ class Ledger:
         self.changed = True
         return True
 
+    def annotate(self, records: Iterable[Record]) -> bool:
+        """As `commit`, for what is no change to the user."""
+        changed = self.changed
+        is_new = self.commit(records)
+        self.changed = changed
+        return is_new
+
     def _write(self, news: dict[str, Record], totals: dict[str, Any]) -> None:
         """Folding keeps the files few, and keeps a reader from parsing each task's whole history."""
         superseded = sum(self._segments.values()) + len(news) - len(self.records.keys() | news.keys())
@@ -130,6 +139,10 @@ class Ledger:
             folded.unlink()
             del self._segments[folded]
         self._segments[segment] = len(records)
+
+
+def has_records(folder: Path) -> bool:
+    return any(folder.glob(_SEGMENTS))
 
 
 def store(path: Path, contents: dict[str, Any]) -> None:

@@ -11,8 +11,8 @@ from typing import Any
 
 from ..engines.builds import read_app
 from ..errors import RoostError
-from ..shipping import File, Shipment
-from ..spec.campaigns import Campaign
+from ..shipping import File, Shipment, dangling_text
+from ..spec.campaigns import Campaign, Input
 from ..spec.fields import IDENTIFIER
 from ..spec.tables import read_table
 from ..spec.tasks import MOST_TASKS, Expansion, Task
@@ -73,11 +73,10 @@ def given_to(task: Task, campaign: Campaign, shipment: Shipment, *, render: bool
         if not shipment.has(source.path):
             continue
         where = f"{campaign.where}.inputs"
-        if lacking := _lacking(source.path, source.link, shipment, where):
+        if lacking := _lacking(source, shipment, where):
             return Given(lacking=lacking)
         if source.link:
-            links[name] = source.path
-            digests[name] = shipment.stamp(source.path, where)
+            links[name] = digests[name] = source.path  # its contents are a part of the key by themselves
         else:
             found, digests[name] = shipment.placed(source.path, name, f"{where} of {task.label}")
             files.append(found)
@@ -90,14 +89,21 @@ def given_to(task: Task, campaign: Campaign, shipment: Shipment, *, render: bool
     return Given(ChainMap(*reversed(files)), texts, links, {**digests, **texts})
 
 
-def _lacking(path: str, link: bool, shipment: Shipment, where: str) -> str | None:
+def _lacking(source: Input, shipment: Shipment, where: str) -> str | None:
     """One subject's missing data fails that task alone. A missing file of the project is a mistake, and raises."""
-    if not os.path.isabs(path):
-        return None
+    path = source.path
     lacking: dict[str, str] = shipment.listing.setdefault("lacking", {})
-    if path not in lacking and path not in shipment.listing.get("stamps" if link else "data", ()):
-        try:
-            (shipment.stamp if link else shipment.data)(path, where)
-        except (RoostError, OSError) as error:
-            lacking[path] = str(error)
-    return lacking.get(path)
+    if path in lacking:
+        return lacking[path]
+    try:
+        if source.link:
+            dangling = None if shipment.link(path, where) else path
+        else:
+            if path not in shipment.listing.get("data", ()):
+                shipment.data(path, where)
+            dangling = shipment.dangling("data", path)
+    except (RoostError, OSError) as error:
+        if not os.path.isabs(path):
+            raise
+        return lacking.setdefault(path, str(error))
+    return dangling and f"{where}: {dangling_text(dangling)}"

@@ -14,6 +14,7 @@ from functools import cached_property
 from typing import Any
 
 from ..disk import write_text
+from ..errors import RoostError, listing
 from ..home import Workspace
 from ..shipping import Shipment
 from ..spec.project import Project, parse_project
@@ -78,6 +79,17 @@ def read_order(workspace: Workspace, campaign: str) -> Order:
 
 def write_order(workspace: Workspace, campaign: str, order: Order) -> None:
     store(workspace.ledger(campaign) / "order.json", asdict(order))
+
+
+def refuse_to_leave_behind(campaigns: Collection[str], workspace: Workspace) -> None:
+    """These are under way, and not in this run. Its follower cannot carry on what format 1 has ordered."""
+    wishes = {name: read_order(workspace, name).wish for name in campaigns}
+    earlier = {wish for wish in set(wishes.values()) if "tracked" not in Wish.kept(wish, workspace).shipment.listing}
+    if names := sorted(name for name, wish in wishes.items() if wish in earlier):
+        raise RoostError(
+            f"roost_only: expected every campaign that an earlier Roost has left under way, found {listing(names)} "
+            "left out. Include it in this one run, wait for its end, or cancel it. Nothing was changed."
+        )
 
 
 def await_closing(workspace: Workspace, campaigns: Collection[str], seconds: float) -> None:

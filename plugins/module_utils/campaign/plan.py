@@ -10,6 +10,8 @@ from ..errors import counted
 from ..results.problems import Problem
 from ..schedulers.base import Job, JobState
 from .blame import Blame, blame
+from .keys import PARENT_ATTEMPTS, PARENTS
+from .keys import what_changed as what_changed
 from .ledger import Record, State
 from .orders import Order
 from .packing import others_fit, to_avoid
@@ -40,7 +42,7 @@ def match_records(wanted: Wanted, families: Mapping[str, Family], records: Mappi
         family, record = families[label], records.get(label)
         key = None
         if family.state == "ready" and not goal.given.lacking:
-            key = {**goal.key, "parents": family.digest} if family.digest else goal.key
+            key = _key(goal, family, record)
         counts = record is not None and (record.key == key or (keeps_stale and _is_worth_keeping(record, goal)))
         left_out = label in wanted.campaign.exclude or family.state == "excluded"
         standings[label] = Standing(goal, family, key, record if counts and not left_out else None)
@@ -74,9 +76,18 @@ def plan(
     return decided
 
 
-def what_changed(key: Mapping[str, str], earlier: Mapping[str, str]) -> str:
-    parts = [part for part in {**key, **earlier} if key.get(part) != earlier.get(part)]
-    return f"{' and '.join(parts)} changed"
+def _key(goal: Goal, family: Family, record: Record | None) -> dict[str, str]:
+    """A parent that runs again may rewrite files that its child names. That counts where tasks are known to write."""
+    if not family.digest:
+        return goal.key
+    key = {**goal.key, PARENTS: family.digest}
+    if not goal.paths:
+        return key
+    if record and not goal.shares_output and PARENT_ATTEMPTS in record.key:
+        as_it_ran = {**key, PARENT_ATTEMPTS: record.key[PARENT_ATTEMPTS]}
+        if as_it_ran == record.key:
+            return as_it_ran
+    return {**key, PARENT_ATTEMPTS: family.attempts}
 
 
 def _is_worth_keeping(record: Record, goal: Goal) -> bool:
@@ -102,7 +113,7 @@ def _assess(
     elif standing.key is None:
         pass
     elif record is None:
-        standing.start = Start(what_changed(standing.key, latest.key) if latest else "new")
+        standing.start = Start(what_changed(standing.key, latest.key, wanted.changed_files) if latest else "new")
     elif record.state is not State.DELIVERED:
         standing.start = next_attempt(record, wanted, blamed, slots)
         if standing.start is None:
@@ -136,7 +147,7 @@ def _withdrawal(
     """A job that has started is left to finish if any of its tasks is still wanted."""
     if job.state is JobState.LEAVING:
         return None
-    reasons = [_why_unwanted(record, standings.get(record.label)) for record in pack]
+    reasons = [_why_unwanted(record, standings.get(record.label), wanted) for record in pack]
     reason = next(filter(None, reasons), None)
     if all(reasons) or any(reason == CANCELLED.detail for reason in reasons):
         return Withdrawal(Problem("withdrawn", reason or ""), even_running=True)
@@ -166,14 +177,14 @@ def _could_avoid_more(record: Record, wanted: Wanted, blamed: Blame, slots: Slot
     return others_fit(to_avoid(wanted, blamed.bad, record.tried), slots(), request)
 
 
-def _why_unwanted(record: Record, standing: Standing | None) -> str | None:
+def _why_unwanted(record: Record, standing: Standing | None, wanted: Wanted) -> str | None:
     if standing is None or standing.state == "excluded":
         return "no longer in the campaign"
     if standing.problem == CANCELLED:
         return CANCELLED.detail
     if standing.key is None:
         return "its parents or inputs are no longer there"
-    return None if standing.key == record.key else what_changed(standing.key, record.key)
+    return None if standing.key == record.key else what_changed(standing.key, record.key, wanted.changed_files)
 
 
 def _held(job: Job) -> Problem:

@@ -22,6 +22,7 @@ from ..spec.campaigns import Campaign
 from . import follower
 from .advance import Progress
 from .course import Course
+from .fingerprints import are_as_seen
 from .materials import read_rows, template_texts
 from .orders import Wish
 from .outlook import ledger_stamp
@@ -31,7 +32,7 @@ from .wanted import want_without_tasks
 
 # Neither time nor a change in the pool gives these another attempt.
 _OWN_FAULTS = ("error", "exit_status", "missing_output", "wrong_result", "forbidden_output", "variable_not_saved")
-_READ_FOR_A_TASK = {"files": Shipment.file, "data": Shipment.data, "stamps": Shipment.stamp}
+_READ_FOR_A_TASK = {"files": Shipment.file, "data": Shipment.data, "links": Shipment.link}
 
 
 def keep(progress: Progress, outcome: Mapping[str, Any], home: Home, workspace: Workspace) -> None:
@@ -51,6 +52,7 @@ def keep(progress: Progress, outcome: Mapping[str, Any], home: Home, workspace: 
     }
     body = {
         "read": _read_here(wish.shipment),
+        "tracked": wish.shipment.listing["tracked"],
         "outputs": [_outputs(course) for course in courses],
         "editions": {name: edition(summaries[name], rows) for name, rows in outcome["rows"].items()},
         "outcome": {**outcome, "campaigns": summaries, "rows": dict.fromkeys(summaries)},
@@ -81,8 +83,10 @@ def recall(
             if follower.appointed(workspace) or head["ledgers"] != ledger_stamp(workspace, workspace.campaigns()):
                 return None
             body = json.loads(stream.readline())
-            if _wants_the_same(wish, campaigns, head, body["read"], home, workspace) and all(
-                _are_intact(**outputs) for outputs in body["outputs"]
+            if (
+                _wants_the_same(wish, campaigns, head, body["read"], home, workspace)
+                and are_as_seen(body["tracked"], wish.shipment)
+                and all(_are_intact(**outputs) for outputs in body["outputs"])
             ):
                 outdated = {name for name, noted in body["editions"].items() if reported.get(name) != noted}
                 lines = {name: stream.readline() for name in body["editions"]} if outdated else {}
@@ -129,7 +133,8 @@ def _read_here(shipment: Shipment) -> dict[str, list[str]]:
 
 
 def _listing_digest(shipment: Shipment) -> str:
-    return _digest([[kind, sorted(known.items())] for kind, known in sorted(shipment.listing.items()) if known])
+    kinds = sorted(kind for kind, known in shipment.listing.items() if known and kind != "tracked")
+    return _digest([[kind, sorted(shipment.listing[kind].items())] for kind in kinds])
 
 
 def _digest(value: object) -> str:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+from ..disk import digest
 from ..results.problems import Problem
 from .ledger import Record
 from .wanted import Goal
@@ -36,6 +38,11 @@ class Family:
     digest: str | None = None
     problem: Problem | None = None
     tolerated: bool = False  # blocked by failures that their campaign allows
+
+    @cached_property
+    def attempts(self) -> str:
+        """Changes whenever a parent has run again, also to the same result."""
+        return digest([parent.record and parent.record.job for each in self.parents.values() for parent in each])
 
 
 @dataclass

@@ -46,7 +46,7 @@ def submit(
 
     intents = [
         [
-            _intent(standing, job_name(tag, number), slot, len(pack), lot, batch, wanted)
+            _intent(standing, job_name(tag, number), slot, len(pack), lot, batch, wanted, ledger)
             for slot, standing in enumerate(pack)
         ]
         for number, pack in enumerate(lot.packs)
@@ -100,8 +100,10 @@ def _inheritance(
     return files, lists
 
 
-def _intent(standing: Standing, job: str, slot: int, pack: int, lot: Lot, batch: Batch, wanted: Wanted) -> Record:
-    start = standing.start or Start("new")
+def _intent(
+    standing: Standing, job: str, slot: int, pack: int, lot: Lot, batch: Batch, wanted: Wanted, ledger: Ledger
+) -> Record:
+    start, earlier = standing.start or Start("new"), ledger.records.get(standing.label)
     return Record(
         standing.label,
         State.QUEUED,
@@ -117,6 +119,7 @@ def _intent(standing: Standing, job: str, slot: int, pack: int, lot: Lot, batch:
         disk=batch.resources.disk,
         time=lot.resources.time,
         avoid=list(lot.avoid),
-        tried=[dict(earlier) for earlier in start.tried],
+        tried=[dict(failure) for failure in start.tried],
+        ran=earlier.ran if earlier else [],
         refused_since=start.refused_since,
     )

@@ -4,24 +4,31 @@ from __future__ import annotations
 
 import importlib.util
 import os
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..disk import digest
+from ..engines import toolboxes
 from ..engines.builds import Build, describe_build
 from ..engines.launch import Launch, describe_launch
 from ..errors import RoostError
 from ..home import Home, Workspace
-from ..shipping import File, Shipment
+from ..shipping import File, Shipment, dangling_text
 from ..spec.campaigns import Campaign
 from ..spec.tasks import Task
 from ..spec.values import Params
+from ..tracking.scan import LINKED, SCRIPT, Tracked, is_below
+from .keys import HELPERS, hashed_form
 from .materials import NOTHING, Given, expand, given_to
+from .named_paths import Scope, must_be_on_workers
 from .orders import Wish
+from .seeding import seed_of
 from .verdicts import failed_workers
+
+_COMPILED = "./compiled"  # before a toolbox's path, as a part of the key
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,8 @@ class Goal:
     key: dict[str, str]  # in parts, so that a change can be named; the parents' part is added once they are verified
     rules: str
     given: Given = NOTHING
+    paths: tuple[Tracked, ...] = ()  # that it names itself
+    shares_output: bool = False  # tasks have written to one of those, so a parent may hand it files that way
 
     def rules_apply_to(self, key: Mapping[str, str]) -> bool:
         """Rules that were filled for other arguments say nothing of a result that `recompute: never` has kept."""
@@ -49,6 +58,18 @@ class Wanted:
     results: Path
     runtime_key: str = ""
     unqualified: Mapping[str, str] = field(default_factory=dict)  # the workers that failed `qualify`, and why
+    app_paths: Sequence[Tracked] = ()
+    changed_files: Mapping[str, list[str]] = field(default_factory=dict)  # the latest, by part of the key
+
+    @property
+    def tracked(self) -> dict[str, Tracked]:
+        paths = {*self.app_paths, *(each for goal in self.goals.values() for each in goal.paths)}
+        return {each.name: each for each in sorted(paths, key=lambda each: (each not in self.app_paths, each))}
+
+    @property
+    def on_workers(self) -> list[Tracked]:
+        needed = must_be_on_workers(self.campaign.app, self.build.contents.command)
+        return [each for each in self.app_paths if each.path in needed and each.kind != SCRIPT]
 
     @property
     def points(self) -> dict[str, Params]:
@@ -56,11 +77,11 @@ class Wanted:
 
     @cached_property
     def resources(self) -> str:
-        return digest(asdict(self.campaign.resources))
+        return digest(hashed_form(self.campaign.resources))
 
     @cached_property
     def retry(self) -> str:
-        return digest(asdict(self.campaign.retry))
+        return digest(hashed_form(self.campaign.retry))
 
     @cached_property
     def identity(self) -> str:
@@ -83,9 +104,10 @@ def want_without_tasks(wish: Wish, name: str, home: Home, workspace: Workspace, 
     launch = describe_launch(app, build, shipment, home, campaign.resources.cpus, dry_run=dry_run)
     if not dry_run and not build.archive.exists():
         raise RoostError(f"The app {app.name!r} is not built from its current sources. Run the build stage.")
-    results = Path(os.path.expanduser(campaign.results_dir)) if campaign.results_dir else workspace.results(name)
     chosen = next((each.key for each in (app.runtime, *app.candidates) if each and each.name == launch.runtime), "")
-    return Wanted(campaign, {}, wish, build, launch, {}, results, chosen, failed_workers(home, chosen))
+    paths = _scope(campaign, wish, home, workspace).of_app(app, build.contents.command, shipment)
+    results = _results(campaign, workspace)
+    return Wanted(campaign, {}, wish, build, launch, {}, results, chosen, failed_workers(home, chosen), paths)
 
 
 def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bool = False) -> Wanted:
@@ -93,16 +115,23 @@ def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bo
     campaign, shipment, build, launch = wanted.campaign, wish.shipment, wanted.build, wanted.launch
     app = campaign.app
     program = [app.entry, app.init, build.contents.command, app.path]
+    scope = _scope(campaign, wish, home, workspace)
+    carried = {
+        folder: toolboxes.described(folder, shipment, workspace)
+        for folder in filter(scope.counts, toolboxes.compiled_in(app))
+    }
     shared = {
         "app": digest([app.version or build.hash, program]),
         "runtime": f"{launch.engine} {launch.release}",
         "environment": digest([app.env, app.library_path, *app.modules, *app.launcher]),
+        **{f"{_COMPILED}{folder}": each["fingerprint"] for folder, each in carried.items() if each["fingerprint"]},
+        **(_helper_parts(build) if app.command and app.version is None else {}),
     }
     can_render = not dry_run or importlib.util.find_spec("jinja2") is not None  # a bare host has no result to compare
     judges: dict[str, File] = {}
     goals = {}
     last = None
-    for task in expand(campaign, shipment).tasks():
+    for task in expand(replace(campaign, seed=seed_of(campaign, workspace)), shipment).tasks():
         if task.label in campaign.exclude:  # its files need not exist
             goals[task.label] = Goal(task, {}, "")
             continue
@@ -112,6 +141,8 @@ def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bo
             rules, reads_params = _rules_digest(task, campaign, judges)
         last = task
         given = given_to(task, campaign, shipment, render=can_render)
+        if build.contents.lacking:
+            given = Given(lacking=build.contents.lacking)
         key = {
             **shared,
             "arguments": digest([task.arguments, task.variables]),
@@ -119,8 +150,31 @@ def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bo
             "outputs": outputs,
             "seed": str(task.seed),
         }
-        goals[task.label] = Goal(task, key, digest([rules, task.params]) if reads_params else rules, given)
-    return replace(wanted, goals=goals, judges=judges)
+        paths = scope.of_task(task, given, campaign.where)
+        goals[task.label] = Goal(task, key, digest([rules, task.params]) if reads_params else rules, given, paths)
+    changed = {f"{_COMPILED}{folder}": each["changed"] for folder, each in carried.items()}
+    return with_fingerprints(replace(wanted, goals=goals, judges=judges, changed_files=changed))
+
+
+def with_fingerprints(wanted: Wanted) -> Wanted:
+    """Add to the keys what the run's first call has seen of the paths that the campaign names."""
+    if not (seen := wanted.wish.shipment.listing.get("tracked")):
+        return wanted
+
+    def complete(goal: Goal) -> Goal:
+        if not goal.key or not (wanted.app_paths or goal.paths):
+            return goal
+        found = {each: seen[each.name] for each in (*wanted.app_paths, *goal.paths) if each.name in seen}
+        given = goal.given
+        for each, facts in found.items():
+            if facts["dangling"] and each.kind == LINKED:
+                given = Given(lacking=f"{wanted.campaign.where}.inputs: {dangling_text(facts['dangling'])}")
+        key = {**goal.key, **{each.name: facts["fingerprint"] for each, facts in found.items()}}
+        shares_output = any(found[each]["has_output"] for each in goal.paths if each in found)
+        return replace(goal, key=key, given=given, shares_output=shares_output)
+
+    changed = {**wanted.changed_files, **{name: facts["changed"] for name, facts in seen.items()}}
+    return replace(wanted, goals={label: complete(goal) for label, goal in wanted.goals.items()}, changed_files=changed)
 
 
 def judges_of(task: Task, campaign: Campaign, shipment: Shipment) -> dict[str, File]:
@@ -128,9 +182,25 @@ def judges_of(task: Task, campaign: Campaign, shipment: Shipment) -> dict[str, F
     return {name: shipment.file(name, f"{campaign.where}.verify") for name in names}
 
 
+def _results(campaign: Campaign, workspace: Workspace) -> Path:
+    return Path(os.path.expanduser(campaign.results_dir)) if campaign.results_dir else workspace.results(campaign.name)
+
+
+def _scope(campaign: Campaign, wish: Wish, home: Home, workspace: Workspace) -> Scope:
+    results = {name: str(_results(each, workspace)) for name, each in wish.project.campaigns.items()}
+    own = [results[name] for name in (campaign.name, *(need.campaign for need in campaign.needs))]
+    elsewhere = (folder for folder in results.values() if not is_below(folder, str(home.root)))
+    return Scope(campaign.untracked, own, [str(home.root), *elsewhere])
+
+
+def _helper_parts(build: Build) -> dict[str, str]:
+    helpers = build.contents.helpers
+    return {HELPERS: digest(sorted(helpers)), **{f"./{name}": file.sha256[:16] for name, file in helpers.items()}}
+
+
 def _rules_digest(task: Task, campaign: Campaign, judges: Mapping[str, File]) -> tuple[str, bool]:
     """Covers all that a verdict depends on but the outputs and the parameters. Also say whether those count."""
     described: list[Any] = [campaign.fail_on_output]
     for name, rules in task.verify.items():
-        described.append([name, vars(rules), [judges[file].sha256 for file in rules.files]])
+        described.append([name, hashed_form(rules), [judges[file].sha256 for file in rules.files]])
     return digest(described), any(file.endswith(".py") for rules in task.verify.values() for file in rules.files)

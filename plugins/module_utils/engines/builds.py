@@ -7,18 +7,19 @@ import re
 import shlex
 import tarfile
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..disk import digest, replacing
 from ..errors import RoostError
 from ..home import Workspace
-from ..shipping import File, Shipment
+from ..shipping import File, Shipment, dangling_text, walk
 from ..spec.apps import App, entry_file
 from ..spec.fields import IDENTIFIER, wrong
 from ..spec.project import Project
-from . import recipes
+from ..tracking.scripts import is_code, is_script, named_by
+from . import recipes, toolboxes
 from .compiled import Compiled, read_compiled
 from .dispatcher import dispatcher_files
 from .fitting import fitting_runtime
@@ -36,6 +37,8 @@ class Contents:
     script: list[str] | None  # the words of its scripts, if the entry is one
     binary: Compiled | None = None
     dispatcher: tuple[str, ...] = ()  # Roost's own files that go with it
+    helpers: dict[str, File] = field(default_factory=dict)  # of a command's script, which are in the key by themselves
+    lacking: str | None = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def read_app(app: App, shipment: Shipment) -> Contents:
     """The controller reads only the parts with relative paths, and leaves the rest to the submit host."""
     files = shipment.code(app.source, f"{app.where}.source") if app.source and shipment.has(app.source) else {}
     script = None
-    if app.entry and shipment.has(app.source or ""):
+    if app.entry and shipment.has(app.source or "") and not shipment.dangling("code", app.source or ""):
         entry = entry_file(app, files)
         script = shipment.remembered("scripts", app.name, lambda: _script_words(entry, files))
 
@@ -66,23 +69,30 @@ def read_app(app: App, shipment: Shipment) -> Contents:
         if not os.path.isabs(name):
             found = shipment.code(name, f"{app.where}.path")
             files |= {f"roost_path/{number:03}/{inner}": file for inner, file in found.items()}
+    links = (shipment.dangling("code", name) for name in (app.source or "", *app.include, *app.path))
+    lacking = next((f"{app.where}: {dangling_text(link)}" for link in links if link), None)
     if app.binary and shipment.has(app.binary):
-        return _with_binary(app, app.binary, files, shipment)
+        return replace(_with_binary(app, app.binary, files, shipment), lacking=lacking)
     placed = [str(_place(word)) if word in loose else word for word in command]
-    return Contents(files, placed, script, None, dispatcher_files(app, files, shipment))
+    beside = shipment.remembered("helpers", app.name, lambda: _helpers(loose, shipment))
+    helpers = {place: shipment.file(name, app.where) for place, name in beside.items() if place not in files}
+    return Contents(files, placed, script, None, dispatcher_files(app, files, shipment), helpers, lacking)
 
 
 def describe_build(app: App, shipment: Shipment, workspace: Workspace, cpus: int = 1) -> Build:
     """What the app's current sources build into, whether or not that exists yet."""
     contents = read_app(app, shipment)
     own = digest({name: file.sha256 for name, file in contents.files.items()})
-    added = {name: shipment.own("worker")[name] for name in contents.dispatcher}
+    worker = shipment.own("worker")  # another release's, in a project that it stored
+    added = {**contents.helpers, **{name: worker[name] for name in contents.dispatcher if name in worker}}
     files = {**contents.files, **added}
     if not app.is_compiled:
-        archive = workspace.build(digest([own, *(file.sha256 for file in added.values())]))
+        archive = workspace.build(digest([own, *contents.helpers, *(file.sha256 for file in added.values())]))
         return Build(contents, own, files, archive, contents.binary)
 
-    recipe = recipes.recipe_of(app, files, single_thread=cpus == 1)
+    carried = [toolboxes.described(folder, shipment, workspace) for folder in toolboxes.compiled_in(app)]
+    stamps = [[each["fingerprint"], each["stamp"]] for each in carried]
+    recipe = recipes.recipe_of(app, files, stamps, single_thread=cpus == 1)
     known = shipment.remembered("compiled", recipe, lambda: _as_dict(recipes.current(recipe, workspace)))
     made = Compiled(**known) if known else None
     return Build(contents, own, files, recipes.archive_of(recipe, made, workspace), made, recipe)
@@ -177,6 +187,23 @@ def _project_files(command: list[str], sources: dict[str, File], shipment: Shipm
         for word in candidates
         if (word == command[0] and "/" in word) or (shipment.folder and os.path.isfile(shipment.folder / word))
     ]
+
+
+def _helpers(words: list[str], shipment: Shipment) -> dict[str, str]:
+    """The code that a command's scripts name beside themselves: each file of the project, by its place in the app."""
+    found = {}
+    for word in words if shipment.folder else ():
+        script = shipment.locate(word, word)
+        for named in sorted(map(Path, named_by(str(script)))):
+            for path in walk(named, shipment.skip) if named.is_dir() else [named]:
+                if (
+                    path.is_file()
+                    and path.resolve() not in shipment.skip
+                    and (is_code(path.name) or is_script(str(path)))
+                ):
+                    inner = path.relative_to(script.parent)
+                    found[str(_place(word).parent / inner)] = str(Path(word).parent / inner)
+    return found
 
 
 def _script_words(entry: str, files: dict[str, File]) -> list[str] | None:

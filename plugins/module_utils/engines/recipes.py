@@ -16,12 +16,13 @@ from .compiled import Compiled
 EXECUTABLE = "roost_app"
 
 
-def recipe_of(app: App, files: Mapping[str, File], *, single_thread: bool) -> str:
+def recipe_of(app: App, files: Mapping[str, File], toolboxes: object, *, single_thread: bool) -> str:
     """The entry is named at run time, so apps with the same sources share a build, unless one has its own trial."""
     trial = None if app.smoke is None else [app.entry, app.argument_style, app.smoke]
     sources = {name: file.sha256 for name, file in files.items()}
     pinned = app.runtime.name if app.runtime and app.is_pinned else None  # it may need another MATLAB than the rest
-    return digest([sources, app.toolboxes, app.init, app.mcc_options, app.version, trial, pinned, single_thread])
+    settings = [app.toolboxes, app.init, app.mcc_options, app.version]
+    return digest([sources, toolboxes, settings, trial, pinned, single_thread])
 
 
 def archive_of(recipe: str, made: Compiled | None, workspace: Workspace) -> Path:

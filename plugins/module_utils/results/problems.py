@@ -75,6 +75,7 @@ REMEDIES = {
     "misplaced_ranks": "Remove {app}.launcher or its own mapping, or mend {campaign}.resources.ranks_per_node.",
     "pinned_ranks": "Remove the binding from {app}.launcher or {app}.env. If it is the site's, tell its administrator.",
     "too_many_threads": "Raise {campaign}.resources.cpus, or lower the program's threads, as in {app}.env.",
+    "input_rewritten": "That counts as no change. If the change was yours, touch the file, and run again.",
     "stale": "Set {campaign}.recompute to changed to run them again.",
     "relabelled": 'Set {campaign}.label to the earlier form, such as "subject={{subject}}", to keep their results.',
 }

@@ -54,10 +54,11 @@ class Campaign:
     params: dict[str, Any] = field(default_factory=dict)
     label: Any = None
     exclude: dict[str, str] = field(default_factory=dict)
-    seed: int = 0
+    seed: int | None = None  # None stands for its name
     args: list[Any] = field(default_factory=list)
     inputs: dict[str, Input] = field(default_factory=dict)
     templates: dict[str, str] = field(default_factory=dict)
+    untracked: list[str] = field(default_factory=list)
     needs: list[Need] = field(default_factory=list)
     outputs: list[Any] = field(default_factory=list)
     returns: list[str] = field(default_factory=list)
@@ -146,6 +147,7 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
     "args": fields.list_of(values.template),
     "inputs": fields.mapping_of(fields.text, _input),
     "templates": fields.mapping_of(fields.text, fields.text),
+    "untracked": fields.list_of(fields.absolute_path),
     "needs": fields.list_of(_need),
     "outputs": fields.list_of(_name_pattern),
     "returns": fields.list_of(fields.identifier),

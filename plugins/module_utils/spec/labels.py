@@ -35,7 +35,7 @@ def explicit_label(pattern: Any, params: Params, where: str) -> str:
     return label
 
 
-def seeds(seed: int, labels: Iterable[str]) -> dict[str, int]:
+def seeds(seed: int | str, labels: Iterable[str]) -> dict[str, int]:
     """A different seed for each label. Of two that would share one, the later in the alphabet takes the next."""
     taken: dict[int, str] = {}
     for label in sorted(labels):

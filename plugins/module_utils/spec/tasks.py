@@ -82,7 +82,8 @@ class Expansion:
         return self._make(first.values())
 
     def _make(self, labels: Collection[str]) -> list[Task]:
-        seed_of = seeds(self._campaign.seed, labels)
+        campaign = self._campaign
+        seed_of = seeds(f"campaign {campaign.name}" if campaign.seed is None else campaign.seed, labels)
         return [self._maker.task(label, self.points[label], seed_of[label]) for label in labels]
 
 

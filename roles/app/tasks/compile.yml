@@ -3,6 +3,7 @@
   roost.matlab.compiler_info:
     roots: "{{ [__app_matlab] | flatten | select }}"
     likely: "{{ __app_outcome['likely_matlabs'] }}"
+    toolboxes: "{{ __app_outcome['toolboxes'] }}"
   delegate_to: "{{ roost_build_host }}"
   become: "{{ __app_build_become }}"
   become_user: "{{ roost_run_as }}"
@@ -14,6 +15,7 @@
     home: "{{ __roost_home }}"
     project: "{{ __roost_project }}"
     matlabs: "{{ __app_found['matlabs'] | default([]) }}"
+    toolboxes: "{{ __app_found['toolboxes'] | default(omit) }}"
     build_host: "{{ roost_build_host }}{{ ' (which is unreachable)' if __app_found is unreachable else '' }}"
   become: "{{ __roost_become }}"
   become_user: "{{ roost_run_as }}"

@@ -1,0 +1,72 @@
+"""The parts of a task's key, and the digests of its settings. A release may add to either, and outdates nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import MISSING, fields
+from typing import Any
+
+from ..errors import listing
+from ..spec.resources import Resources, Retry
+from ..spec.rules import Rules
+from ..tracking.scan import path_of
+
+Key = Mapping[str, str]
+
+PARENTS = "parents"
+PARENT_ATTEMPTS = "parents' attempts"
+HELPERS = "helpers"
+
+# The fields that format 1 hashed. They count always, and any other only when it is set.
+_ALWAYS_HASHED = {
+    Resources: (
+        *("cpus", "memory", "memory_is_per_cpu", "disk", "time", "gpus", "gpu_type", "account", "partition", "qos"),
+        *("constraint", "reservation", "exclusive", "email", "only_on", "pool", "ranks", "ranks_per_node"),
+        *("htcondor", "slurm"),
+    ),
+    Retry: ("attempts", "max_memory", "max_time"),
+    Rules: ("variables", "reference", "check", "collect", "rtol", "atol", "max_size", "timeout"),
+}
+
+
+def hashed_form(settings: Resources | Retry | Rules) -> dict[str, Any]:
+    always = next(names for kind, names in _ALWAYS_HASHED.items() if isinstance(settings, kind))
+    form = {}
+    for field in fields(settings):
+        default = field.default if field.default_factory is MISSING else field.default_factory()
+        if (value := getattr(settings, field.name)) != default or field.name in always:
+            form[field.name] = value
+    return form
+
+
+def named_paths(key: Key) -> list[str]:
+    """The absolute paths whose contents are in this key."""
+    return [path_of(part) for part in key if part.startswith("/")]
+
+
+def is_adoptable(part: str) -> bool:
+    """Whether a key may gain or lose this part and still stand for the same work."""
+    return part.startswith(("/", "./")) or part in (PARENT_ATTEMPTS, HELPERS)
+
+
+def adopted(stored: Key, wanted: Key) -> dict[str, str]:
+    """The stored key with the parts that it lacks, and without those that no longer count.
+
+    It stays as it is if it is of other work. The parents' parts stay while those are not known.
+    """
+    parts = {*stored, *wanted}
+    if any(stored.get(part) != wanted.get(part) for part in parts if not is_adoptable(part) and part != PARENTS):
+        return dict(stored)
+    kept = {*wanted, PARENTS, *(() if PARENTS in wanted else [PARENT_ATTEMPTS])}
+    new = {part: value for part, value in wanted.items() if is_adoptable(part)}
+    return {**new, **{part: value for part, value in stored.items() if part in kept}}
+
+
+def what_changed(key: Key, earlier: Key, files: Mapping[str, Collection[str]] = {}) -> str:
+    """`files` has those that last changed in each tracked part."""
+    parts = [part for part in {**key, **earlier} if key.get(part) != earlier.get(part)]
+    plain = [part for part in parts if not is_adoptable(part)]
+    altered = [part for part in parts if is_adoptable(part) and part in key and part in earlier]
+    paths = [path for part in altered if "/" in part for path in files.get(part) or [path_of(part).removeprefix("./")]]
+    named = [*plain, *([listing(dict.fromkeys(paths), 3)] if paths else [])]
+    return f"{' and '.join(named or altered or parts)} changed"

@@ -1,0 +1,66 @@
+"""The toolboxes that are compiled into an app. They lie on the build host, which the build stage alone can ask."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ..disk import digest, write_text
+from ..home import Workspace
+from ..shipping import Shipment
+from ..spec.apps import App
+from ..tracking.changes import MOST_NAMED, Reader
+from ..tracking.scan import FOLDER, Tracked, scan
+
+_KIND = "toolboxes"
+
+
+def compiled_in(app: App) -> list[str]:
+    """A `version` stands for them."""
+    return app.toolboxes if app.is_compiled and app.version is None else []
+
+
+def contents(folders: Iterable[str]) -> dict[str, dict[str, str]]:
+    """On the build host: what each file of each folder holds."""
+    reader = Reader(math.inf)
+    scans = {folder: scan(Tracked(folder.rstrip("/"))) for folder in folders}
+    return {
+        folder: {path: reader.contents(path, each) for path, each in found.items() if each.kind != FOLDER}
+        for folder, found in scans.items()
+    }
+
+
+def note(found: Mapping[str, dict[str, str]], shipment: Shipment, workspace: Workspace, *, dry_run: bool) -> None:
+    """Keep what the build host has said, for the later stages."""
+    known, news = _read(workspace), {}
+    for folder, files in found.items():
+        if files != (earlier := known.get(folder, {}).get("files")):
+            changed = sorted({path for path, contents in files.items() ^ (earlier or files).items()})
+            news[folder] = {"files": files, "changed": changed[:MOST_NAMED]}
+            shipment.listing.setdefault(_KIND, {})[folder] = _described(folder, news[folder], shipment)
+    if news and not dry_run:
+        write_text(workspace.tracked / f"{_KIND}.json", json.dumps({**known, **news}))
+
+
+def described(folder: str, shipment: Shipment, workspace: Workspace) -> dict[str, Any]:
+    """Its `fingerprint` on the build host, the files that last `changed` there, and a `stamp` of it on this host.
+
+    With the stamp, a run that skips the build stage does not use a build of a toolbox that has changed since.
+    """
+    return shipment.remembered(_KIND, folder, lambda: _described(folder, _read(workspace).get(folder), shipment))
+
+
+def _described(folder: str, noted: Mapping[str, Any] | None, shipment: Shipment) -> dict[str, Any]:
+    here = shipment.scan(Tracked(folder.rstrip("/"))) or {}
+    return {
+        "fingerprint": noted and digest(noted["files"]),
+        "changed": noted["changed"] if noted else [],
+        "stamp": digest([[path, each.size, each.mtime] for path, each in here.items() if each.kind != FOLDER]),
+    }
+
+
+def _read(workspace: Workspace) -> dict[str, Any]:
+    path = workspace.tracked / f"{_KIND}.json"
+    return dict(json.loads(path.read_bytes())) if path.exists() else {}

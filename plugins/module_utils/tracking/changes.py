@@ -1,0 +1,192 @@
+"""Comparing a scan with what was last seen, and telling the tasks' own writes from changes of their input.
+
+No file system says who wrote a file, so the time of a change decides. docs/tracking.md gives the rules.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from ..disk import digest, file_digest
+from .activity import Activity, Attempts
+from .scan import FILE, FOLDER, Scan, Stat
+from .scripts import is_code
+
+LARGEST_READ = 1 << 24  # bytes. A larger file counts by its size and time
+MOST_NAMED = 20  # changed files of one path, that are kept for messages
+_READ_A_RUN = 1 << 30  # of files that are new, after which the others do too
+_DELETED = "deleted"
+_READ = "sha256 "
+
+
+class Entry(NamedTuple):
+    """One file or folder, as it was last seen."""
+
+    stamp: str  # while this is the same, it is not looked at
+    contents: str
+    counted: str | None  # what stands for it in the fingerprint: its contents before tasks wrote to it, if any
+    inode: int = 0
+    suspected: bool = False  # its last change may have been a task's
+    hidden: bool = False  # with all the others, as when a disk is not mounted
+
+
+Entries = dict[str, Entry]
+
+
+@dataclass
+class Comparison:
+    entries: Entries
+    changed: list[str] = field(default_factory=list)  # by somebody else
+    rewritten: list[str] = field(default_factory=list)  # inputs that tasks have altered
+    undecided: bool = False  # some changes may be those of tasks that are still running
+
+
+class Reader:
+    """Says what a file holds, reading only as much in one run as is quick."""
+
+    def __init__(self, allowance: float = _READ_A_RUN) -> None:
+        self._left = allowance
+
+    def contents(self, path: str, found: Stat, *, was_read: bool = False) -> str:
+        if found.sha256:
+            return _READ + found.sha256[:32]
+        if found.kind == FILE and found.size <= LARGEST_READ and (was_read or self._left > 0):
+            self._left -= found.size
+            with suppress(OSError):
+                return _READ + file_digest(Path(path))[:32]
+        return _unread(found)
+
+
+def fingerprint(entries: Mapping[str, Entry]) -> str:
+    return digest({path: entry.counted for path, entry in entries.items() if entry.counted and not entry.hidden})
+
+
+def has_output(entries: Mapping[str, Entry]) -> bool:
+    """Whether tasks have written here."""
+    return any(entry.contents not in (entry.counted, FOLDER) for entry in entries.values())
+
+
+def compare(
+    known: Entries | None, found: Scan, top: str, activity: Callable[[], Activity], reader: Reader
+) -> Comparison:
+    """At first sight, with nothing `known`, everything is input."""
+    result = Comparison({})
+    altered: dict[str, Stat] = {}
+    for path, change in _differences(known or {}, found, top, result.entries, reader):
+        earlier = (known or {}).get(path)
+        if known is None or (earlier and earlier.counted and not earlier.hidden and _is_never_output(path, earlier)):
+            _count(path, change, result, top, reader)
+        elif earlier and earlier.counted and not earlier.hidden:
+            altered[path] = change
+        elif any(attempts.ended_made(change) for attempts in _makers(path, change, top, activity())):
+            result.entries[path] = Entry(_stamp(change), _unread(change), None, change.inode)
+        elif any(attempts.running_made(change) for attempts in _makers(path, change, top, activity())):
+            result.undecided = True
+        else:
+            _count(path, change, result, top, reader)
+    if altered:
+        _judge_altered(altered, result, top, activity(), reader)
+    if known and all(path == top for path in found):
+        hidden = {path: entry._replace(hidden=True) for path, entry in known.items() if path not in result.entries}
+        result.entries |= hidden
+    return result
+
+
+def _differences(known: Entries, found: Scan, top: str, entries: Entries, reader: Reader) -> Iterator[tuple[str, Stat]]:
+    """What is new, altered or deleted, each with the time of that. `entries` gets what holds until that is judged."""
+    arrived: dict[str, int] = {}  # a folder that is moved into place brings files with older times
+    for path, now in found.items():
+        earlier, since = known.get(path), arrived.get(os.path.dirname(path), 0)
+        if now.kind == FOLDER:
+            arrived[path] = max(since, 0 if earlier and earlier.inode == now.inode else now.ctime)
+        if now.kind == FOLDER and path != top and not (earlier and earlier.counted):
+            entries[path] = Entry("", FOLDER, None, now.inode)  # only its files count
+        elif earlier and earlier.stamp == _stamp(now):
+            entries[path] = earlier._replace(hidden=False) if earlier.hidden else earlier
+        elif earlier and earlier.contents == _as_before(path, now, earlier, top, reader):
+            entries[path] = earlier._replace(stamp=_stamp(now), inode=now.inode, hidden=False)
+        else:
+            if earlier and not earlier.hidden:
+                entries[path] = earlier
+            yield path, now._replace(ctime=max(now.ctime, since))
+    for path in known.keys() - found.keys():
+        if (earlier := known[path]).counted and not earlier.hidden:
+            entries[path] = earlier
+            if earlier.contents != _DELETED:
+                yield path, Stat(_DELETED, 0, 0, _folder_changed_at(path, found), 0)
+
+
+def _judge_altered(altered: Scan, result: Comparison, top: str, activity: Activity, reader: Reader) -> None:
+    """Code that alters its input does so in every task. So the change is not theirs if a later one altered nothing."""
+    suspects = {
+        path: [each for each in activity.naming(path) if each.delivered_made(change) or each.running_made(change)]
+        for path, change in altered.items()
+    }
+    latest: dict[Attempts, int] = {}
+    for path, change in altered.items():
+        for attempts in suspects[path]:
+            latest[attempts] = max(latest.get(attempts, 0), change.ctime)
+    for path, change in altered.items():
+        earlier = result.entries[path]
+        likely = [each for each in suspects[path] if earlier.suspected or not each.any_began_after(latest[each])]
+        if any(attempts.delivered_made(change) for attempts in likely):
+            result.entries[path] = earlier._replace(stamp=_stamp(change), contents=_unread(change), inode=change.inode)
+            result.rewritten.append(path)
+        elif likely:
+            result.undecided = True
+        else:
+            _count(path, change, result, top, reader, suspected=bool(suspects[path]))
+
+
+def _makers(path: str, change: Stat, top: str, activity: Activity) -> list[Attempts]:
+    """Tasks also write beside what they name. What is itself named so must have been there for all that name it."""
+    naming = activity.naming(path)
+    if path == top and not all(attempts.all_began_after(change.ctime) for attempts in naming):
+        return naming
+    return [*naming, activity.below(os.path.dirname(path))]
+
+
+def _count(path: str, now: Stat, result: Comparison, top: str, reader: Reader, *, suspected: bool = False) -> None:
+    earlier = result.entries.pop(path, None)
+    result.changed.append(path)
+    if now.kind != _DELETED:
+        was_read = earlier is not None and earlier.contents.startswith(_READ)
+        contents = _with_target(reader.contents(path, now, was_read=was_read), path, now, top)
+        result.entries[path] = Entry(_stamp(now), contents, contents, now.inode, suspected)
+
+
+def _as_before(path: str, now: Stat, earlier: Entry, top: str, reader: Reader) -> str:
+    """Its contents, in the form that `earlier` has."""
+    if not earlier.contents.startswith(_READ):
+        return _unread(now)
+    return _with_target(reader.contents(path, now, was_read=True), path, now, top)
+
+
+def _is_never_output(path: str, earlier: Entry) -> bool:
+    return is_code(path) or earlier.contents.startswith(FOLDER)
+
+
+def _with_target(contents: str, path: str, now: Stat, top: str) -> str:
+    return f"{contents} {now.target}" if path == top and now.target and contents.startswith(_READ) else contents
+
+
+def _unread(found: Stat) -> str:
+    facts = (found.size, found.mtime) if found.kind == FILE else ()
+    return " ".join(map(str, (found.kind, *facts, found.target))).rstrip()
+
+
+def _stamp(found: Stat) -> str:
+    return f"{found.size} {found.mtime} {found.ctime} {found.target}" if found.kind == FILE else _unread(found)
+
+
+def _folder_changed_at(path: str, found: Scan) -> int:
+    """A deletion shows only in the time of the nearest folder that is left."""
+    while (path := os.path.dirname(path)) not in found:
+        with suppress(OSError):
+            return os.stat(path).st_ctime_ns
+    return found[path].ctime

@@ -1,0 +1,114 @@
+"""Listing the files that tasks read in place, without reading them."""
+
+from __future__ import annotations
+
+import fnmatch
+import glob
+import os
+import re
+import stat
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from ..disk import digest
+from ..errors import RoostError
+from .scripts import helpers_of
+
+MOST_FILES = 1_000_000
+FILE, FOLDER, DANGLING = "file", "folder", "dangling"
+PLAIN, SCRIPT, LINKED = "", "script", "linked"  # a script stands for the helpers beside it; a linked input is not read
+
+# What version control, editors, file managers and Roost itself leave in a folder.
+IGNORED = (
+    *(".git", ".svn", ".hg", "__pycache__", ".ipynb_checkpoints", ".DS_Store", "Thumbs.db", ".nfs*", ".snapshot"),
+    *("*~", "*.asv", "#*#", ".#*", ".*.sw?", "octave-workspace", "*roost.yml", "roost-reports"),
+)
+_IGNORED = re.compile("|".join(map(fnmatch.translate, IGNORED)))
+_OF_A_REPORT = {"summary.json", "tasks.csv", "report.html"}
+
+
+class Tracked(NamedTuple):
+    """A file, folder or pattern that a project names by its absolute path."""
+
+    path: str
+    without: tuple[str, ...] = ()  # what is left out below it
+    kind: str = PLAIN
+
+    @property
+    def name(self) -> str:
+        """Its part of a key. Other settings make it another part, which is adopted, and so outdates nothing."""
+        return f"{self.path}\n{digest(self)}" if self.without or self.kind else self.path
+
+    @property
+    def top(self) -> str:
+        return os.path.dirname(self.path) if self.kind == SCRIPT else self.path
+
+
+def path_of(name: str) -> str:
+    return name.partition("\n")[0]
+
+
+class Stat(NamedTuple):
+    kind: str
+    size: int
+    mtime: int  # ns, as is ctime
+    ctime: int
+    inode: int
+    target: str = ""  # where it really is, if it is reached through a link
+    sha256: str = ""  # only from another host, since it cannot be read later
+
+
+Scan = dict[str, Stat]  # by absolute path, each folder before its contents
+
+
+def scan(tracked: Tracked) -> Scan:
+    """Empty if nothing is there."""
+    if tracked.kind == SCRIPT:
+        roots = helpers_of(tracked.path)
+    elif "*" in tracked.path and not os.path.lexists(tracked.path):
+        roots = sorted(glob.glob(tracked.path))
+    else:
+        roots = [tracked.path]
+    found: Scan = {}
+    for root in roots:
+        for path, facts in _visit(root, os.path.realpath(root), (), tracked.without):
+            found[path] = facts
+            if len(found) > MOST_FILES:
+                raise RoostError(
+                    f"{tracked.path}: expected at most {MOST_FILES:,} files in a folder that a task names, found "
+                    "more. Name a smaller one, or list it in the campaign's untracked."
+                )
+    return found
+
+
+def is_below(path: str, folder: str) -> bool:
+    """Or is that folder itself."""
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
+def is_left_out(path: str, without: Collection[str]) -> bool:
+    return path in without or bool(_IGNORED.match(os.path.basename(path)))
+
+
+def _visit(path: str, real: str, above: tuple[str, ...], without: Collection[str]) -> Iterator[tuple[str, Stat]]:
+    try:
+        found = own = os.lstat(path)
+    except OSError:
+        return
+    if stat.S_ISLNK(own.st_mode):
+        real = os.path.realpath(path)
+        try:
+            found = os.stat(path)
+        except OSError:
+            yield path, Stat(DANGLING, 0, own.st_mtime_ns, own.st_ctime_ns, own.st_ino, real)
+            return
+    times = (found.st_mtime_ns, max(found.st_ctime_ns, own.st_ctime_ns))
+    target = "" if real == path else real
+    if stat.S_ISREG(found.st_mode):
+        yield path, Stat(FILE, found.st_size, *times, found.st_ino, target)
+    elif stat.S_ISDIR(found.st_mode) and real not in above:
+        yield path, Stat(FOLDER, 0, *times, found.st_ino, target)
+        names = sorted(os.listdir(path)) if os.access(path, os.R_OK | os.X_OK) else []
+        for name in () if above and _OF_A_REPORT.issubset(names) else names:
+            if not is_left_out(inner := f"{path}/{name}", without):
+                yield from _visit(inner, f"{real}/{name}", (*above, real), without)

@@ -1,0 +1,258 @@
+"""Whatever a project names is in the key, and what its tasks write there is not."""
+
+import os
+import re
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.doubles import Matlab, make_runtime
+from tests.support import SUBMIT, run, wait_for
+
+
+@pytest.fixture
+def data(site):
+    """A folder that the submit host and the workers see, and may write to."""
+    folder = Path(tempfile.mkdtemp(dir=site.folder))
+    folder.chmod(0o777)
+    return folder
+
+
+def write(path, text, mode=0o666):
+    if not path.parent.exists():
+        path.parent.mkdir(parents=True)
+        path.parent.chmod(0o777)
+    path.write_text(text)
+    path.chmod(mode)
+    return path
+
+
+def out(study, label="main", campaign="first"):
+    return (study.results_of(campaign) / label / "out").read_text().strip()
+
+
+def does_nothing(study):
+    study.new_starts()
+    return (study.run().succeeded().changed, study.new_starts()) == (0, [])
+
+
+def reruns(study, file):
+    """The tasks that a run starts, which must name this file."""
+    assert f"{file} changed" in study.run().succeeded().output
+    return study.new_starts()
+
+
+def test_a_toolbox_a_library_and_arguments_at_any_depth(journalled, data):
+    study = journalled
+    toolbox = write(data / "toolbox/sub/gain.m", "function g = gain()\ng = 2;\nend\n")
+    library = write(data / "lib/libx.so.1", "one")
+    files = {name: write(data / f"{name}/v.txt", text) for name, text in {"a": "1", "b": "5", "atlas": "0"}.items()}
+    write(study.folder / "src/scale.m", "function y = scale(s)\ny = gain() * load([s.in{2} '/v.txt']);\nend\n")
+    write(study.folder / "rows.csv", f"id,where\na,{data}/a\nb,{data}/b\n")
+    app = {"source": "src", "entry": "scale", "path": [str(data / "toolbox")], "library_path": [str(data / "lib")]}
+    study.settings["roost_apps"]["step"] = app
+    study.campaign.update(table="rows.csv", label="{id}", returns=["y"], collect=["y"], pack=2)
+    study.campaign.update(args=[{"in": [1, "{where}"], "atlas": str(files["atlas"])}], untracked=[str(data / "atlas")])
+
+    def submitted():
+        output = study.run().succeeded().output
+        return re.findall(r"Submit .* \((.*)\): (.*)", output), [row["y"] for row in study.rows.values()]
+
+    assert submitted() == ([("new", "a, b")], ["2", "10"])
+    write(files["atlas"], "9")
+    os.utime(toolbox, (0, 0))
+    assert submitted() == ([], ["2", "10"])
+    write(toolbox, toolbox.read_text().replace("2", "3"))
+    assert f"Would submit 2 tasks of first ({toolbox} changed)" in study.run("--check").succeeded().output
+    assert submitted() == ([(f"{toolbox} changed", "a, b")], ["3", "15"])
+    write(files["b"], "7")
+    assert submitted() == ([(f"{files['b']} changed", "b")], ["3", "21"])
+    write(library, "two")
+    assert submitted()[0] == [(f"{library} changed", "a, b")]
+    study.campaign["untracked"] = [str(data / "toolbox/sub")]
+    assert study.run().succeeded().changed == 0
+
+
+def test_the_helpers_beside_a_script(journalled, data):
+    study = journalled
+    script = write(data / "tool.sh", '#!/bin/sh\n. "$(dirname "$0")/helper.sh"\n', 0o755)
+    for folder, app in ((data, str(script)), (study.folder, "./tool.sh")):
+        write(folder / "tool.sh", script.read_text(), 0o755)
+        helper = write(folder / "helper.sh", "echo 1 >out")
+        study.settings["roost_apps"]["step"]["command"] = app
+        study.campaign["outputs"] = ["out"]
+        study.run().succeeded()
+        write(folder / "notes.txt", "of no use to it")
+        assert study.run().succeeded().changed == 0
+        write(helper, "echo 2 >out")
+        reruns(study, helper if folder == data else helper.name)
+        assert out(study) == "2"
+
+
+def test_where_a_linked_input_points(journalled, data):
+    study, current = journalled, data / "current"
+    for version in "12":
+        os.utime(write(data / f"v{version}/x", version), (0, 0))
+    current.symlink_to("v1")
+    study.only("cat in/x >out", inputs={"in": {"path": str(current), "link": True}}, outputs=["out"])
+    study.run().succeeded()
+    assert does_nothing(study)
+    current.unlink()
+    current.symlink_to("v2")
+    assert (reruns(study, current / "x"), out(study)) == (["first/main"], "2")
+
+
+@pytest.mark.scheduler
+def test_what_tasks_write_there_is_no_change(journalled, data):
+    study = journalled
+    raw = {subject: write(data / f"raw/{subject}.nii", subject) for subject in "abc"}
+    script = "cp in/$1.nii in/s$1.nii; echo header >>in/$1.nii; mkdir -p $2/$1; touch $2/$1/done; cat in/s$1.nii >out"
+    inputs = {"in": {"path": str(data / "raw"), "link": True}}
+    arguments = ["{id}", str(data / "derived")]
+    study.only(script, sweep={"id": list(raw)}, args=arguments, inputs=inputs, outputs=["out"], pack=2)
+    study.run().succeeded()
+    assert "Its tasks have altered 3 inputs in place" in study.run("--check").succeeded().output
+    assert does_nothing(study)
+    assert does_nothing(study)
+    write(raw["b"], "scanned again")
+    assert len(reruns(study, raw["b"])) == 3
+    assert does_nothing(study)
+
+
+@pytest.mark.scheduler
+def test_a_run_while_jobs_write_and_a_cancel_outdate_nothing(journalled, data):
+    study = journalled
+    script = "echo begun >$2/$1; [[ $1 == quick ]] || await go; echo 1 >out"
+    study.only(script, sweep={"id": ["quick", "slow"]}, label="{id}", args=["{id}", str(data)], outputs=["out"])
+    study.run(roost_wait=False).succeeded()
+    wait_for(lambda: (data / "slow").exists() and (study.workspace / "results/first/quick").exists())
+    assert study.run(roost_wait=False).succeeded().output.count("Submit") == 0
+    study.playbook("cancel").succeeded()
+    (study.shared / "go").touch()
+    study.run().succeeded()
+    assert study.new_starts() == ["first/quick", "first/slow", "first/slow"]
+    assert does_nothing(study)
+
+
+def test_a_child_runs_again_after_a_parent_that_hands_it_files_in_place(journalled, data):
+    study, between = journalled, data / "between.txt"
+    study.only("echo $1 >$2; echo same >out", args=["{x}", str(between)], params={"x": 1}, outputs=["out"])
+    study.add("child", "cat $1 >out", args=[str(between)], needs=["first"], outputs=["out"])
+    study.run().succeeded()
+    assert does_nothing(study)
+    study.campaign["params"]["x"] = 2
+    study.run().succeeded()
+    assert out(study, campaign="child") == "2"
+    assert does_nothing(study)
+
+
+@pytest.mark.parametrize("kind", ["input", "linked", "absolute", "source"])
+def test_a_dangling_link_is_a_missing_input(journalled, data, kind):
+    study = journalled
+    folder = study.folder / "in" if kind in ("input", "source") else data / "in"
+    write(folder / "a.txt", "a")
+    (folder / "b.txt").symlink_to(data / "annex")
+    given = {"input": "in", "linked": {"path": str(folder), "link": True}, "absolute": str(folder)}
+    if kind == "source":
+        study.settings["roost_apps"]["step"]["source"] = "in"
+        study.only('cat "$ROOST_APP"/*.txt >out', outputs=["out"])
+    else:
+        study.only("cat in/* >out", inputs={"in": given[kind]}, outputs=["out"])
+    study.run().failed()
+    assert (study.problems["main"]["cause"], study.events(SUBMIT)) == ("missing_input", 0)
+    assert str(folder / "b.txt") in study.problems["main"]["detail"]
+    write(data / "annex", "b")
+    study.run().succeeded()
+    assert out(study) == "ab"
+
+
+def test_campaigns_share_random_numbers_only_through_their_seed(journalled):
+    study = journalled
+    settings = {
+        "first": {},
+        "second": {},
+        "third": {"seed": 0},
+        "fourth": {"seed": 0, "results_dir": f"{study.shared}/r"},
+    }
+    settings["second"]["results_dir"] = f"{study.shared}/second"
+    for name, own in settings.items():
+        study.add(name, "echo $ROOST_SEED >out", outputs=["out"], **own)
+    study.run().succeeded()
+    first, second, third, fourth = (out(study, campaign=name) for name in settings)
+    assert len({first, second, third}) == 3
+    assert third == fourth
+    assert does_nothing(study)
+
+
+@pytest.mark.scheduler
+def test_a_failed_tasks_outputs_are_kept_aside(journalled):
+    study = journalled
+    script = "echo expensive >out; [[ $1 == fails ]] || sleep 60; exit 3"
+    study.only(script, sweep={"how": ["fails", "overruns"]}, args=["{how}"], outputs=["out"], resources={"time": "2s"})
+    study.run().failed()
+    assert [problem["cause"] for problem in study.problems.values()] == ["exit_status", "time_limit"]
+    for label, problem in study.problems.items():
+        (kept,) = study.workspace.glob(f"aside/first/*/{label}/out")
+        assert (kept.read_text(), str(kept.parent) in problem["detail"]) == ("expensive\n", True)
+    assert not list(study.results.glob("*"))
+
+
+@pytest.mark.scheduler
+def test_an_edit_while_a_task_runs_is_not_taken_for_its_own(journalled, data):
+    study, file = journalled, write(data / "gain.txt", "1")
+    study.only('cat $1 >out; touch "$SHARED/read"; await go', args=[str(file)], outputs=["out"])
+    study.run(roost_wait=False).succeeded()
+    wait_for((study.shared / "read").exists)
+    time.sleep(2.5)  # for the wrapper to see that it writes nothing, before and after
+    write(file, "2")
+    time.sleep(2.5)
+    with study.in_background() as again:
+        wait_for(lambda: "TASK [roost.matlab.campaign" in again.stdout.readline())
+        time.sleep(3)
+        (study.shared / "go").touch()
+        assert f"{file} changed" in again.stdout.read()
+    assert out(study) == "2"
+
+
+@pytest.mark.scheduler
+def test_a_job_takes_the_fingerprint_of_a_toolbox_that_only_the_workers_have(journalled, data):
+    study, toolbox = journalled, write(data / "tool box/gain.m", "function g = gain()\ng = 2;\nend\n")
+    write(study.folder / "src/scale.m", "function y = scale(log)\ny = gain(); save([log '/last.txt'], 'y');\nend\n")
+    study.settings["roost_apps"]["step"] = {"source": "src", "entry": "scale", "path": [str(toolbox.parent)]}
+    study.campaign.update(args=[str(toolbox.parent)], returns=["y"], collect=["y"])
+
+    def play(*arguments):
+        hide = 'mount -t tmpfs none "$0" && exec "$@"'
+        command = study.site.command(*arguments, playbook="playbooks/run.yml", **study.arguments())
+        return run("unshare", "--mount", "sh", "-c", hide, toolbox.parent, *command)
+
+    assert f"The submit host cannot see {toolbox.parent}, so job" in play().succeeded().output
+    assert (play().succeeded().changed, study.events(SUBMIT)) == (0, 1)
+    assert study.run().succeeded().changed == 0, "the same files, seen from the submit host"
+    write(toolbox, toolbox.read_text().replace("2", "3"))
+    assert "takes its fingerprint" not in play("--check").succeeded().output
+    assert f"{toolbox} changed" in play().succeeded().output
+    assert study.rows["main"]["y"] == "3"
+    toolbox.parent.rename(data / "away")
+    toolbox.parent.mkdir()
+    assert "Is its disk mounted?" in study.run().failed().words
+    assert (study.results / "main").exists()
+
+
+@pytest.mark.only_on("htcondor")
+def test_a_toolbox_that_is_compiled_in(journalled, data):
+    study, toolbox = journalled, write(data / "toolbox/gain.m", "function g = gain()\ng = 2;\nend\n")
+    write(study.folder / "src/scale.m", "function y = scale()\ny = gain();\nend\n")
+    matlab = Matlab(data / "matlab", "R2025b", 2)
+    study.settings["roost_apps"]["step"] = {"source": "src", "entry": "scale", "path": [str(toolbox.parent)]}
+    study.campaign.update(args=[], returns=["y"], collect=["y"])
+    runtimes = {"shared": {"root": str(make_runtime(data / "runtime", "R2025b", 3))}}
+    settings = {"roost_runtimes": runtimes, "roost_default_runtime": "shared", "roost_build_matlab": str(matlab.root)}
+    study.run("-v", **settings).succeeded()
+    assert study.run("-v", **settings).succeeded().changed == 0
+    write(toolbox, toolbox.read_text().replace("2", "3"))
+    assert "is not built from its current sources" in study.run_directly(["campaign"], **settings).failed().words
+    assert f"{toolbox} changed" in study.run("-v", **settings).succeeded().output
+    assert (study.rows["main"]["y"], matlab.count("compiler")) == ("3", 2)
