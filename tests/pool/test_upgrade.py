@@ -33,7 +33,8 @@ def test_the_scenarios_open_with_nothing_to_do(copy_of, project_folder, as_relea
         assert len(list(threads.map(as_released, projects))) == 5
     for project in projects:
         before = project.events(SUBMIT), snapshot(project.workspace / "results")
-        assert project.run_directly(["campaign"]).succeeded().changed == 0
+        project.run_directly(["app"]).succeeded()  # which packs the same code with this release's dispatcher
+        assert project.run_directly().succeeded().changed == 0
         assert (project.events(SUBMIT), snapshot(project.workspace / "results")) == before
 
 
@@ -50,7 +51,7 @@ def test_results_adopt_the_files_that_they_name_and_keep_their_seeds(journalled,
     assert study.new_starts() == ["child/main", "first/main"]
 
     assert "Would submit" not in study.run("--check").succeeded().output
-    assert (study.run_directly(["campaign"]).succeeded().changed, study.new_starts()) == (0, [])
+    assert (study.run().succeeded().changed, study.new_starts()) == (0, [])
     for file in files[:3]:
         write(file, "changed")
         assert f"{file} changed" in study.run().succeeded().output

@@ -82,10 +82,8 @@ def are_as_seen(seen: Mapping[str, Mapping[str, Any]], shipment: Shipment) -> bo
 
 
 def has_seen_files(workspace: Workspace, name: str) -> bool:
-    return any(
-        Entry(*entry).contents.split()[0] != FOLDER
-        for entry in _read(workspace).get(name, {}).get("entries", {}).values()
-    )
+    entries = _read(workspace).get(name, {}).get("entries", {})
+    return any(not Entry(*entry).contents.startswith(FOLDER) for entry in entries.values())
 
 
 def _summary(tracked: Tracked, found: Scan | None, result: Comparison, changed: list[str]) -> dict[str, Any]:
