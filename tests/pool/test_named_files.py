@@ -216,6 +216,19 @@ def test_an_edit_while_a_task_runs_is_not_taken_for_its_own(journalled, data):
     assert out(study) == "2"
 
 
+def test_a_result_of_an_edit_that_was_undone_is_made_again(journalled, data):
+    study, file = journalled, write(data / "gain.txt", "1")
+    study.only("await go; cat $1 >out", args=[str(file)], outputs=["out"])
+    study.run(roost_wait=False).succeeded()
+    write(file, "2")
+    (study.shared / "go").touch()
+    study.wait_until_it_ends()
+    assert out(study) == "2"
+    write(file, "1")
+    reruns(study, file)
+    assert out(study) == "1"
+
+
 @pytest.mark.scheduler
 def test_a_job_takes_the_fingerprint_of_a_toolbox_that_only_the_workers_have(journalled, data):
     study, toolbox = journalled, write(data / "tool box/gain.m", "function g = gain()\ng = 2;\nend\n")

@@ -29,6 +29,7 @@ class Folder:
 
     def __init__(self, path):
         self.path, self.attempts, self._known, self._times = path, [], None, {}
+        self.intact_at, self._generation = 0, 0
         path.mkdir()
         self.write("data.txt", "1", at=0)
         self.write("code.m", "x = 1;", at=0)
@@ -52,9 +53,12 @@ class Folder:
         found = scan.scan(Tracked(str(self.path)))
         found = {path: each._replace(ctime=_nanoseconds(self._times.get(path, 0))) for path, each in found.items()}
         activity = Activity(self.attempts)
-        self.result = changes.compare(self._known, found, str(self.path), lambda: activity, changes.Reader())
+        self.result = changes.compare(
+            self._known, found, str(self.path), lambda: activity, changes.Reader(), self.intact_at
+        )
         self._known = self.result.entries
-        return changes.fingerprint(self._known)
+        self._generation += self.result.in_use
+        return changes.fingerprint(self._known, self._generation)
 
     def changed(self):
         is_new = self.look() != self.first
@@ -81,6 +85,14 @@ def test_contents_count_and_times_do_not(folder):
     assert folder.changed() == ["data.txt"]
     folder.write("data.txt", "1", at=300)
     assert folder.look() == folder.first
+
+
+@pytest.mark.parametrize(("intact_at", "changed"), [(0, ["code.m"]), (120, [])])
+def test_an_edit_that_is_undone_counts_if_tasks_may_have_seen_it(folder, intact_at, changed):
+    folder.ran(90, 110)
+    folder.intact_at = intact_at
+    folder.write("code.m", "x = 1;", at=200)
+    assert folder.changed() == changed
 
 
 def test_what_tasks_add_is_no_input_until_somebody_else_edits_it(folder):
@@ -177,6 +189,7 @@ def test_a_folder_that_comes_back_has_its_old_fingerprint(folder):
 
 def test_a_folder_that_is_swapped_in_is_new_though_its_files_are_as_old_as_the_tasks(folder):
     folder.ran(90, 110)
+    folder.intact_at = 120
     folder.path.rename(folder.path.with_name("old"))
     folder.path.mkdir()
     folder.write("data.txt", "2", at=100)

@@ -15,7 +15,7 @@ from ..schedulers.base import Job, JobState, Scheduler
 from . import follower, recompute
 from .collect import collect
 from .course import Course
-from .fingerprints import look
+from .fingerprints import confirm, look
 from .ledger import Ledger
 from .mode import Mode
 from .orders import Order, open_campaigns, read_order, refuse_to_leave_behind, write_order
@@ -193,6 +193,8 @@ class Runner:
             if not course.order.wish:
                 note_beginning(course.wanted.campaign, self._workspace)
                 kept = kept or course.wanted.wish.keep(self._workspace)
+            if course.order.open and not under_way:
+                confirm(course.wanted, self._workspace)
             fitted = not course.is_unmatchable if course.mode.fresh else course.order.fitted
             course.order = replace(course.order, wish=course.order.wish or kept or "", open=under_way, fitted=fitted)
             if course.order != read_order(self._workspace, name):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..disk import digest
 from ..errors import counted, listing
@@ -16,7 +16,17 @@ from ..results.problems import Problem
 from ..schedulers.base import Job, JobState, batch_of
 from ..shipping import Shipment
 from ..tracking.activity import Activity, Period
-from ..tracking.changes import MOST_NAMED, Comparison, Entry, Reader, compare, fingerprint, has_output
+from ..tracking.changes import (
+    MOST_NAMED,
+    Comparison,
+    Entries,
+    Entry,
+    Reader,
+    are_intact,
+    compare,
+    fingerprint,
+    has_output,
+)
 from ..tracking.scan import DANGLING, FOLDER, LINKED, Scan, Tracked
 from . import periods
 from .keys import named_paths
@@ -25,6 +35,15 @@ from .provenance import ORIGIN_FILE
 from .wanted import Wanted, with_fingerprints
 
 _FILE = "files.json"
+
+
+class _Seen(NamedTuple):
+    """One path, as it is stored."""
+
+    entries: Entries
+    changed: list[str]  # the files of its latest change
+    intact_at: float
+    generation: int  # counts the changes that tasks may have seen under an earlier fingerprint
 
 
 @dataclass
@@ -50,22 +69,26 @@ def look(
     seen = shipment.listing.setdefault("tracked", {})
     known = _read(workspace) if any(named.values()) else {}
     activity = cache(lambda: Activity(_attempts(ledgers, jobs, workspace)))
-    reader, results, news = Reader(), {}, {}
+    reader, results, news, now = Reader(), {}, {}, time.time()
     for name, tracked in {name: each for paths in named.values() for name, each in paths.items()}.items():
         earlier, found = known.get(name), shipment.scan(tracked)
-        entries = earlier and {path: Entry(*entry) for path, entry in earlier["entries"].items()}
         if found is not None:
-            result = compare(entries, found, tracked.top, activity, Reader(0) if tracked.kind == LINKED else reader)
-        elif entries is not None:
-            result = Comparison(entries)
+            entries, intact_at = (earlier.entries, earlier.intact_at) if earlier else (None, 0)
+            own_reader = Reader(0) if tracked.kind == LINKED else reader
+            result = compare(entries, found, tracked.top, activity, own_reader, intact_at)
+        elif earlier:
+            result = Comparison(earlier.entries)
         else:
             continue
-        changed = (sorted(result.changed)[:MOST_NAMED] or earlier["changed"]) if earlier else []
-        if result.entries != entries:
-            news[name] = {"entries": result.entries, "changed": changed}
-        results[name], seen[name] = result, _summary(tracked, found, result, changed)
+        if earlier is None:
+            news[name] = _Seen(result.entries, [], now, 0)
+        elif result.entries != earlier.entries:
+            changed = sorted(result.changed)[:MOST_NAMED] or earlier.changed
+            since = earlier.intact_at if result.undecided else now
+            news[name] = _Seen(result.entries, changed, since, earlier.generation + result.in_use)
+        results[name], seen[name] = result, _summary(tracked, found, news.get(name) or known[name], result.undecided)
     if news and not dry_run:
-        store(workspace.tracked / _FILE, {"paths": {**known, **news}})
+        _write({**known, **news}, workspace)
     notices = {campaign: list(_notices(paths, results)) for campaign, paths in named.items()}
     undecided = any(result.undecided for result in results.values())
     return Look([with_fingerprints(wanted) for wanted in campaigns], notices, undecided)
@@ -81,27 +104,43 @@ def are_as_seen(seen: Mapping[str, Mapping[str, Any]], shipment: Shipment) -> bo
     return True
 
 
+def confirm(wanted: Wanted, workspace: Workspace) -> None:
+    """As a campaign's work ends, note which paths are still as they were. A later `touch` there is then no change."""
+    if names := wanted.tracked.keys():
+        known, now = _read(workspace), time.time()
+        read = (name for name in names & known.keys() if any(each.was_read for each in known[name].entries.values()))
+        if news := {name: known[name]._replace(intact_at=now) for name in read if are_intact(known[name].entries)}:
+            _write({**known, **news}, workspace)
+
+
 def has_seen_files(workspace: Workspace, name: str) -> bool:
-    entries = _read(workspace).get(name, {}).get("entries", {})
-    return any(not Entry(*entry).contents.startswith(FOLDER) for entry in entries.values())
+    known = _read(workspace).get(name)
+    return known is not None and any(not entry.contents.startswith(FOLDER) for entry in known.entries.values())
 
 
-def _summary(tracked: Tracked, found: Scan | None, result: Comparison, changed: list[str]) -> dict[str, Any]:
+def _summary(tracked: Tracked, found: Scan | None, known: _Seen, undecided: bool) -> dict[str, Any]:
     """What the run's later calls and the follower need to know of a path."""
     return {
         "of": tracked,
-        "scan": None if result.undecided else digest(found),
-        "fingerprint": fingerprint(result.entries),
-        "changed": changed,
-        "has_output": has_output(result.entries),
+        "scan": None if undecided else digest(found),
+        "fingerprint": fingerprint(known.entries, known.generation),
+        "changed": known.changed,
+        "has_output": has_output(known.entries),
         "dangling": next((path for path, each in (found or {}).items() if each.kind == DANGLING), None),
     }
 
 
-def _read(workspace: Workspace) -> dict[str, dict[str, Any]]:
+def _read(workspace: Workspace) -> dict[str, _Seen]:
     with suppress(FileNotFoundError), stored(workspace.tracked / _FILE) as contents:
-        return dict(contents["paths"])
+        return {
+            name: _Seen({path: Entry(*entry) for path, entry in entries.items()}, *rest)
+            for name, (entries, *rest) in contents["paths"].items()
+        }
     return {}
+
+
+def _write(known: Mapping[str, _Seen], workspace: Workspace) -> None:
+    store(workspace.tracked / _FILE, {"paths": known})
 
 
 def _attempts(

@@ -63,12 +63,19 @@ class Attempts:
         """Of those that delivered."""
         return self._last_start > _at_the_latest(nanoseconds) + SLACK
 
+    def any_ran_after(self, seconds: float) -> bool:
+        return self._last_end > seconds
+
     def all_began_after(self, nanoseconds: int) -> bool:
         return all(period.start > nanoseconds / 1e9 for period in self.periods)
 
     @cached_property
     def _last_start(self) -> float:
         return max((period.start for period in self.periods if period.quiet is not None), default=0)
+
+    @cached_property
+    def _last_end(self) -> float:
+        return max((period.end or math.inf for period in self.periods), default=0)
 
     @cached_property
     def _delivered(self) -> _Spans:

@@ -34,6 +34,10 @@ class Entry(NamedTuple):
     suspected: bool = False  # its last change may have been a task's
     hidden: bool = False  # with all the others, as when a disk is not mounted
 
+    @property
+    def was_read(self) -> bool:
+        return self.contents.startswith(_READ)
+
 
 Entries = dict[str, Entry]
 
@@ -44,6 +48,7 @@ class Comparison:
     changed: list[str] = field(default_factory=list)  # by somebody else
     rewritten: list[str] = field(default_factory=list)  # inputs that tasks have altered
     undecided: bool = False  # some changes may be those of tasks that are still running
+    in_use: bool = False  # tasks may have seen a change, so that undoing it must not bring their fingerprint back
 
 
 class Reader:
@@ -62,8 +67,9 @@ class Reader:
         return _unread(found)
 
 
-def fingerprint(entries: Mapping[str, Entry]) -> str:
-    return digest({path: entry.counted for path, entry in entries.items() if entry.counted and not entry.hidden})
+def fingerprint(entries: Mapping[str, Entry], generation: int = 0) -> str:
+    inputs = {path: entry.counted for path, entry in entries.items() if entry.counted and not entry.hidden}
+    return digest([generation, inputs])
 
 
 def has_output(entries: Mapping[str, Entry]) -> bool:
@@ -72,17 +78,27 @@ def has_output(entries: Mapping[str, Entry]) -> bool:
 
 
 def compare(
-    known: Entries | None, found: Scan, top: str, activity: Callable[[], Activity], reader: Reader
+    known: Entries | None, found: Scan, top: str, activity: Callable[[], Activity], reader: Reader, intact_at: float = 0
 ) -> Comparison:
-    """At first sight, with nothing `known`, everything is input."""
-    result = Comparison({})
-    altered: dict[str, Stat] = {}
-    for path, change in _differences(known or {}, found, top, result.entries, reader):
-        earlier = (known or {}).get(path)
-        if known is None or (earlier and earlier.counted and not earlier.hidden and _is_never_output(path, earlier)):
-            _count(path, change, result, top, reader)
-        elif earlier and earlier.counted and not earlier.hidden:
+    """At first sight, with nothing `known`, everything is input. The files that were read held at `intact_at`.
+
+    One that was saved again with its old contents may have had others meanwhile, which matters if tasks ran then.
+    """
+    result, before = Comparison({}), known or {}
+    altered: Scan = {}
+
+    def was_in_use(path: str) -> bool:
+        return any(attempts.any_ran_after(intact_at) for attempts in activity().naming(path))
+
+    for path, change in _differences(before, found, top, result.entries):
+        earlier = before.get(path)
+        is_same = earlier is not None and earlier.contents == _as_before(path, change, earlier, top, reader)
+        if earlier and is_same and (earlier.stamp.split()[:2] == _stamp(change).split()[:2] or not was_in_use(path)):
+            result.entries[path] = earlier._replace(stamp=_stamp(change), inode=change.inode, hidden=False)
+        elif earlier and earlier.counted and not earlier.hidden and (is_same or not _is_never_output(path, earlier)):
             altered[path] = change
+        elif known is None or (earlier and earlier.counted and not earlier.hidden):
+            _count(path, change, result, top, reader)
         elif any(attempts.ended_made(change) for attempts in _makers(path, change, top, activity())):
             result.entries[path] = Entry(_stamp(change), _unread(change), None, change.inode)
         elif any(attempts.running_made(change) for attempts in _makers(path, change, top, activity())):
@@ -91,14 +107,25 @@ def compare(
             _count(path, change, result, top, reader)
     if altered:
         _judge_altered(altered, result, top, activity(), reader)
-    if known and all(path == top for path in found):
-        hidden = {path: entry._replace(hidden=True) for path, entry in known.items() if path not in result.entries}
+    read = (path for path in result.changed if path in before and path in found and before[path].was_read)
+    result.in_use = any(map(was_in_use, read))
+    if all(path == top for path in found):
+        hidden = {path: entry._replace(hidden=True) for path, entry in before.items() if path not in result.entries}
         result.entries |= hidden
     return result
 
 
-def _differences(known: Entries, found: Scan, top: str, entries: Entries, reader: Reader) -> Iterator[tuple[str, Stat]]:
-    """What is new, altered or deleted, each with the time of that. `entries` gets what holds until that is judged."""
+def are_intact(entries: Mapping[str, Entry]) -> bool:
+    """Whether the files that were read still have their sizes and times."""
+    try:
+        stats = ((os.stat(path), entry) for path, entry in entries.items() if entry.was_read and not entry.hidden)
+        return all(entry.stamp.startswith(f"{found.st_size} {found.st_mtime_ns} ") for found, entry in stats)
+    except OSError:
+        return False
+
+
+def _differences(known: Entries, found: Scan, top: str, entries: Entries) -> Iterator[tuple[str, Stat]]:
+    """What is new, touched or deleted, each with the time of that. `entries` gets what holds until that is judged."""
     arrived: dict[str, int] = {}  # a folder that is moved into place brings files with older times
     for path, now in found.items():
         earlier, since = known.get(path), arrived.get(os.path.dirname(path), 0)
@@ -107,9 +134,8 @@ def _differences(known: Entries, found: Scan, top: str, entries: Entries, reader
         if now.kind == FOLDER and path != top and not (earlier and earlier.counted):
             entries[path] = Entry("", FOLDER, None, now.inode)  # only its files count
         elif earlier and earlier.stamp == _stamp(now):
-            entries[path] = earlier._replace(hidden=False) if earlier.hidden else earlier
-        elif earlier and earlier.contents == _as_before(path, now, earlier, top, reader):
-            entries[path] = earlier._replace(stamp=_stamp(now), inode=now.inode, hidden=False)
+            is_as_it_was = not earlier.hidden and (now.kind == FILE or earlier.inode == now.inode)
+            entries[path] = earlier if is_as_it_was else earlier._replace(inode=now.inode, hidden=False)
         else:
             if earlier and not earlier.hidden:
                 entries[path] = earlier
@@ -155,14 +181,14 @@ def _count(path: str, now: Stat, result: Comparison, top: str, reader: Reader, *
     earlier = result.entries.pop(path, None)
     result.changed.append(path)
     if now.kind != _DELETED:
-        was_read = earlier is not None and earlier.contents.startswith(_READ)
+        was_read = earlier is not None and earlier.was_read
         contents = _with_target(reader.contents(path, now, was_read=was_read), path, now, top)
         result.entries[path] = Entry(_stamp(now), contents, contents, now.inode, suspected)
 
 
 def _as_before(path: str, now: Stat, earlier: Entry, top: str, reader: Reader) -> str:
     """Its contents, in the form that `earlier` has."""
-    if not earlier.contents.startswith(_READ):
+    if not earlier.was_read or now.kind != FILE:
         return _unread(now)
     return _with_target(reader.contents(path, now, was_read=True), path, now, top)
 
