@@ -47,6 +47,7 @@ def run_roles(roles, site, variables, environment, check_mode=False):
             result = {"failed": True, "msg": str(error)}
         if result.get("failed"):
             return True, "\n".join([*lines, result["msg"], f"changed={changed}"])
+        lines += result["actions"] if role in ("cancel", "prune") else []
         changed += result.get("changed", False)
     return False, "\n".join([*lines, f"changed={changed}"])
 
@@ -65,7 +66,8 @@ def _action(name, site, environment, lines):
             with open(descriptor, "wb") as stream, tarfile.open(fileobj=stream, mode="w", dereference=True) as archive:
                 for sha256 in missing:
                     archive.add(local.shipment.to_ship[sha256], sha256)
-            Path(path).chmod(0o644)
+            if site.owner:
+                shutil.chown(path, site.owner)
             return path
 
     return Direct()

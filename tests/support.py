@@ -139,6 +139,23 @@ def snapshot(folder, but=".roost"):
     return {path: path.lstat().st_mtime_ns for path in paths}
 
 
+def readable_by_another(folder, group=54321):
+    """The files below a folder that another account, which is in this group, can read if it knows their paths."""
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    if IS_ROOT:
+        script = 'for file; do head -c 1 "$file" >/dev/null 2>&1 && printf "%s\\0" "$file"; done; true'
+        command = ["sh", "-c", script, "sh", *files]
+        read = subprocess.check_output(command, user=54321, group=group, extra_groups=[], cwd="/", text=True)
+        files = map(Path, read.split("\0")[:-1])
+    else:  # which cannot become another account
+
+        def may(path, right):
+            return path.stat().st_mode & (right << 3 if path.stat().st_gid == group else right)
+
+        files = [file for file in files if may(file, 4) and all(may(above, 1) for above in file.resolve().parents)]
+    return {str(file.relative_to(folder)) for file in files}
+
+
 @dataclass
 class Site:
     """inventory/local, moved to a folder of its own."""

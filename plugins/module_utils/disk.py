@@ -12,7 +12,7 @@ import os
 import shutil
 import tarfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -56,19 +56,27 @@ def write_text(path: Path, text: str, mode: int = 0o666) -> None:
         stream.write(text.encode())
 
 
-def move(source: Path, target: Path) -> None:
-    """Rename a folder. Between file systems it is copied, and is never seen in part at either name."""
+def move(source: Path, target: Path, prepare: Callable[[Path], None] = lambda folder: None) -> None:
+    """Rename a folder. Between file systems it is copied, and is never seen in part at either name.
+
+    `prepare` is given the folder, or its copy, before that gets the new name.
+    """
     if not os.path.isdir(os.path.dirname(target)):
         target.parent.mkdir(parents=True, exist_ok=True)
+    prepare(source)
     try:
         os.rename(source, target)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        arriving, leaving = target.with_name(".roost-arriving"), source.with_name(".roost-leaving")
+        own = digest(target.name)  # two projects may share the folder above
+        arriving, leaving = target.with_name(f".roost-arriving-{own}"), source.with_name(f".roost-leaving-{own}")
         for leftover in (arriving, leaving):
             shutil.rmtree(leftover, ignore_errors=True)
-        shutil.copytree(source, arriving, symlinks=True)
+        arriving.mkdir(0o700)
+        source.chmod(0o700)  # the copy gets these permissions, but not this group
+        shutil.copytree(source, arriving, symlinks=True, dirs_exist_ok=True)
+        prepare(arriving)
         arriving.rename(target)
         source.rename(leaving)
         shutil.rmtree(leaving)

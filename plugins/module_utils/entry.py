@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -28,9 +28,23 @@ SCHEDULER_OPTIONS: Options = {"scheduler": {"type": "str", "choices": list(SCHED
 CONDA_OPTIONS: Options = {"conda_channel": {"type": "str", "default": "conda-forge"}}
 
 
+_ANNOUNCED: dict[str, bool] = {}
+
+
+class _Module(AnsibleModule):
+    def exit_json(self, **result: Any) -> NoReturn:
+        super().exit_json(**result, **({"announced": list(_ANNOUNCED.items())} if _ANNOUNCED else {}))
+
+
+def announce(sentence: str, *, changed: bool = False) -> None:
+    """Have the action plugin print this, however the module ends. With `changed` the task counts as a change."""
+    _ANNOUNCED[sentence] = changed
+
+
 def run_module(work: Work, options: Options) -> None:
     gc.set_threshold(100_000)  # with the default, a large campaign spends a third of its time in the collector
-    module = AnsibleModule({"home": {"type": "path", "default": "~/roost"}, **options}, supports_check_mode=True)
+    kind: type[AnsibleModule] = _Module
+    module = kind({"home": {"type": "path", "default": "~/roost"}, **options}, supports_check_mode=True)
     try:
         result = work(module, Home(Path(module.params["home"])))
     except BusyError as lock:

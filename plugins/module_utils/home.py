@@ -21,6 +21,12 @@ def new_tag() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}"
 
 
+def plain_name(project: str) -> str:
+    """A project's folder. A name that a scheduler could misread gives way to a plain one."""
+    plain = re.sub(r"^\.|[^A-Za-z0-9_.+-]+", "_", project)[:100]
+    return project if plain == project else f"{plain}-{digest(project)[:8]}"
+
+
 @dataclass(frozen=True)
 class Home:
     """`roost_home`: one folder a project, and Roost's own tools in `.roost`."""
@@ -69,7 +75,12 @@ class Home:
 
     @property
     def digests(self) -> Path:
-        return self.tools / "digests.json"
+        return self.tools / "digests/digests.json"
+
+    @property
+    def private_tools(self) -> list[Path]:
+        """The folders that hold data of projects."""
+        return [self.qualify, self.digests.parent, self.tools / "settled"]
 
     def settled(self, workspace: Workspace) -> Path:
         return self.tools / "settled" / workspace.root.name
@@ -81,9 +92,7 @@ class Home:
         os.environ["PATH"] = f"{self.pool / 'bin'}:{os.environ.get('PATH', os.defpath)}"
 
     def project(self, name: str) -> Workspace:
-        """A name that a scheduler could misread gives way to a plain one."""
-        plain = re.sub(r"^\.|[^A-Za-z0-9_.+-]+", "_", name)[:100]
-        return Workspace(self.root / (name if plain == name else f"{plain}-{digest(name)[:8]}"))
+        return Workspace(self.root / plain_name(name))
 
 
 @dataclass(frozen=True)
@@ -95,6 +104,26 @@ class Workspace:
     @property
     def lock(self) -> Path:
         return self.root / "lock"
+
+    @property
+    def owner(self) -> Path:
+        """Says which project this is the workspace of."""
+        return self.root / "owner.json"
+
+    @property
+    def access(self) -> Path:
+        """Says with which group the results are shared."""
+        return self.root / "access.json"
+
+    @property
+    def folders(self) -> list[Path]:
+        """All that Roost makes at the top. Sharing the results makes them first, so that none comes to be open."""
+        named = [self.follower, self.bulletins, self.export, self.store, self.builds, self.batches, self.reports]
+        return [*named, self.tracked, self.all_results, self.root / "ledger", self.root / "aside"]
+
+    @property
+    def reports(self) -> Path:
+        return self.root / "reports"
 
     @property
     def scheduler(self) -> Path:
@@ -138,8 +167,12 @@ class Workspace:
     def ledger(self, campaign: str) -> Path:
         return self.root / "ledger" / campaign
 
+    @property
+    def all_results(self) -> Path:
+        return self.root / "results"
+
     def results(self, campaign: str) -> Path:
-        return self.root / "results" / campaign
+        return self.all_results / campaign
 
     def aside(self, campaign: str) -> Path:
         """Where outputs lie, by batch and label, for as long as they are not a verified result."""

@@ -11,7 +11,8 @@ version_added: 0.1.0
 description:
   - Removes this project's jobs, and no others, from the queue. Their tasks wait for the next run, and are charged no
     attempt. Verified results stay.
-  - Of O(project) it reads only the name, so it works while the project has a mistake.
+  - It works while the project has a mistake. The name alone will do for O(project).
+  - It fails if O(only) or O(labels) is given and blank, unless AWX runs it.
   - O(only) does not take in a campaign's parents here.
   - It publishes C(roost_cancel_summary), as M(ansible.builtin.set_stats) would.
 author: Contributors to Roost (!UNKNOWN)
@@ -44,14 +45,14 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.campaign.cancel import cancel
 from ..module_utils.entry import PICK_OPTIONS, POOL_OPTIONS, PROJECT_OPTIONS, acted, run_module, use_roost_python
 from ..module_utils.home import Home
-from ..module_utils.project_entry import use_scheduler
+from ..module_utils.project_entry import to_remove_from, use_scheduler
 from ..module_utils.spec import fields
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     given = module.params
     use_roost_python(module, home, needs=[])
-    workspace = home.project(given["project"]["name"])
+    workspace = to_remove_from(module, home)
     scheduler = use_scheduler(module, home, workspace)
     only = fields.names(given["only"], "roost_only")
     return acted(cancel(only, given["labels"], home, workspace, scheduler, dry_run=module.check_mode))

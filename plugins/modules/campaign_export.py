@@ -53,6 +53,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.campaign.export import export
+from ..module_utils.campaign.export_folder import exporting_into
 from ..module_utils.campaign.picking import pick
 from ..module_utils.entry import PICK_OPTIONS, PROJECT_OPTIONS, acted, run_module, use_roost_python
 from ..module_utils.home import Home
@@ -67,7 +68,8 @@ def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     campaigns, workspace = arrival.wanted(), arrival.workspace
     typed = given["folder"] and fields.host_folder(given["folder"], "roost_export_dir")
     folder = Path(typed) if typed else workspace.export
-    actions = export(campaigns, pick(campaigns, given["labels"]), folder, dry_run=module.check_mode)
+    with exporting_into(folder, workspace, dry_run=module.check_mode):
+        actions = export(campaigns, pick(campaigns, given["labels"]), folder, dry_run=module.check_mode)
     return {**acted(actions), "folder": str(folder)}
 
 

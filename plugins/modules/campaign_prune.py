@@ -11,6 +11,8 @@ version_added: 0.1.0
 description:
   - Deletes the results that runs have moved aside, the logs of earlier attempts, and unused builds and files.
   - It never deletes a verified result, nor one that waits for a verdict or for its parents.
+  - On the controller it deletes the fetched copies of those same results, but no file that Roost did not write.
+  - It fails if O(only) or O(labels) is given and blank, unless AWX runs it.
 author: Contributors to Roost (!UNKNOWN)
 extends_documentation_fragment:
   - roost.matlab.common
@@ -19,6 +21,9 @@ extends_documentation_fragment:
 options:
   only:
     description: The campaigns whose results to prune. The default is all that the project has now.
+    type: raw
+  labels:
+    description: The tasks whose results to prune, as a list or a label a line. Logs and builds then stay.
     type: raw
 """
 
@@ -41,26 +46,29 @@ actions:
   elements: str
 """
 
+import json
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.campaign.prune import prune
-from ..module_utils.entry import PROJECT_OPTIONS, acted, run_module, use_roost_python
+from ..module_utils.entry import PICK_OPTIONS, PROJECT_OPTIONS, acted, run_module, use_roost_python
 from ..module_utils.home import Home
-from ..module_utils.project_entry import received
+from ..module_utils.project_entry import sent_project, to_remove_from
 from ..module_utils.spec import fields
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     use_roost_python(module, home, needs=[])
-    wish, workspace = received(module, home, needs_files=False)
+    workspace = to_remove_from(module, home)
     only = fields.names(module.params["only"], "roost_only")
-    return acted(prune(only, wish, workspace, dry_run=module.check_mode))
+    wish, labels = sent_project(module, workspace), module.params["labels"]
+    pruned = prune(only, wish, workspace, dry_run=module.check_mode, raw_labels=labels)
+    return {**acted(pruned.actions), "pruned": json.dumps({"results": pruned.results, "held": pruned.held})}
 
 
 def main() -> None:
-    run_module(converge, {**PROJECT_OPTIONS, "only": {"type": "raw"}})
+    run_module(converge, {**PROJECT_OPTIONS, **PICK_OPTIONS})
 
 
 if __name__ == "__main__":

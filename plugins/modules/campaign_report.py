@@ -41,6 +41,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils.campaign.access import close_workspace
 from ..module_utils.campaign.kept_reports import keep_reports
 from ..module_utils.entry import PROJECT_OPTIONS, run_module
 from ..module_utils.home import Home
@@ -49,7 +50,9 @@ from ..module_utils.spec import fields
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     workspace = home.project(fields.text(module.params["project"].get("name"), "project.name"))
-    folder = workspace.root / "reports"
+    folder = workspace.reports
+    if not module.check_mode:
+        close_workspace(workspace)
     return {"changed": keep_reports(module.params["archive"], folder, dry_run=module.check_mode), "folder": str(folder)}
 
 

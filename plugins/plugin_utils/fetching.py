@@ -1,54 +1,129 @@
-"""`fetch: true`: keeping a copy of a campaign's verified results on the controller."""
+"""`fetch: true`: keeping a copy of a campaign's verified results on the controller. It may be the last one."""
 
 from __future__ import annotations
 
 import base64
 import os
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.disk import file_digest
+from ..module_utils.campaign.outputs import stat_digest
+from ..module_utils.disk import file_digest, locked
 from ..module_utils.errors import RoostError
+from .fetched_files import FetchedFiles, Outputs, is_as_written
 
-Files = Mapping[str, Mapping[str, Sequence[Any]]]  # label: {name: [size, time of change, SHA-256]}
 Piece = tuple[str, int, int]  # path, offset and length
 Reader = Callable[[list[Piece]], list[str]]
 
 _MOST_BYTES_A_CALL = 1 << 25
 
 
-def fetch_results(files: Files, folder: Path, read: Reader) -> int:
-    """Make `folder` hold these results and no others. Return how many files or folders that changed."""
-    wanted = {f"{label}/{name}": facts for label, outputs in files.items() for name, facts in outputs.items()}
-    folder.mkdir(parents=True, exist_ok=True)
-    gone = [path for path in folder.iterdir() if path.is_dir() and path.name not in files]
-    for path in gone:
-        shutil.rmtree(path)
-    extra = [path for path in folder.glob("*/**/*") if path.is_file() and str(path.relative_to(folder)) not in wanted]
-    for path in extra:
-        path.unlink()
+@dataclass
+class Fetch:
+    """What a fetch has done and found."""
 
-    lacking = {name: facts for name, facts in wanted.items() if not _is_current(folder / name, *facts)}
+    fetched: list[str] = field(default_factory=list)  # labels
+    unverified: list[str] = field(default_factory=list)  # labels that were fetched, and have no verified result now
+    edited: list[str] = field(default_factory=list)  # files that are left as the user has made them
+    renamed: list[Path] = field(default_factory=list)
+
+
+def fetch_results(files: Mapping[str, Outputs], folder: Path, read: Reader) -> Fetch:
+    """Have these results in `folder`, by label. Each replaces an earlier one only when it is whole."""
+    copies = FetchedFiles(folder)
+    done = Fetch(renamed=copies.renamed)
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(copies.lock):
+        copies.load()
+        copies.tidy()
+        try:
+            for label, outputs in files.items():
+                if (edited := _edits_if_fetched(label, outputs, copies)) is None:
+                    done.fetched.append(label)
+                else:
+                    done.edited += edited
+                    copies.written[label] = outputs
+            _bring({label: files[label] for label in done.fetched}, copies, read)
+        finally:
+            copies.tidy()
+            copies.save()
+    done.unverified = sorted(label for label in copies.written.keys() - files.keys() if (folder / label).exists())
+    return done
+
+
+def prune_fetched(pruned: Mapping[str, Collection[str]], folder: Path, *, dry_run: bool) -> tuple[list[str], list[str]]:
+    """Delete the copies of the very results that the submit host prunes. Return the labels that go, and that stay.
+
+    `pruned` has the `stat_digest` of each, by label. What the host has lost is not in it, so a last copy stays.
+    """
+    copies = FetchedFiles(folder)
+    if not folder.is_dir():
+        return [], []
+    with locked(copies.lock, read_only=dry_run):
+        copies.load()
+        there = {label: outputs for label, outputs in copies.written.items() if (folder / label).exists()}
+        going = [label for label, outputs in there.items() if stat_digest(outputs) in pruned.get(label, ())]
+        deleted = [label for label in going if copies.deletable(label)]
+        if not dry_run:
+            for label in going:
+                copies.delete(label)
+            copies.save()
+    return sorted(deleted), sorted(there.keys() - going)
+
+
+def _edits_if_fetched(label: str, outputs: Outputs, copies: FetchedFiles) -> list[str] | None:
+    """The files of this result that the user has changed, or None if it has to be fetched."""
+    top, written = copies.folder / label, copies.written.get(label)
+    differing = [name for name, facts in outputs.items() if not is_as_written(top / name, facts, trust_time=True)]
+    if written is None:  # as an earlier release has left it
+        return None if differing else []
+    is_same = {name: facts[2] for name, facts in written.items()} == {name: facts[2] for name, facts in outputs.items()}
+    if is_same and all(os.path.lexists(top / name) for name in differing):
+        return [f"{label}/{name}" for name in differing]
+    return None
+
+
+def _bring(files: Mapping[str, Outputs], copies: FetchedFiles, read: Reader) -> None:
+    lacking: dict[str, Sequence[Any]] = {}
+    awaited = {}  # how many files each label lacks
+    for label, outputs in files.items():
+        (copies.arriving / label).mkdir(parents=True)
+        paths = {f"{label}/{name}": facts for name, facts in outputs.items()}
+        absent = {path: facts for path, facts in paths.items() if not _reuse(path, facts, copies)}
+        lacking |= absent
+        awaited[label] = len(absent)
+        if not absent:
+            copies.replace(label, outputs)
+
     for pieces in _calls({name: facts[0] for name, facts in lacking.items()}):
         for (name, offset, length), encoded in zip(pieces, read(pieces)):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            with (folder / name).open("ab" if offset else "wb") as stream:
+            path = copies.arriving / name
+            with path.open("ab") as stream:
                 stream.write(base64.b64decode(encoded))
             size, changed_at, sha256 = lacking[name]
             if offset + length == size:
-                if file_digest(folder / name) != sha256:
-                    (folder / name).unlink()
+                if file_digest(path) != sha256:
                     raise RoostError(f"{name} was altered on the submit host while it was fetched. Run again.")
-                os.utime(folder / name, ns=(changed_at, changed_at))
-    return len(gone) + len(extra) + len(lacking)
+                os.utime(path, ns=(changed_at, changed_at))
+                awaited[label := name.partition("/")[0]] -= 1
+                if not awaited[label]:
+                    copies.replace(label, files[label])
 
 
-def _is_current(path: Path, size: int, changed_at: int, sha256: str) -> bool:
-    if not path.is_file() or path.stat().st_size != size:
+def _reuse(name: str, facts: Sequence[Any], copies: FetchedFiles) -> bool:
+    """A file that the new result shares with the last does not travel again."""
+    old, new = copies.folder / name, copies.arriving / name
+    new.parent.mkdir(parents=True, exist_ok=True)
+    if not is_as_written(old, facts):
         return False
-    return path.stat().st_mtime_ns == changed_at or file_digest(path) == sha256
+    try:
+        os.link(old, new)
+    except OSError:  # the file system has no hard links
+        shutil.copy2(old, new)
+    return True
 
 
 def _calls(sizes: Mapping[str, int]) -> Iterator[list[Piece]]:

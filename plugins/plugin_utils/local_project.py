@@ -22,12 +22,11 @@ from ..module_utils.spec.campaigns import Campaign
 from ..module_utils.spec.project import Project, parse_project
 from ..module_utils.spec.tasks import Expansion
 from ..module_utils.spec.values import Literal
-from .report.stamp import written_edition
 
 COLLECTION = Path(__file__).resolve().parents[2]
 _OF_THE_PROJECT = ("name", "apps", "campaigns", "runtimes", "default_runtime", "default_resources")
 _OF_THE_SITE = ("scheduler", "pool_grows", "allow_older_update", "license_wait")
-_OF_THE_CONTROLLER = ("folder", "report_dir")
+_NOT_SENT = ("folder", "report_dir", "results_group", "same_project_as")  # no task depends on these
 _PLACEHOLDER = re.compile(r"\{[\w ]+\}")
 
 
@@ -57,11 +56,10 @@ class LocalProject:
                     self.shipment.file(name, f"{campaign.where}.verify")
         return counts
 
-    def message(self, archive: str | None) -> str:
-        """As one text, which Ansible neither walks through nor reads as a template."""
+    def message(self, archive: str | None, reported: Mapping[str, str | None] | None = None) -> str:
+        """As one text, which Ansible neither walks through nor reads as a template. `reported` has the editions."""
         files = {"listing": self.shipment.listing, "needs": list(self.shipment.to_ship), "archive": archive}
-        reported = {name: written_edition(self.report_dir / name) for name in self.project.campaigns}
-        return json.dumps({"variables": self.variables, **files, "reported": reported})
+        return json.dumps({"variables": self.variables, **files, "reported": reported or {}})
 
     def _gather_tasks(self, campaign: Campaign, expanded: Mapping[str, Expansion]) -> None:
         own, judged_by = expanded[campaign.name], None
@@ -98,9 +96,9 @@ def project_name(raw: Mapping[str, Any]) -> str:
 
 def load_project(raw: Mapping[str, Any]) -> LocalProject:
     """Check the project's settings, and list the files of its apps."""
-    keys = dict.fromkeys((*_OF_THE_PROJECT, *_OF_THE_SITE, *_OF_THE_CONTROLLER), lambda value, where: value)
+    keys = dict.fromkeys((*_OF_THE_PROJECT, *_OF_THE_SITE, *_NOT_SENT), lambda value, where: value)
     given = fields.section(raw, "project", keys)
-    variables = {key: value for key, value in given.items() if key not in _OF_THE_CONTROLLER}
+    variables = {key: value for key, value in given.items() if key not in _NOT_SENT}
     variables["name"] = project_name(given)
     project = parse_project(variables)
     folder, report_dir = project_folder(given.get("folder")), _absolute(given.get("report_dir") or "roost-reports")

@@ -5,32 +5,46 @@ from __future__ import annotations
 import json
 import tarfile
 import tempfile
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
 from ..module_utils.campaign.standing import STATES
-from ..module_utils.errors import RoostError
+from ..module_utils.errors import RoostError, counted, listing
+from ..module_utils.permissions import make_private
 from . import stats
-from .console import closing_lines
-from .fetching import Piece, fetch_results
+from .console import closing_lines, printable
+from .fetching import Fetch, Piece, fetch_results
 from .local_project import LocalProject
 from .report import FILES, write_report
+from .report.stamp import written_edition
+from .report_folders import ReportFolders, file_mode
 from .roost_action import Result, RoostAction
 
 _RETURNED = ("ok", "tasks", *STATES, "running", "submitted", "jobs", "results_dir")
 
 
 class ReportingAction(RoostAction):
+    def report_folders(self, local: LocalProject, task_vars: dict[str, Any]) -> ReportFolders:
+        site = task_vars.get("inventory_hostname", ""), self._task.args.get("home") or "~/roost"
+        results = {name: campaign.results_dir for name, campaign in local.project.campaigns.items()}
+        return ReportFolders(local.report_dir, local.variables["name"], self.claim(local, task_vars), *site, results)
+
+    def reported(self, local: LocalProject, task_vars: dict[str, Any]) -> dict[str, str | None]:
+        folders = self.report_folders(local, task_vars)
+        return {name: written_edition(folders.find(name)) for name in local.project.campaigns}
+
     def report(self, stage: str, local: LocalProject, outcome: Mapping[str, Any], task_vars: dict[str, Any]) -> Result:
         """Write and print the reports. Return the campaigns' figures, and the summary that the play publishes."""
         summaries = outcome["campaigns"]
         pages: dict[str, Path] = {}
         if not self._task.check_mode:
+            folders = self.report_folders(local, task_vars)
             for name, summary in summaries.items():
-                pages[name] = write_report(local.report_dir / name, summary, outcome["rows"][name])
+                folder = folders.take(name)
+                pages[name] = write_report(folder, summary, outcome["rows"][name], file_mode(folder))
         keeps = pages and boolean(self._task.args.get("keep_reports") or False)
         kept = self._keep(local, pages, task_vars) if keeps else {}
 
@@ -60,21 +74,43 @@ class ReportingAction(RoostAction):
                     raise RoostError(f"Could not fetch from {folder}: {result['msg']}")
                 return str(result["data"]).split(",")
 
-            folder = local.report_dir / name / "results"
-            if fetch_results(files, folder, read):
-                self.say(f"Fetch the results of {name} into {folder}")
-                changed = True
+            folder = self.report_folders(local, task_vars).take(name) / "results"
+            if file_mode(folder.parent) == 0o600 and not folder.exists():
+                make_private(folder)
+            done = fetch_results(files, folder, read)
+            for line in _fetch_lines(done, name, folder):
+                self.say(printable(line))
+            changed |= bool(done.fetched)
         return changed
 
-    def _keep(self, local: LocalProject, campaigns: Collection[str], task_vars: dict[str, Any]) -> dict[str, str]:
+    def _keep(self, local: LocalProject, pages: Mapping[str, Path], task_vars: dict[str, Any]) -> dict[str, str]:
         """Copy the reports to the submit host, all in one call. Return each one's folder there."""
         with tempfile.NamedTemporaryFile(suffix=".tar.gz") as bundle:
             with tarfile.open(bundle.name, "w:gz", compresslevel=1) as archive:
-                for path in (f"{name}/{file}" for name in campaigns for file in FILES):
-                    archive.add(local.report_dir / path, path)
+                for name, page in pages.items():
+                    for file in FILES:
+                        archive.add(page.with_name(file), f"{name}/{file}")
             args = {"project": {"name": local.variables["name"]}, "archive": self.give(bundle.name)}
         args |= {"home": self._task.args["home"]} if "home" in self._task.args else {}
         result = self.call_module(args, task_vars, "roost.matlab.campaign_report")
         if result.get("failed"):
             raise RoostError(f"roost_keep_reports: could not keep the reports on the submit host. {result['msg']}")
-        return {name: f"{result['folder']}/{name}" for name in campaigns}
+        return {name: f"{result['folder']}/{name}" for name in pages}
+
+
+def _fetch_lines(done: Fetch, campaign: str, folder: Path) -> Iterator[str]:
+    if done.fetched:
+        yield f"Fetch the results of {campaign} into {folder}"
+    if done.renamed:
+        names = listing((str(path.relative_to(folder)) for path in done.renamed), 5)
+        yield f"Kept {counted(len(done.renamed), 'file')} that a result of {campaign} would have replaced, as {names}"
+    if done.edited:
+        yield (
+            f"{counted(len(done.edited), 'fetched file')} of {campaign} edited since, and left so: "
+            f"{listing(done.edited, 5)}. Move one away to fetch it again."
+        )
+    if done.unverified:
+        yield (
+            f"{counted(len(done.unverified), 'fetched result')} of {campaign} not verified now, and kept in {folder}: "
+            f"{listing(done.unverified, 5)}"
+        )

@@ -11,7 +11,10 @@ from .local_project import COLLECTION
 
 _ALMOST_THE_SAME = 0.88
 # Playbooks that read no project need these too, or they choose the project and its host.
-INVENTORY_ONLY = ("roost_home", "roost_run_as", "roost_personal_pool", "roost_submit_host", "roost_project")
+INVENTORY_ONLY = (
+    *("roost_home", "roost_run_as", "roost_personal_pool", "roost_submit_host", "roost_project"),
+    "roost_same_project_as",  # in roost.yml it would be copied along with the project
+)
 
 
 def _known_variables() -> list[str]:

@@ -4,6 +4,7 @@ There is no container: the job runs on this machine, from a folder that lasts as
 """
 
 import configparser
+import itertools
 import json
 import os
 import shutil
@@ -61,7 +62,7 @@ class Job:
 class Launcher:
     def __init__(self, store, prefix, collections_of_the_image=None):
         self.store, self.prefix, self._installed = store, prefix, collections_of_the_image
-        self._imported = {}
+        self._imported, self._ids = {}, itertools.count(1)
 
     def launch(self, name, cancel_when=None, job_type="run", **answers):
         template = self.store.named("job_templates", f"{self.prefix}: {name}")
@@ -120,7 +121,9 @@ class Launcher:
                 (folder / made).mkdir()
             (folder / "inventory/hosts").write_text(self._inventory(template["inventory"]))
             (folder / "inventory/hosts").chmod(0o700)
-            (folder / "env/extravars").write_text(extra_vars_text(variables, json.loads(template["extra_vars"])))
+            about = {"awx_job_id": next(self._ids), "awx_job_template_name": template["name"]}  # Job.awx_meta_vars
+            text = extra_vars_text(variables | about, json.loads(template["extra_vars"]))
+            (folder / "env/extravars").write_text(text)
 
             arguments, passwords = ["--check"] if job_type == "check" else [], {}
             for credential in self.store.linked(template, "credentials"):

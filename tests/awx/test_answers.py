@@ -3,7 +3,8 @@
 import pytest
 from ansible.parsing.dataloader import DataLoader
 
-from plugins.plugin_utils.answers import as_typed
+from plugins.module_utils.errors import RoostError
+from plugins.plugin_utils.answers import as_typed, without_blanks
 from tests.awx.launcher import extra_vars_text
 
 
@@ -30,3 +31,20 @@ def test_what_was_not_written_as_text_keeps_its_meaning(tmp_path, text, value):
 def test_a_value_from_elsewhere_is_left_alone(tmp_path):
     (tmp_path / "extravars").write_text(extra_vars_text({"roost_labels": "010"}, {}))
     assert as_typed("roost_labels", 9, [f"@{tmp_path}/extravars"]) == 9
+
+
+@pytest.mark.parametrize("blank", ["", " \r\n", None, [""]])
+def test_only_in_awx_does_a_blank_mean_all(blank):
+    args = {"only": ["a"], "labels": blank}
+    for variable in ("awx_job_id", "tower_job_id"):
+        assert without_blanks(args, {variable: 7}, []) == {"only": ["a"]}
+    with pytest.raises(RoostError, match="roost_labels: expected at least one task"):
+        without_blanks(args, {}, [])
+
+
+def test_an_empty_answer_is_known_by_its_file_too(tmp_path):
+    (path := tmp_path / "env/extravars").parent.mkdir()
+    path.write_text(extra_vars_text({"roost_labels": ""}, {"roost_only": ""}))
+    assert without_blanks({"labels": ""}, {}, [f"@{path}"]) == {}
+    with pytest.raises(RoostError, match="roost_only: expected at least one campaign"):
+        without_blanks({"only": ""}, {}, [f"@{path}"])

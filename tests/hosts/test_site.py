@@ -66,9 +66,8 @@ class Site(Lab):
             "verify": {"returns.mat": {"variables": {"average": {"min": 100, "max": 900}}}},
         }
         (folder / "roost.yml").write_text(yaml.safe_dump(settings))
-        return self.command(
-            "playbooks/run.yml", "-e", f"roost_project={folder} roost_only={name} roost_wait_timeout=5m"
-        )
+        project = f"roost_project={folder} roost_same_project_as={ROOT / 'scenarios/subjects'}"
+        return self.command("playbooks/run.yml", "-e", f"{project} roost_only={name} roost_wait_timeout=5m")
 
 
 def changes(output):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from ..errors import RoostError, listing
 from ..home import Workspace
 from ..results.checker import Checker
 from . import outputs
+from .access import Publisher
 from .judge import Case, judge_all
 from .ledger import Ledger, Record, State
 from .mode import Mode
@@ -33,16 +33,17 @@ class Holdings:
 
     def refuse_strangers(self) -> None:
         """Somebody's own folder under a task's label would be moved aside, and then pruned."""
-        campaign, records = self._wanted.campaign, self._ledger.records.keys()
+        campaign, records, results = self._wanted.campaign, self._ledger.records, self._wanted.results
         if not campaign.results_dir:
             return
         labels = self._wanted.goals.keys() - campaign.exclude.keys()
-        claimed = labels | records if len(self.folders) > 1 else labels - records
-        if strangers := sorted(outputs.folders_in(self._wanted.results) & claimed):
-            raise RoostError(
-                f"{campaign.where}.results_dir: expected no folders with this campaign's labels but its own results, "
-                f"found {listing(strangers, 5)} in {self._wanted.results}. Move them, or choose another results_dir."
-            )
+        there = outputs.folders_in(results)
+        if len(self.folders) > 1:
+            strangers = there & (labels | records.keys())
+        else:
+            strangers = outputs.foreign(there & labels, records, results, self._name, self._workspace)
+        if strangers:
+            raise outputs.in_the_way(strangers, results, self._name)
 
     def find_damage(self, labels: Iterable[str]) -> bool:
         """Look at these tasks' verified results now. If any record changes, the campaign needs another review."""
@@ -87,7 +88,10 @@ class Holdings:
 
     def _keep_only(self, verified: Collection[str], folder: Path) -> list[str]:
         records, dry_run = self._ledger.records, self._mode.dry_run
-        return outputs.place(records, verified, folder, self._name, self._workspace, dry_run=dry_run)
+        publisher = Publisher(folder, self._workspace)
+        if not dry_run:
+            publisher.make_folder()
+        return outputs.place(records, verified, folder, self._name, self._workspace, publisher.prepare, dry_run=dry_run)
 
     def _is_due(self, record: Record, standing: Standing) -> bool:
         if record.rules == standing.goal.rules and not (self._mode.fresh and record.cause in CHECKED_AGAIN):

@@ -9,20 +9,22 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from ..disk import digest, file_digest, move
+from ..errors import RoostError, listing
 from ..home import Workspace, new_tag
 from ..results.problems import Problem
 from ..schedulers.base import batch_of
 from .ledger import Record, State
 
 _DATED_HEADER = 116  # bytes at the start of a MAT-file
+_MADE_BY = "user.roost.batch"  # an extended attribute of a task's folder in a `results_dir`
 
 
 def fingerprints(folder: Path) -> tuple[dict[str, list[Any]], str]:
@@ -41,6 +43,15 @@ def fingerprints(folder: Path) -> tuple[dict[str, list[Any]], str]:
         files[name] = [found.st_size, found.st_mtime_ns, whole.hexdigest()]
         contents[name] = undated.hexdigest()
     return files, digest(contents)
+
+
+def stat_digest(files: Mapping[str, Sequence[Any]]) -> str:
+    """Tells one delivery of a task from another, by its files' sizes and times."""
+    return digest({name: facts[:2] for name, facts in files.items()})
+
+
+def stats_in(folder: Path) -> dict[str, list[int]]:
+    return {name: [entry.stat().st_size, entry.stat().st_mtime_ns] for name, entry in _files_in(folder)}
 
 
 def _files_in(folder: str | Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -95,30 +106,72 @@ def folders_in(results: str | Path) -> set[str]:
     return {entry.name for entry in os.scandir(results) if entry.is_dir()} if os.path.exists(results) else set()
 
 
+def foreign(
+    labels: Iterable[str], records: Mapping[str, Record], results: Path, campaign: str, workspace: Workspace
+) -> set[str]:
+    """Those of these folders in a `results_dir` that this campaign has not put there, as another project may have."""
+
+    def is_ours(record: Record) -> bool:
+        folder = f"{results}/{record.label}"
+        with suppress(OSError, AttributeError):  # not every file system keeps the attribute, nor Python on macOS
+            batch = os.getxattr(folder, _MADE_BY).decode(errors="replace")
+            return batch == batch_of(record.job) or (workspace.batches / batch).exists()
+        if record.was_verified and not aside(record, campaign, workspace).exists():
+            return True
+        return record.files is not None and _damage(record, folder) is None
+
+    if results == workspace.results(campaign):
+        return set()
+    return {label for label in labels if label not in records or not is_ours(records[label])}
+
+
+def in_the_way(labels: Iterable[str], results: Path, campaign: str) -> RoostError:
+    return RoostError(
+        f"roost_campaigns.{campaign}.results_dir: expected no folders with this campaign's labels but its own results, "
+        f"found {listing(sorted(labels), 5)} in {results}. Move them, or choose another results_dir."
+    )
+
+
 def place(
     records: Mapping[str, Record],
     verified: Collection[str],
     results: Path,
     campaign: str,
     workspace: Workspace,
+    prepare: Callable[[Path], None],
     *,
     dry_run: bool,
 ) -> list[str]:
-    """Leave a folder among the results for each `verified` label and no other task. Return the labels that moved."""
+    """Leave a folder among the results for each `verified` label and no other task. Return the labels that moved.
+
+    `prepare` is given each folder that is about to be published.
+    """
     batches = {tag: folders_in(workspace.aside(campaign) / tag) for tag in folders_in(workspace.aside(campaign))}
     set_aside = ((tag, label) for tag, labels in batches.items() for label in labels)
     arriving = {label for tag, label in set_aside if label in verified and batch_of(records[label].job) == tag}
     leaving = {label for label in folders_in(results) & records.keys() if label not in verified or label in arriving}
+    others = foreign(leaving, records, results, campaign, workspace)
+    if others & arriving:
+        raise in_the_way(others & arriving, results, campaign)
+    leaving -= others
+    is_elsewhere = results != workspace.results(campaign)
     if not dry_run:
-        results.mkdir(parents=True, exist_ok=True)
         for label in leaving:
             move(results / label, _refuge(records[label], campaign, workspace))
         for label in arriving:
-            move(aside(records[label], campaign, workspace), results / label)
+            mark = partial(_mark, batch_of(records[label].job) if is_elsewhere else "", prepare)
+            move(aside(records[label], campaign, workspace), results / label, mark)
         for tag in {batch_of(records[label].job) for label in arriving}:
             with suppress(OSError):  # it holds others
                 (workspace.aside(campaign) / tag).rmdir()
     return sorted(arriving | leaving)
+
+
+def _mark(batch: str, prepare: Callable[[Path], None], folder: Path) -> None:
+    if batch:
+        with suppress(OSError, AttributeError):
+            os.setxattr(folder, _MADE_BY, batch.encode())
+    prepare(folder)
 
 
 def _refuge(record: Record, campaign: str, workspace: Workspace) -> Path:

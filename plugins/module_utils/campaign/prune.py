@@ -7,7 +7,9 @@ import os
 import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..disk import locked
 from ..engines.builds import names_in_use
@@ -19,39 +21,69 @@ from . import outputs
 from .ledger import Ledger, Record, State
 from .materials import expand
 from .orders import Wish, open_campaigns, read_order
+from .picking import named_labels, picks_all
 
 
-def prune(only: Collection[str], wish: Wish, workspace: Workspace, *, dry_run: bool) -> list[str]:
-    """A campaign that has left the project is pruned only if it is named."""
+@dataclass
+class Pruned:
+    """What was done. The rest is by campaign, for the controller to prune its fetched copies by."""
+
+    actions: list[str] = field(default_factory=list)
+    results: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # by label, the `stat_digest` of each
+    held: dict[str, list[str]] = field(default_factory=dict)  # the labels that still have outputs on this host
+
+
+def prune(only: Collection[str], wish: Wish, workspace: Workspace, *, dry_run: bool, raw_labels: Any = None) -> Pruned:
+    """A campaign that has left the project is pruned only if it is named. With labels, only their results go."""
     campaigns = wish.project.campaigns
     labels: dict[str, set[str]] = {}
     for name in only or campaigns:
         fields.named(name, dict.fromkeys([*campaigns, *workspace.campaigns()]), "roost_only", "roost_campaigns")
         labels[name] = set(expand(campaigns[name], wish.shipment).points) if name in campaigns else set()
+    pruned = Pruned(results={name: {} for name in labels}, held={name: [] for name in labels})
     if not workspace.root.exists():
-        return []
+        return pruned
     with locked(workspace.lock, read_only=dry_run):
         ledgers = {name: Ledger(workspace.ledger(name)) for name in workspace.campaigns()}
-        doomed = {
-            f"{{}} set aside by {name}": list(_set_aside(name, ledgers[name].records, wanted, workspace))
-            for name, wanted in labels.items()
-            if name in ledgers
-        }
-        referred = {batch_of(record.job) for ledger in ledgers.values() for record in ledger.records.values()}
-        doomed["{} of earlier attempts' logs"] = [
-            path for path in workspace.batches.glob("*") if path.name not in referred
-        ]
-        if not open_campaigns(workspace) and not any(ledger.queued() for ledger in ledgers.values()):
-            doomed["{} that no app or task uses"] = _unused(wish, workspace)
+        ran = [name for name in labels if name in ledgers]
+        picked = None
+        if not picks_all(raw_labels):
+            picked = named_labels(
+                raw_labels, set[str]().union(*labels.values(), *(ledgers[name].records for name in ran))
+            )
+        doomed = {}
+        for name in ran:
+            aside = _set_aside(name, ledgers[name].records, labels[name], workspace)
+            paths = doomed[f"{{}} set aside by {name}"] = [
+                path for path in aside if picked is None or path.name in picked
+            ]
+            for path in filter(Path.is_dir, paths):
+                pruned.results[name].setdefault(path.name, []).append(outputs.stat_digest(outputs.stats_in(path)))
+            published = outputs.folders_in(ledgers[name].totals["results_dir"] or workspace.results(name))
+            spared = set(workspace.aside(name).glob("*/*")).difference(paths)
+            pruned.held[name] = sorted(published | {path.name for path in spared})
+        if picked is None:
+            doomed |= _leftovers(ledgers.values(), wish, workspace)
 
-        actions = []
         for what, paths in doomed.items():
             if paths:
                 things = counted(len(paths), "folder" if paths[0].is_dir() else "file")
-                actions.append(f"Delete {what.format(things)} ({size_text(math.ceil(sum(map(_size, paths)) / 2**20))})")
+                size = size_text(math.ceil(sum(map(_size, paths)) / 2**20))
+                pruned.actions.append(f"Delete {what.format(things)} ({size})")
             for path in () if dry_run else paths:
                 _delete(path, workspace)
-    return actions
+    return pruned
+
+
+def _leftovers(ledgers: Collection[Ledger], wish: Wish, workspace: Workspace) -> dict[str, list[Path]]:
+    """What belongs to no one task."""
+    referred = {batch_of(record.job) for ledger in ledgers for record in ledger.records.values()}
+    found = {
+        "{} of earlier attempts' logs": [path for path in workspace.batches.glob("*") if path.name not in referred]
+    }
+    if not open_campaigns(workspace) and not any(ledger.queued() for ledger in ledgers):
+        found["{} that no app or task uses"] = _unused(wish, workspace)
+    return found
 
 
 def _set_aside(

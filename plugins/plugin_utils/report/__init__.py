@@ -18,25 +18,25 @@ from .table import Row, task_table, write_csv
 FILES = ("summary.json", "tasks.csv", "report.html")
 
 
-def write_report(folder: Path, summary: Mapping[str, Any], rows: Sequence[Row] | None) -> Path:
+def write_report(folder: Path, summary: Mapping[str, Any], rows: Sequence[Row] | None, mode: int = 0o666) -> Path:
     """Write summary.json, tasks.csv and report.html, and return the last one's path. Without rows those two stand."""
-    with _text_file(folder / "summary.json") as stream:
+    with _text_file(folder / "summary.json", mode) as stream:
         json.dump(summary, stream, indent=2, ensure_ascii=False)
         stream.write("\n")
     if rows is not None:
         table = task_table(rows)
-        with _text_file(folder / "tasks.csv") as stream:
+        with _text_file(folder / "tasks.csv", mode) as stream:
             write_csv(stream, table)
-        with _text_file(folder / "report.html") as stream:
+        with _text_file(folder / "report.html", mode) as stream:
             write_page(stream, summary, rows, table)
         note_edition(folder, edition(summary, rows))
     return folder / "report.html"
 
 
 @contextmanager
-def _text_file(path: Path) -> Iterator[TextIO]:
+def _text_file(path: Path, mode: int) -> Iterator[TextIO]:
     """UTF-8 cannot hold a lone surrogate. It is written as an escape, which JSON reads back."""
-    with replacing(path) as raw:
+    with replacing(path, mode) as raw:
         stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace", newline="")
         yield stream
         stream.detach()

@@ -5,7 +5,7 @@
     project: "{{ __roost_project }}"
     personal_pool: "{{ roost_personal_pool }}"
     only: "{{ roost_only }}"
-    labels: "{{ __roost_labels }}"
+    labels: "{{ roost_labels }}"
   become: "{{ __roost_become }}"
   become_user: "{{ roost_run_as }}"
   register: __cancel_outcome

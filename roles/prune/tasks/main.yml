@@ -4,6 +4,7 @@
     home: "{{ __roost_home }}"
     project: "{{ __roost_project }}"
     only: "{{ roost_only }}"
+    labels: "{{ roost_labels }}"
   become: "{{ __roost_become }}"
   become_user: "{{ roost_run_as }}"
   register: __prune_outcome

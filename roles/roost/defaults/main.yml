@@ -20,6 +20,8 @@ roost_license_wait: 1h
 
 roost_project: ""
 roost_project_name: ""
+roost_same_project_as: ""
+roost_results_group: ""
 roost_apps: {}
 roost_campaigns: {}
 roost_default_resources: {}

@@ -67,6 +67,12 @@ argument_specs:
       roost_project_name:
         description: Names the project's folder in C(roost_home). The default is the name of C(roost_project).
         type: str
+      roost_same_project_as:
+        description: Says that this is the project of another folder, which Roost names when it cannot tell. Give it once.
+        type: str
+      roost_results_group:
+        description: A Unix group on the submit host that may read the results, and nothing else. The default is none.
+        type: str
       roost_apps:
         description: The apps by name.
         type: raw

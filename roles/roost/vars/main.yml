@@ -12,6 +12,8 @@ __roost_project:
   allow_older_update: "{{ roost_allow_older_update }}"
   license_wait: "{{ roost_license_wait }}"
   report_dir: "{{ roost_report_dir }}"
+  results_group: "{{ roost_results_group }}"
+  same_project_as: "{{ roost_same_project_as }}"
 
 # A survey's answer may be nothing but spaces and line breaks.
 __roost_labels: "{{ roost_labels if roost_labels | string | trim else [] }}"
