@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
 from typing import Any
 
 from ..module_utils.errors import RoostError
 from ..plugin_utils.local_project import LocalProject, load_project, project_name
+from ..plugin_utils.origin import trace_of
 from ..plugin_utils.roost_action import Result, RoostAction
 
 
@@ -14,13 +16,17 @@ class ActionModule(RoostAction):
     def act(self, task_vars: dict[str, Any]) -> Result:
         self.refuse_blanks(task_vars)
         raw = self._task.args.get("project", {})
-        if raw.get("name") and not raw.get("folder") and not raw.get("campaigns"):
+        if self._task.args.get("unreadable"):
+            project = {"name": raw.get("name"), "scheduler": raw.get("scheduler"), **trace_of(raw, task_vars)}
+            result = self.call_module({**self._task.args, "project": project}, task_vars)
+        elif raw.get("name") and not raw.get("folder") and not raw.get("campaigns"):
             result = self.call_by_name(task_vars)
         else:
             result = self.call_as_owner(_with_its_code(raw), task_vars)
         if result.get("failed"):
             return result
-        summary = {"project": project_name(raw), "actions": result["actions"]}
+        name = os.path.basename(result["workspace"]) if self._task.args.get("unreadable") else project_name(raw)
+        summary = {"project": name, "actions": result["actions"]}
         return {**result, **self.publish("cancel", summary)}
 
 

@@ -12,7 +12,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from .campaign import access
 from .campaign.orders import Wish
-from .campaign.owner_note import NeedsFindingsError, check_owner, take_ownership
+from .campaign.owner_note import NeedsFindingsError, check_owner, take_ownership, workspaces_of
 from .campaign.wanted import Wanted, want
 from .digest_cache import DigestCache
 from .disk import file_digest
@@ -45,6 +45,18 @@ def to_remove_from(module: AnsibleModule, home: Home) -> Workspace:
             module, sent_project(module, workspace) if "shipment" in module.params else None, workspace, removes=True
         )
     return workspace
+
+
+def found_by_folder(module: AnsibleModule, home: Home) -> Workspace:
+    """For `cancel`, when the file that may name the project cannot be read."""
+    project = module.params["project"]
+    found = workspaces_of(project["origin"], project["place"], home)
+    if len(found := [each for each in found if not project["name"] or each == home.project(project["name"])]) != 1:
+        raise RoostError(
+            f"{module.params['unreadable']}\nTo cancel without that file, name the workspace in {home.root}: "
+            "-e roost_project= -e roost_project_name=NAME"
+        )
+    return found[0]
 
 
 def sent_project(module: AnsibleModule, workspace: Workspace) -> Wish:

@@ -21,6 +21,10 @@ extends_documentation_fragment:
   - roost.matlab.common.project
   - roost.matlab.common.personal_pool
   - roost.matlab.common.pick
+options:
+  unreadable:
+    description: Why the project's C(roost.yml) could not be read. Its workspace is then found by its folder alone.
+    type: str
 """
 
 EXAMPLES = r"""
@@ -36,6 +40,10 @@ actions:
   returned: success
   type: list
   elements: str
+workspace:
+  description: The project's folder in O(home).
+  returned: success
+  type: str
 """
 
 from typing import Any
@@ -43,23 +51,35 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.campaign.cancel import cancel
-from ..module_utils.entry import PICK_OPTIONS, POOL_OPTIONS, PROJECT_OPTIONS, acted, run_module, use_roost_python
+from ..module_utils.entry import (
+    PICK_OPTIONS,
+    POOL_OPTIONS,
+    PROJECT_OPTIONS,
+    Options,
+    acted,
+    run_module,
+    use_roost_python,
+)
 from ..module_utils.home import Home
-from ..module_utils.project_entry import to_remove_from, use_scheduler
+from ..module_utils.project_entry import found_by_folder, to_remove_from, use_scheduler
 from ..module_utils.spec import fields
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     given = module.params
     use_roost_python(module, home, needs=[])
-    workspace = to_remove_from(module, home)
+    workspace = found_by_folder(module, home) if given["unreadable"] else to_remove_from(module, home)
+    if given["unreadable"] and workspace.scheduler.exists():  # that setting may be in the file too
+        given["project"]["scheduler"] = workspace.scheduler.read_text("ascii")
     scheduler = use_scheduler(module, home, workspace)
     only = fields.names(given["only"], "roost_only")
-    return acted(cancel(only, given["labels"], home, workspace, scheduler, dry_run=module.check_mode))
+    actions = cancel(only, given["labels"], home, workspace, scheduler, dry_run=module.check_mode)
+    return {**acted(actions), "workspace": str(workspace.root)}
 
 
 def main() -> None:
-    run_module(converge, {"project": PROJECT_OPTIONS["project"], **POOL_OPTIONS, **PICK_OPTIONS})
+    own: Options = {"project": PROJECT_OPTIONS["project"], "unreadable": {"type": "str"}}
+    run_module(converge, {**own, **POOL_OPTIONS, **PICK_OPTIONS})
 
 
 if __name__ == "__main__":

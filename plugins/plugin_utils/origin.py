@@ -41,6 +41,14 @@ def origin_of(folder: Path, raw: Mapping[str, Any], task_vars: Mapping[str, Any]
     return Origin(digest([identity, inventory]), str(folder), controller, is_exact, is_incidental, inventory, **git)
 
 
+def trace_of(raw: Mapping[str, Any], task_vars: Mapping[str, Any]) -> dict[str, str]:
+    """What a workspace may have noted of a project whose files, or whose very folder, cannot be read."""
+    folder = Path(raw["folder"]).expanduser().resolve()
+    if folder.is_dir():
+        return {"origin": origin_of(folder, raw, task_vars, has_files=True).id, "place": ""}
+    return {"origin": "", "place": Origin("", str(folder), socket.gethostname()).place}
+
+
 def look_for(owner: Owner, ours: Origin, shipment: Shipment | None = None, last_run: float | None = None) -> Findings:
     """`last_run` is given for an owner whose folder is not known."""
     rival = next((theirs.folder for theirs in reversed(owner.origins) if _is_still_there(theirs, ours)), None)

@@ -45,6 +45,22 @@ def test_a_fetched_result_goes_only_with_the_one_that_prune_deletes(journalled):
     assert texts(fetched) == everything
 
 
+def test_cancel_needs_neither_the_projects_file_nor_its_folder(journalled):
+    study = journalled
+    study.settings["roost_project_name"] = f"named-{study.folder.name}"
+    study.only("await go", sweep={"n": [1, 2]}, pack=1)
+    study.run(roost_wait=False).succeeded()
+
+    def cancel(folder=study.folder, **variables):
+        return study.site.play(playbook="playbooks/cancel.yml", roost_project=str(folder), **variables)
+
+    (study.folder / "roost.yml").write_text("roost_project_name: [")
+    assert "Remove 1 job of first" in cancel(roost_labels="n=1").succeeded().output
+    shutil.rmtree(study.folder)
+    assert "roost_project_name=NAME" in cancel(study.folder.parent).failed().words
+    assert "Remove 1 job of first" in cancel().succeeded().output
+
+
 def test_a_blank_choice_stops_cancel_and_prune(journalled):
     study = journalled
     study.only("await go")

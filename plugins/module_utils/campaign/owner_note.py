@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import shlex
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -10,7 +11,7 @@ from typing import Any
 
 from ..disk import digest, locked, write_text
 from ..errors import RoostError
-from ..home import Workspace
+from ..home import Home, Workspace
 from ..ownership import (
     Claim,
     Findings,
@@ -56,6 +57,16 @@ def take_ownership(claim: Claim, findings: Findings | None, wish: Wish, workspac
         if verdict is Verdict.OWNER and claim.fingerprint.campaigns:
             write_text(workspace.owner, as_json(owner.joined_by(claim)), mode=0o600)
     return verdict
+
+
+def workspaces_of(origin: str, place: str, home: Home) -> list[Workspace]:
+    """Those that a folder has run, by its id or, if it is gone and has none, by its place."""
+    found = []
+    for workspace in (Workspace(path) for path in sorted(home.root.glob("*")) if os.access(path, os.R_OK | os.X_OK)):
+        owner = _read_note(workspace) if workspace.root.is_dir() else None
+        if owner and any(each.id == origin if origin else each.place == place for each in owner.origins):
+            found.append(workspace)
+    return found
 
 
 def _check(

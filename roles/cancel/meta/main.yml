@@ -9,4 +9,5 @@ dependencies:
   - role: roost.matlab.roost
   - role: roost.matlab.project
     project_validate: false
+    project_required: false
     when: __project_checked is not defined

@@ -6,6 +6,7 @@
     personal_pool: "{{ roost_personal_pool }}"
     only: "{{ roost_only }}"
     labels: "{{ roost_labels }}"
+    unreadable: "{{ __project_file['msg'] | default('') }}"
   become: "{{ __roost_become }}"
   become_user: "{{ roost_run_as }}"
   register: __cancel_outcome

@@ -1,2 +1,3 @@
 ---
 project_validate: true
+project_required: true

@@ -8,3 +8,7 @@ argument_specs:
         description: Whether to check the apps, the campaigns and their files, and not only to read them.
         type: bool
         default: true
+      project_required:
+        description: Whether a C(roost.yml) that is missing or malformed stops the play.
+        type: bool
+        default: true

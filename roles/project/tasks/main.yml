@@ -6,10 +6,12 @@
       roost.matlab.project_file_info:
         folder: "{{ roost_project }}"
       register: __project_file
+      failed_when: __project_file is failed and project_required | bool
 
     - name: Read roost.yml
       ansible.builtin.include_vars:
         file: "{{ __project_file['path'] }}"
+      when: "'path' in __project_file"
 
 - name: Validate the project
   roost.matlab.project_info:
