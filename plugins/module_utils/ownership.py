@@ -25,6 +25,7 @@ class Origin:
     inventory: list[str] = field(default_factory=list)  # of a project that has no folder but the current one
     git_roots: list[str] = field(default_factory=list)  # the first commits; a shallow clone has none
     git_remote: str = ""  # a digest
+    git_checkout: str = ""  # a digest of how this clone began, which a copy of it shares
     git_path: str | None = None  # within the repository, if git tracks the folder
 
     @property
@@ -95,7 +96,7 @@ def decide(claim: Claim, owner: Owner, findings: Findings, *, is_identical: bool
         return Verdict.OWNER
     ours, theirs = claim.fingerprint, owner.fingerprint
     shares_a_campaign, likeness = _share_a_campaign(ours, theirs), _likeness(ours, theirs)
-    if any(_are_clones(claim.origin, origin) for origin in owner.origins):
+    if any(are_clones(claim.origin, origin) for origin in owner.origins):
         is_same = shares_a_campaign or likeness > 0
     elif any(_have_other_histories(claim.origin, origin) for origin in owner.origins):
         is_same = False
@@ -154,7 +155,7 @@ def _made(kind: Any, stored: Mapping[str, Any]) -> Any:
     return kind(**{each.name: stored[each.name] for each in fields(kind) if each.name in stored})
 
 
-def _are_clones(one: Origin, other: Origin) -> bool:
+def are_clones(one: Origin, other: Origin) -> bool:
     return share_a_repository(one, other) and one.git_path == other.git_path
 
 

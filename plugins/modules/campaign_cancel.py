@@ -61,14 +61,16 @@ from ..module_utils.entry import (
     use_roost_python,
 )
 from ..module_utils.home import Home
-from ..module_utils.project_entry import found_by_folder, to_remove_from, use_scheduler
+from ..module_utils.project_entry import use_scheduler
 from ..module_utils.spec import fields
+from ..module_utils.workspace_entry import check_may_remove, found_by_folder
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     given = module.params
     use_roost_python(module, home, needs=[])
-    workspace = found_by_folder(module, home) if given["unreadable"] else to_remove_from(module, home)
+    workspace = found_by_folder(module, home) if given["unreadable"] else home.project(given["project"]["name"])
+    check_may_remove(module, None, workspace)
     if given["unreadable"] and workspace.scheduler.exists():  # that setting may be in the file too
         given["project"]["scheduler"] = workspace.scheduler.read_text("ascii")
     scheduler = use_scheduler(module, home, workspace)

@@ -13,7 +13,7 @@ from typing import Any
 from ..module_utils.commands import run
 from ..module_utils.disk import digest
 from ..module_utils.errors import RoostError
-from ..module_utils.ownership import Findings, Origin, Owner, share_a_repository
+from ..module_utils.ownership import Findings, Origin, Owner, are_clones, share_a_repository
 from ..module_utils.shipping import Shipment, walk
 from .answers import awx_variable
 
@@ -64,7 +64,8 @@ def _is_still_there(theirs: Origin, ours: Origin) -> bool:
         and any(map(os.path.exists, theirs.inventory))
     ):
         return True
-    if theirs.is_incidental:
+    is_elsewhere = theirs.controller != ours.controller and theirs.git_checkout != ours.git_checkout
+    if theirs.is_incidental or (is_elsewhere and are_clones(theirs, ours)):  # as when controllers share a disk
         return False
     here, places = Path(ours.folder), [Path(theirs.folder)]
     if share_a_repository(theirs, ours):
@@ -110,9 +111,19 @@ def _git_identity(folder: Path) -> dict[str, Any]:
 
     if not any(os.path.exists(above / ".git") for above in (folder, *folder.parents)):
         return {}
-    if not (found := git("rev-parse", "--is-shallow-repository", "--show-prefix", "HEAD:./")):
+    if not (
+        found := git("rev-parse", "--is-shallow-repository", "--show-prefix", "--git-path", "logs/HEAD", "HEAD:./")
+    ):
         return {}
-    is_shallow, path = found[:2]
+    is_shallow, path, log = found[:3]
+    began = b""
+    with suppress(OSError), (folder / log).open("rb") as stream:
+        began = stream.readline()
     roots = [] if is_shallow == "true" else git("rev-list", "--max-parents=0", "--first-parent", "HEAD")
     remote = _NOT_OF_THE_REPOSITORY.sub("", "".join(git("config", "remote.origin.url"))).replace(":", "/")
-    return {"git_roots": roots, "git_remote": remote and digest(remote), "git_path": path}
+    return {
+        "git_roots": roots,
+        "git_remote": remote and digest(remote),
+        "git_checkout": digest(began.hex()),
+        "git_path": path,
+    }

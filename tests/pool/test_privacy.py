@@ -56,6 +56,20 @@ def test_results_are_private_until_they_are_shared_and_again_after(site, project
         assert (readable(group.gr_gid), run().changed) == (set(), 0)
 
 
+def test_results_that_an_earlier_release_left_in_a_results_dir_are_closed(journalled):
+    study, results = journalled, journalled.shared / "results"
+    study.only("touch x", outputs=["x"], results_dir=str(results))
+    study.run().succeeded()
+    (study.workspace / "access.json").unlink()
+    (results / "notes").mkdir()
+    (results / "notes/x").touch()
+    for folder in (results, results / "main"):
+        folder.chmod(0o755)
+    done = study.run().succeeded()
+    assert (f"Made the results in {results} private" in done.output, done.changed) == (True, 0)
+    assert readable_by_another(results) == {"notes/x"}
+
+
 def test_a_group_that_cannot_be_used_is_named_before_anything_is_made(journalled):
     for name, found in {"no-such-group": "no group", "root": "is not in"}.items():
         words = journalled.run(roost_results_group=name).failed().words

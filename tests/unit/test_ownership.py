@@ -89,6 +89,15 @@ def test_git_tells_a_clone_from_a_neighbour_and_from_another_repository(study, t
     assert verdict(claim_of(write(clone, "new")), owner) is Verdict.OWNER
 
 
+def test_a_clone_beside_the_owner_carries_on_only_from_another_controller(study, tmp_path, monkeypatch):
+    owner = owner_of(commit(study))
+    run("git", "clone", study, tmp_path / "clone").succeeded()
+    others = [write(tmp_path / "clone", "new"), write(shutil.copytree(study, tmp_path / "copy"), "new")]
+    assert [verdict(claim_of(folder), owner) for folder in others] == [Verdict.UNKNOWN, Verdict.UNKNOWN]
+    monkeypatch.setattr("socket.gethostname", lambda: "another")
+    assert [verdict(claim_of(folder), owner) for folder in others] == [Verdict.OWNER, Verdict.UNKNOWN]
+
+
 def test_a_remote_is_known_in_any_spelling_and_its_token_is_not_kept(study):
     commit(study)
     origins = []

@@ -46,6 +46,13 @@ def is_exposed(workspace: Workspace) -> bool:
     return (found.st_gid, found.st_mode & 0o077) != (read_access(workspace).group, stat.S_IXGRP)
 
 
+def exposed_results(workspace: Workspace) -> list[Path]:
+    """Each `results_dir` in which an earlier release has left results open, until `share_results` has closed them."""
+    if read_access(workspace) != Access():
+        return []
+    return sorted({folder.parent for folder in _published_outside(workspace) if is_open(folder)})
+
+
 def close_workspace(workspace: Workspace) -> None:
     """Make it if need be. This comes before anything is written into it."""
     if is_exposed(workspace) or not workspace.root.exists():
