@@ -22,11 +22,16 @@ def is_open(path: Path) -> bool:
         return False
 
 
+def is_own(path: Path) -> bool:
+    """Whether this account may set its permissions."""
+    return os.geteuid() in (0, path.stat().st_uid)
+
+
 def close(path: Path) -> None:
-    """Closing a folder closes all that is in it. What a link leads to is somebody's own, and is left."""
+    """Closing a folder closes all that is in it. A link, or another account's file, is somebody's own, and is left."""
     with suppress(FileNotFoundError):
         mode = path.lstat().st_mode
-        if mode & _OF_OTHERS and not stat.S_ISLNK(mode):
+        if mode & _OF_OTHERS and not stat.S_ISLNK(mode) and is_own(path):
             path.chmod(stat.S_IMODE(mode) & ~_OF_OTHERS)
 
 
@@ -37,8 +42,10 @@ def make_private(folder: Path) -> None:
 
 
 def grant(path: str | Path, group: int, rights: int) -> None:
-    """Give the group these rights, and other accounts none."""
+    """Give the group these rights, and other accounts none. Another account's file is left."""
     found = os.stat(path)
+    if os.geteuid() not in (0, found.st_uid):
+        return
     mode = stat.S_IMODE(found.st_mode) & ~_OF_OTHERS
     if found.st_gid != group:
         os.chmod(path, mode)  # so that the earlier group never has them

@@ -70,6 +70,15 @@ def test_results_that_an_earlier_release_left_in_a_results_dir_are_closed(journa
     assert readable_by_another(results) == {"notes/x"}
 
 
+def test_in_a_workspace_that_another_account_has_made_the_contents_are_private(journalled):
+    study = journalled
+    study.workspace.mkdir()
+    study.workspace.chmod(0o777)
+    study.only("touch x", outputs=["x"])
+    study.run().succeeded()
+    assert readable_by_another(study.workspace) <= {"lock", "owner.lock", "scheduler"}
+
+
 def test_a_group_that_cannot_be_used_is_named_before_anything_is_made(journalled):
     for name, found in {"no-such-group": "no group", "root": "is not in"}.items():
         words = journalled.run(roost_results_group=name).failed().words

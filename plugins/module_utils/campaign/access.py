@@ -15,7 +15,7 @@ from pathlib import Path
 
 from ..disk import locked, write_text
 from ..home import Home, Workspace
-from ..permissions import close, closed_above, grant, group_name, is_open, let_read, make_private
+from ..permissions import close, closed_above, grant, group_name, is_open, is_own, let_read, make_private
 from . import outputs
 from .ledger import Ledger
 
@@ -42,8 +42,11 @@ def is_exposed(workspace: Workspace) -> bool:
     """As an earlier release has left it, or as somebody has opened it since."""
     if not is_open(workspace.root):
         return False
-    found = workspace.root.stat()
-    return (found.st_gid, found.st_mode & 0o077) != (read_access(workspace).group, stat.S_IXGRP)
+    found, group = workspace.root.stat(), read_access(workspace).group
+    if not is_own(workspace.root):
+        unshared = (folder for folder in workspace.folders if group is None or folder != workspace.all_results)
+        return any(not folder.exists() or (is_open(folder) and is_own(folder)) for folder in unshared)
+    return (found.st_gid, found.st_mode & 0o077) != (group, stat.S_IXGRP)
 
 
 def exposed_results(workspace: Workspace) -> list[Path]:
@@ -56,7 +59,7 @@ def exposed_results(workspace: Workspace) -> list[Path]:
 def close_workspace(workspace: Workspace) -> None:
     """Make it if need be. This comes before anything is written into it."""
     if is_exposed(workspace) or not workspace.root.exists():
-        make_private(workspace.root)
+        _close_root(workspace)
 
 
 def close_notes(home: Home) -> None:
@@ -122,15 +125,13 @@ def _apply(group: int | None, workspace: Workspace) -> None:
     """The note is marked first, so that the next run finishes what an interrupted one has begun."""
     before = read_access(workspace)
     _write(replace(before, group=before.group if group is None else group, is_applied=False), workspace)
-    make_private(workspace.root)
+    _close_root(workspace)
     made = [Path(folder) for folder in before.made if Path(folder).is_dir()]
     if group is None:
         for folder in (*made, *_published_outside(workspace)):
             close(folder)
     else:
-        for folder in workspace.folders:
-            folder.mkdir(0o700, exist_ok=True)
-        _close_all_but_results(workspace)
+        _close_each_folder(workspace)
         inside = [] if workspace.all_results.is_symlink() else [workspace.all_results]
         for folder in (*inside, *_published_outside(workspace)):
             let_read(folder, group)
@@ -138,6 +139,21 @@ def _apply(group: int | None, workspace: Workspace) -> None:
             grant(folder, group, _READ_AND_ENTER)
         grant(workspace.root, group, stat.S_IXGRP)
     _write(replace(before, group=group, is_applied=True), workspace)
+
+
+def _close_root(workspace: Workspace) -> None:
+    """If another account has made it for this one, only what is in it can be closed."""
+    if not workspace.root.exists() or is_own(workspace.root):
+        make_private(workspace.root)
+    else:
+        _close_each_folder(workspace)
+        close(workspace.all_results)
+
+
+def _close_each_folder(workspace: Workspace) -> None:
+    for folder in workspace.folders:
+        folder.mkdir(0o700, exist_ok=True)
+    _close_all_but_results(workspace)
 
 
 def _close_all_but_results(workspace: Workspace) -> None:

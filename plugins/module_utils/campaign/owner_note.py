@@ -27,6 +27,7 @@ from ..ownership import (
     is_known,
     owner_from,
 )
+from .ledger import stored
 from .orders import Wish, read_order
 
 _SHARED_SETTINGS = ("runtimes", "default_runtime", "default_resources")
@@ -54,7 +55,7 @@ def take_ownership(claim: Claim, findings: Findings | None, wish: Wish, workspac
         return Verdict.OWNER
     with locked(workspace.owner.with_suffix(".lock")):
         verdict, owner = _check(claim, findings, wish, _read_note(workspace), workspace, removes=False)
-        if verdict is Verdict.OWNER and claim.fingerprint.campaigns:
+        if verdict is Verdict.OWNER and claim.fingerprint.campaigns and not (noted and _is_unreadable(workspace)):
             write_text(workspace.owner, as_json(owner.joined_by(claim)), mode=0o600)
     return verdict
 
@@ -102,6 +103,18 @@ def _check(
     return verdict, owner
 
 
+def _is_unreadable(workspace: Workspace) -> bool:
+    """A run is about to refuse a ledger that is damaged or of a newer format, and leaves all as it is."""
+    try:
+        for campaign in workspace.campaigns():
+            for latest in sorted(workspace.ledger(campaign).glob("[0-9]*.json"))[-1:]:
+                with suppress(FileNotFoundError), stored(latest):  # the follower may just have folded it
+                    pass
+    except RoostError:
+        return True
+    return False
+
+
 def _read_note(workspace: Workspace) -> Owner | None:
     """A damaged note counts as none, so the last run's settings decide."""
     with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
@@ -112,10 +125,10 @@ def _read_note(workspace: Workspace) -> Owner | None:
 def _last_ordered(workspace: Workspace) -> tuple[dict[str, Wish], float]:
     """The project as each campaign was last run, and the time at which the latest of those was stored."""
     names = {campaign: read_order(workspace, campaign).wish for campaign in workspace.campaigns()}
-    stored = {name for name in names.values() if name and (workspace.store / name).exists()}
-    wishes = {name: Wish.kept(name, workspace) for name in stored}
-    latest = max(((workspace.store / name).stat().st_ctime for name in stored), default=0)
-    return {campaign: wishes[name] for campaign, name in names.items() if name in stored}, latest
+    kept = {name for name in names.values() if name and (workspace.store / name).exists()}
+    wishes = {name: Wish.kept(name, workspace) for name in kept}
+    latest = max(((workspace.store / name).stat().st_ctime for name in kept), default=0)
+    return {campaign: wishes[name] for campaign, name in names.items() if name in kept}, latest
 
 
 def _as_last_run(ordered: Mapping[str, Wish]) -> Fingerprint:
@@ -153,12 +166,12 @@ def _wants_the_same(campaign: str, ours: Wish, theirs: Wish, also: Iterable[str]
 
     if digest(settings(ours)) != digest(settings(theirs)):
         return False
-    sent, stored = ours.shipment.listing, theirs.shipment.listing
-    names = {kind: sent.get(kind, {}).keys() & stored.get(kind, {}).keys() for kind in _CONTENTS}
+    sent, kept = ours.shipment.listing, theirs.shipment.listing
+    names = {kind: sent.get(kind, {}).keys() & kept.get(kind, {}).keys() for kind in _CONTENTS}
     names["code"] &= set(code_of(settings(ours)[1], sent))
     names["tables"] &= {campaign}
     # As text, in which NaN equals itself.
-    return all(as_json(sent[kind][name]) == as_json(stored[kind][name]) for kind in _CONTENTS for name in names[kind])
+    return all(as_json(sent[kind][name]) == as_json(kept[kind][name]) for kind in _CONTENTS for name in names[kind])
 
 
 def _refusal(claim: Claim, owner: Owner, findings: Findings, workspace: Workspace) -> str:
