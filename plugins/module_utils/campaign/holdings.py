@@ -91,7 +91,16 @@ class Holdings:
         publisher = Publisher(folder, self._workspace)
         if not dry_run:
             publisher.make_folder()
-        return outputs.place(records, verified, folder, self._name, self._workspace, publisher.prepare, dry_run=dry_run)
+        return outputs.place(
+            records,
+            verified,
+            folder,
+            self._name,
+            self._workspace,
+            dry_run=dry_run,
+            is_results_dir=folder != self._workspace.results(self._name),
+            prepare=publisher.prepare,
+        )
 
     def _is_due(self, record: Record, standing: Standing) -> bool:
         if record.rules == standing.goal.rules and not (self._mode.fresh and record.cause in CHECKED_AGAIN):

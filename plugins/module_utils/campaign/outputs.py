@@ -138,28 +138,28 @@ def place(
     results: Path,
     campaign: str,
     workspace: Workspace,
-    prepare: Callable[[Path], None],
     *,
     dry_run: bool,
+    is_results_dir: bool = False,
+    prepare: Callable[[Path], None] = lambda folder: None,
 ) -> list[str]:
     """Leave a folder among the results for each `verified` label and no other task. Return the labels that moved.
 
-    `prepare` is given each folder that is about to be published.
+    Others may write in a `results_dir` too. `prepare` is given each folder that is about to be published.
     """
     batches = {tag: folders_in(workspace.aside(campaign) / tag) for tag in folders_in(workspace.aside(campaign))}
     set_aside = ((tag, label) for tag, labels in batches.items() for label in labels)
     arriving = {label for tag, label in set_aside if label in verified and batch_of(records[label].job) == tag}
     leaving = {label for label in folders_in(results) & records.keys() if label not in verified or label in arriving}
-    others = foreign(leaving, records, results, campaign, workspace)
+    others = foreign(leaving, records, results, campaign, workspace) if is_results_dir else set()
     if others & arriving:
         raise in_the_way(others & arriving, results, campaign)
     leaving -= others
-    is_elsewhere = results != workspace.results(campaign)
     if not dry_run:
         for label in leaving:
             move(results / label, _refuge(records[label], campaign, workspace))
         for label in arriving:
-            mark = partial(_mark, batch_of(records[label].job) if is_elsewhere else "", prepare)
+            mark = partial(_mark, batch_of(records[label].job) if is_results_dir else "", prepare)
             move(aside(records[label], campaign, workspace), results / label, mark)
         for tag in {batch_of(records[label].job) for label in arriving}:
             with suppress(OSError):  # it holds others

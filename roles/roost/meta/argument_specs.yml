@@ -68,7 +68,7 @@ argument_specs:
         description: Names the project's folder in C(roost_home). The default is the name of C(roost_project).
         type: str
       roost_same_project_as:
-        description: Says that this is the project of another folder, which Roost names when it cannot tell. Give it once.
+        description: Confirms, once, that this is the project of the folder that Roost names when it cannot tell.
         type: str
       roost_results_group:
         description: A Unix group on the submit host that may read the results, and nothing else. The default is none.
