@@ -28,7 +28,7 @@ def first_call(module: AnsibleModule, home: Home) -> Result:
     arrival = Arrival(module, home, dry_run=dry_run)
     workspace = arrival.workspace
     if (unseen := fingerprint_job.unseen_paths(arrival.wish, arrival.campaigns, home, workspace)) and not dry_run:
-        tags = dict((given["polling"] or {}).get("fingerprint_jobs", {}))
+        tags = dict(given["fingerprint_jobs"])
         own = use_scheduler(module, home, Workspace(workspace.tracked))
         if waiting := fingerprint_job.scan_on_workers(unseen, tags, workspace, own):
             return {**_NO_CHANGE, "waiting": waiting, "fingerprint_jobs": tags}
@@ -46,8 +46,6 @@ def first_call(module: AnsibleModule, home: Home) -> Result:
 
 def later_call(module: AnsibleModule, home: Home) -> Result:
     given = module.params
-    if "fingerprint_jobs" in given["polling"]:
-        return first_call(module, home)
     identities, since = given["polling"]["identities"], given["polling"]["since"]
     workspace = home.project(given["project"]["name"])
     await_closing(workspace, identities, given["polling"]["pause"])

@@ -48,6 +48,10 @@ options:
     description: Also keep the reports on the host, in C(reports/) of the project's folder. This counts as no change.
     type: bool
     default: false
+  fingerprint_jobs:
+    description: Set by the action plugin while jobs look at what the host cannot see.
+    type: dict
+    default: {}
   polling:
     description: Says which orders a later call of the run follows, and how long it first pauses.
       The action plugin sets this.
@@ -115,6 +119,7 @@ def main() -> None:
             "follower": {"type": "bool", "default": True},
             "keep_reports": {"type": "bool", "default": False},
             "polling": {"type": "dict"},
+            "fingerprint_jobs": {"type": "dict", "default": {}},
         },
     )
 

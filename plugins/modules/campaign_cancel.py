@@ -75,7 +75,7 @@ def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
         given["project"]["scheduler"] = workspace.scheduler.read_text("ascii")
     scheduler = use_scheduler(module, home, workspace)
     only = fields.names(given["only"], "roost_only")
-    actions = cancel(only, given["labels"], home, workspace, scheduler, dry_run=module.check_mode)
+    actions = cancel(only, given["labels"], workspace, scheduler, dry_run=module.check_mode)
     return {**acted(actions), "workspace": str(workspace.root)}
 
 

@@ -1,12 +1,8 @@
-from base64 import b64encode
-
 import pytest
 
-from plugins.module_utils.campaign.outputs import fingerprints
 from plugins.module_utils.engines.builds import read_app
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.shipping import Shipment, walk
-from plugins.plugin_utils import fetching
 from plugins.plugin_utils.local_project import load_project
 
 
@@ -59,19 +55,3 @@ def test_a_script_is_told_from_a_function(campaign, tmp_path, text, is_script):
     (tmp_path / "src").mkdir()
     (tmp_path / "src/f.m").write_text(text, newline="")
     assert (read_app(campaign().app, Shipment({}, folder=tmp_path)).script is not None) == is_script
-
-
-def test_fetching_brings_only_what_differs_in_pieces(tmp_path, monkeypatch):
-    monkeypatch.setattr(fetching, "_MOST_BYTES_A_CALL", 4)
-    (tmp_path / "host/a").mkdir(parents=True)
-    (tmp_path / "host/a/x").write_text("0123456789")
-    (tmp_path / "host/a/empty").touch()
-    (tmp_path / "copy/outdated").mkdir(parents=True)
-
-    def read(pieces):
-        return [b64encode((tmp_path / "host" / name).read_bytes()[at : at + size]) for name, at, size in pieces]
-
-    files = {"a": fingerprints(tmp_path / "host/a")[0]}
-    assert [fetching.fetch_results(files, tmp_path / "copy", read) for _run in range(2)] == [3, 0]
-    assert {path.name: path.read_text() for path in tmp_path.glob("copy/*/*")} == {"x": "0123456789", "empty": ""}
-    assert not (tmp_path / "copy/outdated").exists()

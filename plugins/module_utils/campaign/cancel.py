@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
 from ..disk import locked
 from ..errors import RoostError, counted, listing, suggestion
-from ..home import Home, Workspace
+from ..home import Workspace
 from ..results.problems import Problem
 from ..schedulers.base import JobState, Scheduler
-from . import follower
+from . import follower, periods
 from .ledger import Ledger
-from .orders import open_campaigns, read_order, write_order
+from .materials import expand
+from .orders import Order, Wish, open_campaigns, read_order, write_order
 from .picking import named_labels, picks_all
 from .plan import CANCELLED
-from .recall import Recall
 
 _PATIENCE = 20  # seconds for removed jobs to leave the queue
 
 
 def cancel(
-    only: Collection[str], raw_labels: Any, home: Home, workspace: Workspace, scheduler: Scheduler, *, dry_run: bool
+    only: Collection[str], raw_labels: Any, workspace: Workspace, scheduler: Scheduler, *, dry_run: bool
 ) -> list[str]:
     """The ledger is written before any job is removed, so that nothing takes the tasks for lost."""
     known = workspace.campaigns()
@@ -37,8 +37,7 @@ def cancel(
         orders = {name: read_order(workspace, name) for name in ledgers}
         labels = None
         if not picks_all(raw_labels):
-            campaigns = Recall(home, workspace).ordered(name for name in orders if orders[name].wish)[0]
-            labels = named_labels(raw_labels, {label for wanted in campaigns for label in wanted.goals})
+            labels = named_labels(raw_labels, _ordered_labels(orders, workspace))
 
         for name, order in orders.items():
             if labels is None:
@@ -57,7 +56,8 @@ def cancel(
             doomed = {record.job for record in live if labels is None or record.label in labels}
             ids = [jobs[job].id for job in sorted(doomed) if jobs[job].state is not JobState.LEAVING]
             why = Problem("withdrawn", CANCELLED.detail)
-            ledger.commit(replace(record, problem=why) for record in live if record.job in doomed)
+            stopped = (periods.as_removed(record, jobs[record.job]) for record in live if record.job in doomed)
+            ledger.commit(replace(record, problem=why) for record in stopped)
             if ids:
                 actions.append(f"Remove {counted(len(ids), 'job')} of {name}: {listing(ids, 5)}")
                 if not dry_run:
@@ -70,3 +70,9 @@ def cancel(
     while removed and removed & scheduler.observe().keys() and time.monotonic() < deadline:
         time.sleep(0.5)
     return actions
+
+
+def _ordered_labels(orders: Mapping[str, Order], workspace: Workspace) -> set[str]:
+    wishes = {name: Wish.kept(name, workspace) for name in {order.wish for order in orders.values()} if name}
+    ordered = ((name, wishes[order.wish]) for name, order in orders.items() if order.wish)
+    return {label for name, wish in ordered for label in expand(wish.project.campaigns[name], wish.shipment).points}

@@ -62,7 +62,7 @@ def adopted(stored: Key, wanted: Key) -> dict[str, str]:
     return {**new, **{part: value for part, value in stored.items() if part in kept}}
 
 
-def what_changed(key: Key, earlier: Key, files: Mapping[str, Collection[str]] = {}) -> str:
+def what_changed(key: Key, earlier: Key, files: Mapping[str, Collection[str]]) -> str:
     """`files` has those that last changed in each tracked part."""
     parts = [part for part in {**key, **earlier} if key.get(part) != earlier.get(part)]
     plain = [part for part in parts if not is_adoptable(part)]

@@ -10,8 +10,7 @@ from ..errors import counted
 from ..results.problems import Problem
 from ..schedulers.base import Job, JobState
 from .blame import Blame, blame
-from .keys import PARENT_ATTEMPTS, PARENTS
-from .keys import what_changed as what_changed
+from .keys import PARENT_ATTEMPTS, PARENTS, what_changed
 from .ledger import Record, State
 from .orders import Order
 from .packing import others_fit, to_avoid

@@ -12,9 +12,9 @@ from ..errors import counted, listing
 from ..results.problems import REMEDIES, Problem
 from ..schedulers.base import Job, JobState, Scheduler, batch_of
 from .course import Course
+from .keys import what_changed
 from .ledger import Record
 from .packing import typical_seconds
-from .plan import what_changed
 from .standing import STATES, Standing
 
 
@@ -94,7 +94,7 @@ def task_rows(course: Course) -> list[dict[str, Any]]:
     for label, standing in course.standings.items():
         task, record, problem = standing.goal.task, standing.record, standing.problem
         if record and standing.is_stale:
-            problem = Problem("stale", what_changed(standing.key or {}, record.key))
+            problem = Problem("stale", what_changed(standing.key or {}, record.key, course.wanted.changed_files))
         row = {"label": label, "params": standing.params, "state": standing.state, "seed": task.seed, "attempts": 0}
         if problem:
             row |= {"cause": problem.cause, "detail": problem.detail}
