@@ -1,5 +1,6 @@
 function roost_dispatch()
-    % Run the tasks of a job's manifest, from number ROOST_FIRST on, each as if it were the only one.
+    % Run the tasks that the wrapper hands out, each in an interpreter that no other task can have changed: in a fork
+    % of this one, or in this one for as long as the code is plain. When this returns, the wrapper starts another.
     % Local functions would hide the app's, so their names begin with roost_.
     mlock();
     if isdeployed()
@@ -8,34 +9,112 @@ function roost_dispatch()
     scratch = getenv('ROOST_SCRATCH');
     job = load([scratch '/' getenv('ROOST_JOB') '.mat']);
     app = roost_decode(job.app);
-    app.lodges = ~app.has_inputs && exist('roost_lodge', 'file') ~= 0;  % only Octave's builds have it
-    fresh = struct('path', path(), 'warnings', warning(), 'is_deployed', isdeployed());
-    first = str2double(getenv('ROOST_FIRST'));
-    for number = first:numel(job.tasks) - 1
-        if number > first
-            roost_reset(fresh);
-            divider = sprintf('\n%s %d\n', app.divider, number);  % whole, or Octave writes it in five pieces
-            fprintf(1, '%s', divider);
-            fprintf(2, '%s', divider);
+    app.folder = pwd();
+    app.is_plain = app.may_be_plain && roost_is_plain(app);
+    % A fork counts only the pages of Octave's libraries that it has touched itself.
+    app.shared_kilobytes = app.forks * max([0 str2double(roost_status('self', 'RssFile'))]);
+    status = 0;
+    while roost_wait_for_task(status)
+        number = sscanf(roost_read([scratch '/logs/next']), '%d');
+        if app.forks
+            child = roost_fork();
+            if child == 0
+                roost_exit(roost_run(app, job.tasks{number + 1}, number, scratch), 0);
+            end
+            status = roost_wait_for_fork(child);
+        elseif ~roost_run(app, job.tasks{number + 1}, number, scratch)
+            roost_close_figures();
+            return
         end
-        roost_run(app, job.tasks{number + 1}, number, scratch);
+    end
+    if app.forks
+        roost_exit(true, 0);
     end
 end
 
-function roost_run(app, task, number, scratch)
-    if app.lodges
-        folder = feval('roost_lodge', 'enter', scratch, number);
+function answer = roost_wait_for_task(status)
+    % Meanwhile the wrapper ends the last task's processes, takes its outputs and checks the folders.
+    request = 'echo waiting %d $$ $PPID >"$ROOST_EVENTS" && read answer <"$ROOST_ANSWERS" && exit "$answer"';
+    answer = system(sprintf(request, status)) == 0;
+end
+
+function answer = roost_is_plain(app)
+    % Octave's `which` loads what it finds, which no task may notice.
+    names = regexp(app.other_names, '\S+', 'match');
+    if app.forks
+        child = roost_fork();
+        if child == 0
+            roost_exit(true, ~roost_all_in_app(names));
+        end
+        answer = roost_wait_for_fork(child) == 0;
     else
-        folder = sprintf('%s/tasks/%d', scratch, number);
-        cd(folder);
+        answer = roost_all_in_app(names);
     end
-    if app.has_inputs && system(sprintf('LD_LIBRARY_PATH= bash "$ROOST_WRAPPER" "$ROOST_JOB" prepare %d', number))
-        roost_mark(scratch, '%d unprepared', number);
-        return
+end
+
+function roost_answer = roost_all_in_app(roost_names)
+    % Whether none of these words of the code is a function from outside it. `which` would also find variables here.
+    roost_app = [fileparts(mfilename('fullpath')) '/'];
+    roost_answer = true;
+    for roost_name = roost_names
+        try
+            roost_file = which(roost_name{1});
+            roost_answer = strncmp(roost_file, roost_app, numel(roost_app)) || ...
+                           (isempty(roost_file) && ~exist(roost_name{1}, 'builtin'));
+        catch
+            roost_answer = false;
+        end
+        if ~roost_answer
+            return
+        end
+    end
+end
+
+function child = roost_fork()
+    % Only Octave has these functions. The app may have its own of the same names.
+    [child, reason] = builtin('fork');
+    if child < 0
+        error('roost:fork', 'Octave could not fork: %s', reason);
+    end
+end
+
+function status = roost_wait_for_fork(child)
+    % The status is as a shell would give it.
+    ended = -1;
+    while ended ~= child
+        [ended, how] = builtin('waitpid', child);
+    end
+    if builtin('WIFSIGNALED', how)
+        status = 128 + builtin('WTERMSIG', how);
+    else
+        status = builtin('WEXITSTATUS', how);
+    end
+end
+
+function roost_exit(is_plain, status)
+    % Octave's exit takes several times as long as a short task, and after plain code it has nothing to do.
+    if is_plain
+        builtin('fflush', 1);
+        builtin('exec', '/bin/sh', {'-c', sprintf('exit %d', status)});
+    end
+    builtin('exit', double(status));
+end
+
+function roost_close_figures()
+    % A compiled app would wait for them.
+    if ~isempty(allchild(0))
+        close('all', 'force');
+    end
+end
+
+function was_plain = roost_run(app, task, number, scratch)
+    if ~app.forks || app.has_inputs  % cd has the folder read again, which takes Octave longer than a short task
+        cd(app.folder);
     end
     roost_mark(scratch, '%d start %.3f', number, roost_now());
     roost_write('/proc/self/clear_refs', 'w', '5');  % forgets the earlier tasks' peak memory
     cpu = cputime();
+    tic();
     try
         roost_rewrite_lists(app.lists);
         setenv('ROOST_LABEL', roost_decode(task.label));
@@ -44,52 +123,66 @@ function roost_run(app, task, number, scratch)
             maxNumCompThreads(str2double(getenv('ROOST_THREADS')));
         end
         if ~isempty(app.init)
+            roost_seed(task.seed, false);
             feval(app.init);
-            cd(folder);
+            cd(app.folder);
         end
         if app.pool > 0
-            roost_pool(app.pool, task.seed, scratch, number);
+            roost_pool(app, task.seed, scratch, number);
         end
-        roost_seed(task.seed);
+        roost_seed(task.seed, app.has_gpu);
         returned = roost_call(app, task);
         if ~isempty(app.returns)
-            save([folder '/returns.mat'], '-struct', 'returned');
+            save([app.folder '/returns.mat'], '-struct', 'returned');
         end
     catch failure
         roost_record(failure, sprintf('%s/logs/%d.error', scratch, number));
     end
     fclose('all');
-    if app.lodges
-        feval('roost_lodge', 'leave', scratch, number);
-    end
-    roost_mark(scratch, '%d done %.3f %.3f %s', number, roost_now(), cputime() - cpu, roost_status('self', 'VmHWM'));
+    was_plain = app.is_plain && ~roost_has_code(app.folder);
+    kilobytes = sscanf(roost_status('self', 'VmHWM'), '%d') + app.shared_kilobytes;
+    roost_mark(scratch, '%d done %.3f %.3f %d', number, roost_now(), cputime() - cpu, kilobytes);
 end
 
-function roost_pool(workers, seed, scratch, number)
-    % One pool serves the pack. Its storage is the job's own: jobs that share the default one corrupt it.
+function answer = roost_has_code(folder)
+    % Code among a task's inputs, or that it has written, is not known to be plain.
+    if roost_on_octave()
+        names = builtin('readdir', folder);
+    else
+        found = dir(folder);
+        names = {found.name};
+    end
+    text = ['/' sprintf('%s/', names{:})];
+    text(text > 127) = '_';  % Octave's regexp refuses what is not UTF-8
+    answer = ~isempty(regexp(text, '/[+@]|\.(m|p|mlx|mlapp|oct|mex\w*)/', 'once'));
+end
+
+function roost_pool(app, seed, scratch, number)
+    % The pool and its storage are the task's own: jobs that share the default storage corrupt it.
     % The toolbox is reached through feval, so that mcc leaves it out of apps that have no use for it.
     places = {sprintf('serial\n')};
     if ~isempty(which('parpool'))
         pool = feval('gcp', 'nocreate');
         if isempty(pool)
             cluster = feval('parcluster', 'local');
-            [~, ~] = mkdir([scratch '/pool']);
-            cluster.JobStorageLocation = [scratch '/pool'];
-            cluster.NumWorkers = workers;
-            pool = feval('parpool', cluster, workers, 'IdleTimeout', Inf);
+            storage = [fileparts(fileparts(app.folder)) '/pool'];
+            [~, ~] = mkdir(storage);
+            cluster.JobStorageLocation = storage;
+            cluster.NumWorkers = app.pool;
+            pool = feval('parpool', cluster, app.pool, 'IdleTimeout', Inf);
         end
-        joined = feval('parfevalOnAll', pool, @roost_join, 1, pwd(), seed);
+        joined = feval('parfevalOnAll', pool, @roost_join, 1, pwd(), seed, app.has_gpu);
         places = fetchOutputs(joined, 'UniformOutput', false);
     end
-    asked = sprintf('asked worker %d 0 1\n', workers);
+    asked = sprintf('asked worker %d 0 1\n', app.pool);
     roost_write(sprintf('%s/logs/%d.placement', scratch, number), 'w', [asked places{:}]);
 end
 
-function place = roost_join(folder, seed)
+function place = roost_join(folder, seed, has_gpu)
     % On each worker of the pool, which would otherwise draw the same numbers in every task.
     cd(folder);
     own = feval('getCurrentTask');
-    roost_seed(mod(seed + own.ID * 2654435761, 2^32));
+    roost_seed(mod(seed + own.ID * 2654435761, 2^32), has_gpu);
     mask = roost_status('self', 'Cpus_allowed_list');
     usable = strtok([roost_status('1', 'Cpus_allowed_list') ' ' mask]);
     host = strtok([getenv('ROOST_WORKER') ' localhost']);
@@ -139,7 +232,7 @@ function variables = roost_capture()
     end
 end
 
-function roost_seed(seed)
+function roost_seed(seed, has_gpu)
     if roost_on_octave()
         % Each distribution has a generator of its own. With equal states their numbers would be correlated.
         generators = {'rand', 'randn', 'rande', 'randg', 'randp'};
@@ -148,24 +241,12 @@ function roost_seed(seed)
             feval(generators{k}, 'state', [halves; k]);
         end
     else
+        rng('default');  % leaves the legacy generators, which rand('seed', n) chooses
         rng(seed, 'twister');
     end
-end
-
-function roost_reset(fresh)
-    % Undo what a task may have left for the next one.
-    if ~fresh.is_deployed && ~strcmp(path(), fresh.path)
-        path(fresh.path);
+    if has_gpu && ~isempty(which('gpurng')) && feval('gpuDeviceCount') > 0
+        feval('gpurng', seed);
     end
-    warning('on', 'all');
-    warning(fresh.warnings);
-    if ~isempty(get(0, 'Children'))
-        close('all');
-    end
-    format();
-    diary('off');
-    clear('global');
-    clear('functions');
 end
 
 function roost_rewrite_lists(files)
@@ -223,14 +304,17 @@ function roost_write(file, mode, text)
     end
 end
 
-function value = roost_status(process, field)
-    value = '';
-    stream = fopen(['/proc/' process '/status']);
+function text = roost_read(file)
+    text = '';
+    stream = fopen(file);
     if stream >= 0
-        status = fread(stream, 16384, 'char=>char')';
+        text = fread(stream, 16384, 'char=>char')';
         fclose(stream);
-        value = char(regexp(status, [field ':\s*(\S+)'], 'tokens', 'once'));
     end
+end
+
+function value = roost_status(process, field)
+    value = char(regexp(roost_read(['/proc/' process '/status']), [field ':\s*(\S+)'], 'tokens', 'once'));
 end
 
 function seconds = roost_now()

@@ -1,5 +1,40 @@
-# The program's PATH and environment modules.
+# The program's environment, PATH and environment modules.
 # shellcheck shell=bash disable=SC2034,SC2154 # it shares its variables with job.sh
+
+# Sets $temporary to the variables that name the folder $1 for temporary files, with those of the scheduler.
+name_temporary_folder() {
+  local variable
+  temporary=("TMPDIR=$1" "TMP=$1" "TEMP=$1")
+  for variable in SLURM_TMPDIR _CONDOR_SCRATCH_DIR; do
+    [[ -z ${!variable} ]] || temporary+=("$variable=$1")
+  done
+}
+
+# The task's folders come before the app's own settings, which may name others.
+set_environment() {
+  local variable folders=()
+  export PATH=${PATH:-/usr/local/bin:/usr/bin:/bin} HOME=$scratch/$tree/home LANG=C.UTF-8
+  export OMP_NUM_THREADS=$cpus OPENBLAS_NUM_THREADS=$cpus MKL_NUM_THREADS=$cpus
+  export ROOST_JOB=$name ROOST_WRAPPER
+  ROOST_WRAPPER=$(realpath "$0")
+  unset XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME # they then lie in HOME
+  # An MPI launcher needs each worker's own folder. The ranks get the task's.
+  ((ranks)) || name_temporary_folder "$scratch/$tree/tmp"
+  for variable in "${private[@]}"; do folders+=("$variable=$scratch/$tree/$variable"); done
+  environment=("${temporary[@]}" "${folders[@]}" "${environment[@]}")
+  before_modules=("${environment[@]}")
+}
+
+# Any user can read a command line, and a value may be a secret. So each NAME=value travels to env in a variable, which
+# env expands and removes. bash could not export them itself, since it reserves names such as UID.
+exec_with_environment() {
+  local setting number=0 removed='' expanded=''
+  for setting in "${environment[@]}" "${variables[@]}"; do
+    export "ROOST_SETTING_$((++number))=$setting"
+    removed+=" -u ROOST_SETTING_$number" expanded+=" \${ROOST_SETTING_$number}"
+  done
+  exec env -S "$removed --$expanded" "$@"
+}
 
 # Looks where `env` will: on the app's own PATH, if it has one.
 is_program() {
@@ -13,16 +48,18 @@ is_program() {
 # Puts what the modules change before the app's own settings. A batch shell has no `module` until it reads the profile,
 # which is done in a shell of its own so that it cannot touch this one's variables.
 load_modules() {
-  local variable loaded=() own=()
+  local variable loaded=() own=() variables=()
+  ((${#modules[@]})) || return 0
+  environment=("${before_modules[@]}")
   # shellcheck disable=SC2016
-  env -- "${environment[@]}" "$BASH" -c '
+  (exec_with_environment "$BASH" -c '
     own=$MODULEPATH path=$PATH
     source /etc/profile >/dev/null 2>&1
     type module >/dev/null || exit
     PATH=$path:$PATH
     [[ -z $own ]] || module use "$own"
     for name; do module load "$name" >&2 && module is-loaded "$name" || exit; done
-    env -0 >logs/environment' - "${modules[@]}" || return
+    env -0 >logs/environment' - "${modules[@]}") || return
   while IFS= read -rd '' variable; do
     case $variable in
       PATH=* | LD_LIBRARY_PATH=*) own+=("$variable") ;; # the modules have added to the app's

@@ -7,10 +7,10 @@ prepare() {
   "task_$1"
   if [[ -e $name.in/$1.tar ]]; then
     rm -rf layout && mkdir layout && tar --extract --touch --file "$name.in/$1.tar" --directory layout &&
-      cp -RL --reflink=auto layout/. "tasks/$1" && chmod -R u+w "tasks/$1" || return
+      cp -RL --reflink=auto layout/. "$work" && chmod -R u+w "$work" || return
   fi
   for ((index = 0; index < ${#links[@]}; index += 2)); do
-    local link=tasks/$1/${links[index]} target=${links[index + 1]}
+    local link=$work/${links[index]} target=${links[index + 1]}
     [[ -e $target ]] || { echo "found no linked input at $target" >&2 && return 1; }
     mkdir -p "${link%/*}" && ln -s "$target" "$link" || return
   done

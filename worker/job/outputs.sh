@@ -1,49 +1,62 @@
-# Moving the tasks' outputs into the delivery.
+# Moving the tasks' outputs into the delivery, in which those of task K lie under tasks/K.
 # shellcheck shell=bash disable=SC2034,SC2154 # it shares its variables with job.sh
 
-# Prints the declared outputs of these tasks. A file of exactly the declared name comes before any pattern, and a
-# pattern does not match what the task was given.
+set_aside=() # the tasks whose files wait in tasks/K
+
+# Prints the declared outputs of task $1, which lie in the folder $2. A file of exactly the declared name comes before
+# any pattern, and a pattern does not match what the task was given.
 list_outputs() {
-  local IFS='' task pattern path input found
-  for task in "$@"; do
-    "task_$task"
-    for pattern in "${outputs[@]}"; do
-      if [[ -e tasks/$task/$pattern ]]; then
-        printf '%s\0' "tasks/$task/$pattern"
-        continue
-      fi
-      found=false
-      for path in tasks/$task/$pattern; do
-        for input in "${given[@]}"; do
-          [[ $path/ != "tasks/$task/$input/"* ]] || continue 2
-        done
-        [[ -e $path ]] && found=true && printf '%s\0' "$path"
+  local IFS='' task=$1 folder=$2 pattern path input found
+  "task_$task"
+  for pattern in "${outputs[@]}"; do
+    if [[ -e $folder/$pattern ]]; then
+      printf '%s\0' "$folder/$pattern"
+      continue
+    fi
+    found=false
+    for path in $folder/$pattern; do
+      for input in "${given[@]}"; do
+        [[ $path/ != "$folder/$input/"* ]] || continue 2
       done
-      if ! $found; then
-        mark "$task" missing
-        find -H "tasks/$task" -mindepth 1 -maxdepth 2 -printf '%P\n' | sort | head -n 100 >"logs/$task.left"
-      fi
+      [[ -e $path ]] && found=true && printf '%s\0' "$path"
     done
+    if ! $found; then
+      mark "$task" missing
+      find -H "$folder" -mindepth 1 -maxdepth 2 -printf '%P\n' | sort | head -n 100 >"logs/$task.left"
+    fi
   done
 }
 
-add_outputs() {
-  list_outputs "$@" | tar --append --dereference --hard-dereference --null --files-from - --file "$delivery"
+append_listed() {
+  tar --append --dereference --hard-dereference "$@" --null --files-from - --file "$delivery"
 }
 
-# Moves the outputs of every task before this one into the delivery, which frees the disk that they used.
-deliver_before() {
-  local task ended=()
-  for ((task = $1 - 1; task >= 0; task--)); do
-    [[ -e logs/$task.delivered ]] && break
-    ended+=("$task")
+# Delivers the outputs of task $1, however it ended, from the working folder or else from $2.
+deliver() {
+  local said
+  said=$({ list_outputs "$1" "${2:-$work}" | append_listed --transform "s|^$work|tasks/$1|"; } 2>&1) && return
+  printf '%s\n' "${said//$work/tasks/$1}" >"logs/$1.unpacked"
+  mark "$1" unpacked
+}
+
+# Empties the working folder into tasks/$1, or fails and leaves it as it was. It costs less than a delivery each.
+put_aside() {
+  local path paths=()
+  for path in "$work"/* "$work"/.[!.]* "$work"/..?*; do
+    [[ ! -e $path ]] || paths+=("$path")
   done
-  ((${#ended[@]})) || return 0
-  if ! add_outputs "${ended[@]}" 2>/dev/null; then
-    for task in "${ended[@]}"; do
-      add_outputs "$task" 2>"logs/$task.unpacked" || mark "$task" unpacked
-    done
+  if ((${#paths[@]})) && ! mv --target-directory "tasks/$1" -- "${paths[@]}" 2>/dev/null; then
+    find "tasks/$1" -mindepth 1 -maxdepth 1 -exec mv --target-directory "$work" -- {} +
+    return 1
   fi
-  : >"logs/${ended[0]}.delivered"
-  printf 'tasks/%s\0' "${ended[@]}" | xargs -0 rm -rf 2>/dev/null
+  set_aside+=("$1")
+}
+
+deliver_set_aside() {
+  local task
+  ((${#set_aside[@]})) || return 0
+  if ! for task in "${set_aside[@]}"; do list_outputs "$task" "tasks/$task"; done | append_listed; then
+    for task in "${set_aside[@]}"; do deliver "$task" "tasks/$task"; done
+  fi 2>/dev/null
+  rm -rf tasks 2>/dev/null
 }

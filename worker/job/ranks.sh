@@ -22,13 +22,25 @@ sample() {
   echo "$mask $running"
 }
 
+# Workers may share the scratch folder, and each must still have its own. The app's settings come first.
+give_rank_temporary_folder() {
+  local setting worker=${ROOST_WORKER:-$HOSTNAME}
+  local folder=$scratch/$tree/tmp/${worker%%.*}
+  name_temporary_folder "$folder"
+  for setting in "${temporary[@]}"; do
+    [[ " ${environment[*]%%=*} " == *" ${setting%%=*} "* ]] || export "${setting?}"
+  done
+  mkdir -p "$folder"
+}
+
 # Runs one rank, and says on stderr, which the launcher gathers, where it ran. A thread counts as busy if it is seen
 # to be for a second, which a library's helpers are not.
 run_rank() {
   local program mask seen running recent=(0 0 0 0) threads=0 least pause=0.05 usable
   task_0
-  cd tasks/0 || return
+  cd "$work" || return
   [[ -z $ROOST_WORKER_VARIABLE ]] || export ROOST_WORKER=${!ROOST_WORKER_VARIABLE}
+  give_rank_temporary_folder || return
   mask=$(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/$$/status)
   usable=$(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/1/status 2>/dev/null) || usable=$(</sys/devices/system/cpu/online)
   "${command[@]}" "${arguments[@]}" <&0 &
@@ -58,7 +70,5 @@ run_ranks() {
 }
 
 serve() {
-  tar --extract --touch --file "$app" --directory "$ROOST_APP" && prepare 0 || return
-  ((${#modules[@]} == 0)) || load_modules || return
-  env -- "${environment[@]}" "${variables[@]}" sh -c "$1"
+  make_folders && prepare 0 && exec_with_environment sh -c "$1"
 }

@@ -1,52 +1,121 @@
 # Running a program within its time limit, and noting its memory.
 # shellcheck shell=bash disable=SC2034,SC2154 # it shares its variables with job.sh
+#
+# The wrapper waits on one pipe, for these lines:
+#   tick                      a quarter of a second has passed
+#   exited STATUS             the program has ended
+#   waiting STATUS ID...      the dispatcher wants a task. STATUS is its last one's, and the IDs are the asking processes.
 
-readonly START_LIMIT=600 GRACE=5 # seconds for a runtime to start, and for a task to end when it is told to
+# Seconds for a runtime to start, for it to exit after its last task, and for a task to end when it is told to.
+readonly START_LIMIT=600 EXIT_LIMIT=60 GRACE=5
 
-# Adds the peak memory of a process and its descendants to $kilobytes.
+start_supervising() {
+  choose_lock_limit
+  exec {events}<> <(:) {answers}<> <(:)
+  export ROOST_EVENTS=/proc/$$/fd/$events ROOST_ANSWERS=/proc/$$/fd/$answers
+  set -m
+  while sleep 0.25 && kill -0 $$; do echo tick; done 1>&"$events" 2>/dev/null {answers}>&- &
+  ticker=$!
+  set +m
+  trap 'stop_supervising; spared=() latest=0; end_processes; exit 143' TERM INT
+}
+
+stop_supervising() {
+  { kill -KILL -- "-$ticker"; wait "$ticker"; } 2>/dev/null
+}
+
+# Starts a program in the working folder, in a process group of its own. Its parent reports its end.
+start_program() {
+  local TIMEFORMAT='%U %S'
+  count_processes
+  set -m
+  {
+    set -m
+    (ulimit -x "$lock_limit" && cd "$work" && exec_with_environment "$@") {events}>&- &
+    { time wait $! 2>/dev/null; } 2>logs/cpu
+    echo "exited $?" >&"$events"
+  } {answers}>&- &
+  parent=$!
+  set +m
+}
+
+# Ends what is left of the program, and of all that it started. Sets $cpu_seconds.
+end_program() {
+  local pipe
+  spared=() callers=()
+  $has_exited || latest=0
+  end_processes
+  wait "$parent" 2>/dev/null
+  cpu_seconds='' && read -r cpu_seconds <logs/cpu
+  for pipe in "$events" "$answers"; do
+    while read -rt 0 -u "$pipe"; do read -ru "$pipe"; done
+  done
+}
+
+# Adds the peak memory of a process's descendants to $kilobytes.
 add_memory() {
   local field amount children child
-  while read -r field amount _; do
-    [[ $field == VmHWM: ]] && ((kilobytes += amount)) && break
-  done <"/proc/$1/status"
   read -ra children <"/proc/$1/task/$1/children"
-  for child in "${children[@]}"; do add_memory "$child"; done
-}
+  for child in "${children[@]}"; do
+    while read -r field amount _; do
+      [[ $field == VmHWM: ]] && ((kilobytes += amount)) && break
+    done <"/proc/$child/status"
+    add_memory "$child"
+  done
+} 2>/dev/null
 
-# Watches the process group $1, which began with task $2: notes each task's memory, and ends one that overruns.
-watch() {
-  local group=$1 task=$2 limit=$START_LIMIT since=$SECONDS peak=0 kilobytes who event
-  while sleep 0.5; do
-    kilobytes=0
-    add_memory "$group"
-    while read -r who event _ <&3; do
-      if [[ $who == job ]] || ((who < task)); then continue; fi
-      case $event in
-        start) task=$who limit=$time_limit since=$SECONDS peak=0 ;;
-        done) limit=0 ;;
-      esac
-    done
-    if ((kilobytes > peak + 1024)); then peak=$kilobytes && mark "$task" memory "$peak"; fi
-    if ((limit > 0 && SECONDS - since > limit)); then
-      mark "$task" overran
-      kill -TERM -- "-$group" && sleep $GRACE
-      kill -KILL -- "-$group"
-      return
-    fi
-  done 3<"$marks"
-}
-
-# Runs a program for task $1 in a process group of its own. Sets status.
-supervise() {
-  local task=$1 watcher
+# Waits until the dispatcher wants a task, and then succeeds. Fails if the program ends first, or has to be ended after
+# $1 seconds. The further words are a command to run twice a second. Sets $status.
+await() {
+  local limit=$1 since=$SECONDS ticks=0 overran=false event rest
   shift
-  set -m
-  (cd "tasks/$task" && exec env -- "${environment[@]}" "$@") &
-  group=$!
-  watch "$group" "$task" 2>/dev/null &
-  watcher=$!
-  set +m
-  wait "$group" 2>/dev/null
-  status=$?
-  { kill -KILL -- "-$watcher" "-$group"; wait "$watcher"; } 2>/dev/null
+  has_exited=false callers=()
+  while read -ru "$events" event status rest; do
+    case $event in
+      exited) has_exited=true && return 1 ;;
+      waiting) $overran || { read -ra callers <<<"$rest" && return 0; } ;;
+    esac
+    if ! kill -0 "$parent" 2>/dev/null && ! read -rt 0 -u "$events"; then break; fi
+    ((++ticks % 2 == 0)) || continue
+    "$@"
+    ((limit > 0 && SECONDS - since > limit)) || continue
+    ! $overran || break
+    overran=true limit=$GRACE since=$SECONDS
+    "$@"
+    find_processes
+    kill -TERM "${found[@]}" 2>/dev/null
+  done
+  status=137 # as for SIGKILL, which end_program sends
+  return 1
+}
+
+# As await, for task $1 and its time limit.
+await_task() {
+  local task=$1 peak=0 phase=running outcome
+  start_quiet
+  await "$time_limit" watch_task
+  outcome=$?
+  end_quiet "$task"
+  return "$outcome"
+}
+
+# It reads and sets the variables of await and await_task.
+watch_task() {
+  local kilobytes=0
+  [[ $phase == running ]] || return
+  if $dispatched && ! $forks && has_mark "$task" 'done'; then
+    phase=exiting limit=$EXIT_LIMIT since=$SECONDS # the runtime's exit is not the task's time
+  elif $overran; then
+    phase=overrun
+    mark "$task" overran
+  else
+    add_memory "$parent"
+    if ((kilobytes > peak + 1024)); then peak=$kilobytes && mark "$task" memory "$peak"; fi
+    # Each reading searches all processes, so a long task gets fewer.
+    if $note_quiet && ((ranks == 0 && (ticks < 240 || ticks % 8 == 0))); then watch_writes "$task"; fi
+  fi
+}
+
+has_mark() {
+  grep -q "^$1 $2 " "$marks"
 }

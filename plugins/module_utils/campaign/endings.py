@@ -49,7 +49,7 @@ def fault(marks: Marks, slot: int, job_folder: Path, time_limit: int | None) -> 
         return Problem("input_transfer", f"Its inputs could not be laid out on {worker}{_last_words(logs)}")
     if "start" not in events:
         return _not_started(marks["job"], job_folder, worker)
-    if "overran" in events and "done" not in events:
+    if "overran" in events and ("exit" in events or "done" not in events):
         return Problem("time_limit", f"Stopped at its time limit of {time_text(time_limit or 0)}")
     own = _own_fault(events, logs)
     if own is None:
@@ -68,7 +68,8 @@ def _own_fault(events: Events, logs: Path) -> Problem | None:
         where, identifier, message = [*_head(logs / "error.txt").split("\n", 2), "", ""][:3]
         notes = ", ".join(note for note in (identifier, where) if note)
         return Problem("error", f"{message.strip()} ({notes})" if notes else message.strip(), notes)
-    if not (status := int(_figure(events, "exit", 0) or 0)):
+    # Once the entry has returned, a runtime that crashes as it exits has cost the task nothing.
+    if "done" in events or not (status := int(_figure(events, "exit", 0) or 0)):
         return None
     if error := uncaught_error(status, tail(logs / "stderr.txt", _LONGEST_DETAIL)):
         message, identifier = error

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from ..disk import add_bytes
+from ..engines.plain_code import other_names
 from ..shipping import File, Shipment
 from .manifest import Cell, joined, mat_bytes
 from .wanted import Goal, Wanted
@@ -21,6 +22,7 @@ DIVIDER = "--- roost: the next task of this job, 7f3a9c1e ---"
 _PART = re.compile(rb'^source "\$\{0%/\*\}/(.+)"$', re.MULTILINE)
 _SPARE_SECONDS_A_JOB = 900
 _SPARE_SECONDS_A_TASK = 10
+_SECONDS_A_RESTART = 60  # of MATLAB or its Runtime, from a slow share
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,21 @@ def new_batch_folder(folder: Path, shipment: Shipment) -> None:
     (folder / "job.sh").chmod(0o755)
 
 
-def job_seconds(time_limit: int | None, tasks: int) -> int | None:
+def work_seconds(time_limit: int | None, tasks: int, *, restarts: bool = False) -> int | None:
+    """The tasks' own time, and that of the starts between them: even plain code may leave a file that forces one."""
+    return time_limit and tasks * time_limit + (tasks - 1) * _SECONDS_A_RESTART * restarts
+
+
+def job_seconds(time_limit: int | None, tasks: int, *, restarts: bool = False) -> int | None:
     """The wrapper keeps each task's time limit. The scheduler's, on the whole job, is only for when it cannot."""
-    return time_limit and tasks * (time_limit + _SPARE_SECONDS_A_TASK) + _SPARE_SECONDS_A_JOB
+    work = work_seconds(time_limit, tasks, restarts=restarts)
+    return work and work + tasks * _SPARE_SECONDS_A_TASK + _SPARE_SECONDS_A_JOB
+
+
+def names_to_look_up(wanted: Wanted) -> tuple[str, ...] | None:
+    """From these the dispatcher tells whether the code is plain. None if it is known not to be."""
+    campaign = wanted.campaign
+    return None if campaign.resources.pool else other_names(campaign.app, wanted.build.contents.files)
 
 
 def has_inputs(wanted: Wanted) -> bool:
@@ -79,9 +93,11 @@ def _settings(calls: Sequence[Call], wanted: Wanted, time_limit: int | None, che
     launch, campaign, ranks = wanted.launch, wanted.campaign, wanted.campaign.resources.ranks
     in_app = launch.command if launch.carried else () if launch.dispatched else wanted.build.contents.files
     command = ['"$ROOST_APP"/' * (os.path.normpath(word) in in_app) + shlex.quote(word) for word in launch.command]
+    note_quiet = any(part.startswith("/") for call in calls for part in call.goal.key)
     lines = [
         f"app={wanted.build.archive.name} tasks={len(calls)} cpus={campaign.resources.cpus}",
         f"dispatched={str(launch.dispatched).lower()} check_inputs={str(check_inputs).lower()}",
+        f"forks={str(launch.forks).lower()} note_quiet={str(note_quiet).lower()}",
         f"time_limit={time_limit or 0} divider={shlex.quote(DIVIDER)}",
         f"command=({' '.join(command)})",
         shell_array("environment", [f"{name}={value}" for name, value in launch.environment.items()]),
@@ -110,8 +126,20 @@ def _settings(calls: Sequence[Call], wanted: Wanted, time_limit: int | None, che
 def _manifest(calls: Sequence[Call], wanted: Wanted) -> bytes:
     campaign = wanted.campaign
     lists = tuple(f"{need.campaign}.mat" for need in campaign.needs)
-    kind = (wanted.build.contents.script is not None, has_inputs(wanted), campaign.resources.pool)
-    app = _app_manifest(campaign.app.entry, campaign.app.init, tuple(campaign.returns), lists, *kind)
+    names = names_to_look_up(wanted) if len(calls) > 1 else None
+    app = _app_manifest(
+        tuple(campaign.returns),
+        lists,
+        entry=campaign.app.entry,
+        init=campaign.app.init,
+        is_script=wanted.build.contents.script is not None,
+        has_inputs=has_inputs(wanted),
+        has_gpu=campaign.resources.gpus > 0,
+        pool=float(campaign.resources.pool),
+        forks=wanted.launch.forks,
+        may_be_plain=names is not None,
+        other_names=" ".join(names or ()),
+    )
     tasks = [call.goal.task for call in calls]
     calls_made = Cell(
         {"label": task.label, "seed": float(task.seed), "args": Cell(task.arguments), "variables": task.variables}
@@ -121,12 +149,9 @@ def _manifest(calls: Sequence[Call], wanted: Wanted) -> bytes:
 
 
 @cache
-def _app_manifest(
-    entry: str, init: str, returns: Sequence[str], lists: Sequence[str], is_script: bool, inputs: bool, pool: int
-) -> bytes:
+def _app_manifest(returns: Sequence[str], lists: Sequence[str], **settings: str | float) -> bytes:
     """It is the same for every job of a campaign, and takes scipy longer to write than a task does."""
-    named = {"entry": entry, "init": init, "returns": Cell(returns), "lists": Cell(lists), "divider": DIVIDER}
-    return mat_bytes({"app": {**named, "is_script": is_script, "has_inputs": inputs, "pool": float(pool)}})
+    return mat_bytes({"app": {"returns": Cell(returns), "lists": Cell(lists), **settings}})
 
 
 def _layout(store: str, copied: Mapping[str, File], written: Mapping[str, bytes]) -> bytes:

@@ -1,4 +1,4 @@
-"""Dividing the tasks that are to start into jobs and batches. Nothing here touches a disk or a scheduler."""
+"""Dividing the tasks that are to start into jobs and batches. Nothing here changes a disk or asks a scheduler."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 from ..schedulers.base import Slot
 from ..schedulers.offers import fitting, room
 from ..spec.resources import Resources
+from .jobfiles import names_to_look_up
 from .ledger import Record, State
 from .standing import Standing
 from .wanted import Wanted
@@ -22,6 +23,8 @@ _JOB_SECONDS = 600
 _STRETCH = 1.5  # jobs this much longer end sooner than a second wave would
 _LARGEST_AUTO_PACK = 1000
 _SOON_FREE = 32  # of the slots of a busy pool, this many are counted on
+_RESTART_SECONDS = 15  # a usual start of MATLAB or its Runtime
+_RESTART_RISK = 0.1  # code that looks plain may prove not to be, and its packs must still end within hours
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,13 @@ def typical_seconds(wanted: Wanted, records: Iterable[Record]) -> float | None:
         if record.state is State.VERIFIED and record.seconds is not None and record.key.get("app") == app
     ]
     return statistics.fmean(measured) if measured else wanted.campaign.resources.time
+
+
+def with_restart(seconds: float | None, wanted: Wanted) -> float | None:
+    """How long a task keeps its job busy. Its measured time leaves out the runtime's start."""
+    if seconds is None or not wanted.launch.restarts:
+        return seconds
+    return seconds + _RESTART_SECONDS * (1 if names_to_look_up(wanted) is None else _RESTART_RISK)
 
 
 def auto_pack(tasks: int, seconds: float | None, free_slots: int) -> int:
@@ -107,7 +117,7 @@ def lots(
         avoid = alike.avoid if others_fit(alike.avoid, slots, request) else ()  # a bad worker is better than none
         free, total = room([slot for slot in slots if slot.worker not in avoid], request)
         at_once = min(max(free, min(total, _SOON_FREE)), wanted.campaign.max_running or len(tasks), seats or len(tasks))
-        size = wanted.campaign.pack or auto_pack(len(tasks), seconds, at_once)
+        size = wanted.campaign.pack or auto_pack(len(tasks), with_restart(seconds, wanted), at_once)
         packs = _parts(tasks, min(size, alike.most_pack or size))[: max(most_jobs, 0)]
         most_jobs -= len(packs)
         result += [Lot(request, avoid, not alike.is_first, part) for part in _parts(packs, most_in_a_submit)]

@@ -9,23 +9,28 @@ from ..shipping import File, Shipment
 from ..spec.apps import App
 
 _ADDED = {
-    "octave": ("roost_dispatch.m", "roost_lodge.m", "keyboard.m"),
+    "octave": ("roost_dispatch.m", "keyboard.m"),
     "matlab": ("roost_dispatch.m",),
     "matlab_runtime": ("roost_dispatch.m",),
 }
-_PARALLEL = re.compile(rb"\b(parfor|spmd|parfeval\w*|UseParallel)\b")
+# Each file has mcc include a part of Parallel Computing Toolbox, for code that mentions one of these words.
+_PRAGMAS = {
+    "pools": ("roost_parallel.m", re.compile(rb"\b(parfor|spmd|parfeval\w*|UseParallel)\b")),
+    "gpus": ("roost_gpu.m", re.compile(rb"\b(gpuArray|gpuDevice\w*)\b")),
+}
 
 
 def dispatcher_files(app: App, files: Mapping[str, File], shipment: Shipment) -> tuple[str, ...]:
     names = _ADDED[app.runtime.engine] if app.runtime and not app.is_program else ()
-    return (*names, "roost_parallel.m") if app.is_compiled and _has_use_for_a_pool(files, shipment) else names
+    uses = [use for use in _PRAGMAS if app.is_compiled and _has_use_for(use, files, shipment)]
+    return (*names, *(_PRAGMAS[use][0] for use in uses))
 
 
-def _has_use_for_a_pool(files: Mapping[str, File], shipment: Shipment) -> bool:
+def _has_use_for(use: str, files: Mapping[str, File], shipment: Shipment) -> bool:
     """Each file is read by the host that has it, since a forecast ships none."""
 
-    def mentions_one(file: File) -> bool:
-        return shipment.remembered("pools", file.sha256, lambda: bool(_PARALLEL.search(file.path.read_bytes())))
+    def mentions_it(file: File) -> bool:
+        return shipment.remembered(use, file.sha256, lambda: bool(_PRAGMAS[use][1].search(file.path.read_bytes())))
 
-    mentions = [mentions_one(file) for name, file in files.items() if name.endswith(".m")]
+    mentions = [mentions_it(file) for name, file in files.items() if name.endswith(".m")]
     return any(mentions)

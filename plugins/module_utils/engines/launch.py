@@ -28,8 +28,18 @@ class Launch:
     environment: dict[str, str] = field(default_factory=dict)
     runtime: str | None = None  # its name in roost_runtimes
     carried: bool = False  # the program is in the app's archive
-    private: list[str] = field(default_factory=list)  # variables that each name a new folder in the job's scratch
+    private: list[str] = field(default_factory=list)  # variables that each name a new folder for each task
     seats: int | None = None  # the most jobs of the project that may be on this runtime at once
+
+    @property
+    def forks(self) -> bool:
+        """The dispatcher runs each task in a fork of one interpreter."""
+        return self.engine == "octave"
+
+    @property
+    def restarts(self) -> bool:
+        """The runtime is started again for each task, unless the app's code is plain."""
+        return self.dispatched and not self.forks
 
 
 def describe_launch(app: App, build: Build, shipment: Shipment, home: Home, cpus: int, *, dry_run: bool) -> Launch:

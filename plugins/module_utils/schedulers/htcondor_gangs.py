@@ -36,7 +36,7 @@ fi
 export PATH=/usr/local/bin:/usr/bin:/bin:$PATH ROOST_CHIRP # in this universe HTCondor puts its own folder first
 places=$PATH:$_CONDOR_BIN/../libexec:$_CONDOR_BIN/../libexec/condor:/usr/libexec/condor
 ROOST_CHIRP=$(PATH=$places type -P condor_chirp) || ROOST_CHIRP=condor_chirp
-mkdir gang
+chmod go= . && mkdir gang
 
 if ((_CONDOR_PROCNO == 0)); then
   echo "localhost slots=$2" >gang/hosts
@@ -44,6 +44,7 @@ if ((_CONDOR_PROCNO == 0)); then
   cp "$0" gang/agent && chmod +x gang/agent
   export OMPI_MCA_orte_default_hostfile=$PWD/gang/hosts OMPI_MCA_plm_rsh_agent=$PWD/gang/agent
   export OMPI_MCA_plm_rsh_no_tree_spawn=1
+  export OMPI_MCA_plm_rsh_pass_environ_mca_params=0 # on a command line; each part has the app's environment anyway
   exec bash job.sh "$1"
 fi
 

@@ -1,0 +1,54 @@
+# The folders in which a task runs. Each task of a pack finds them as the first one did.
+# shellcheck shell=bash disable=SC2034,SC2154 # it shares its variables with job.sh
+
+# Two levels above the working folder and the app are still in the tree. The path of a socket in tmp must be short.
+readonly tree=task
+readonly work=$tree/own/work app_folder=$tree/own/app
+
+# HTCondor may give a job a /tmp and a /var/tmp of its own, which then lie in its scratch folder.
+roots=("$tree")
+[[ ! /tmp -ef $scratch/tmp ]] || roots+=(tmp)
+[[ ! /var/tmp -ef $scratch/var/tmp ]] || roots+=(var/tmp)
+
+# Sets $state to a listing that changes with whatever a task leaves. Of the working folder's contents it shows only
+# what cannot simply be moved away.
+survey() {
+  state=$(exec find "${roots[@]}" -path "$work/*" \( -type l -o -type d ! -perm -u=rwx \) -print -o -path "$work/*" \
+    -o -type d -printf '%p %m %i\n' -o -printf '%p %y %m %i %s %T@ %C@\n' 2>&1)
+}
+
+# A failure is marked.
+make_folders() {
+  mkdir -p "$work" "$app_folder" "$tree/home" "$tree/tmp" "${private[@]/#/$tree/}"
+  if ! tar --extract --touch --file "$app" --directory "$app_folder"; then
+    mark job no_app && return 1
+  elif ! load_modules; then
+    mark job no_modules && return 1
+  fi
+  # So that a write shows even where timestamps are coarse.
+  find "$app_folder" -exec touch -m --date '1 minute ago' -- {} +
+  mapfile -t original < <(find "${roots[@]}" -path "$app_folder" -prune -o -printf '-o\n-inum\n%i\n')
+  survey
+  pristine=$state
+}
+
+# Deletes what has been added outside the app, and surveys what is left. It follows no link.
+remove_additions() {
+  find "${roots[@]}" -path "$app_folder" -prune -o \( -false "${original[@]}" \) -o -prune -exec rm -rf -- {} + 2>/dev/null
+  survey
+}
+
+# Before task $1, while no program runs.
+restore_folders() {
+  remove_additions
+  [[ $state != "$pristine" ]] || return 0
+  find "${roots[@]}" -type d ! -perm -u=rwx -exec chmod u+rwx -- {} \;
+  remove_additions
+  if ! rm -rf "$tree"; then
+    mark job no_app
+  elif make_folders; then
+    return 0
+  fi
+  mark job no_start 1 "$1"
+  return 1
+}
