@@ -35,7 +35,7 @@ end
 function answer = roost_wait_for_task(status)
     % Meanwhile the wrapper ends the last task's processes, takes its outputs and checks the folders.
     request = 'echo waiting %d $$ $PPID >"$ROOST_EVENTS" && read answer <"$ROOST_ANSWERS" && exit "$answer"';
-    answer = system(sprintf(request, status)) == 0;
+    answer = builtin('system', sprintf(request, status)) == 0;
 end
 
 function answer = roost_is_plain(app)
@@ -102,7 +102,7 @@ end
 
 function roost_close_figures()
     % A compiled app would wait for them.
-    if ~isempty(allchild(0))
+    if isdeployed() && ~isempty(allchild(0))
         close('all', 'force');
     end
 end
@@ -114,7 +114,7 @@ function was_plain = roost_run(app, task, number, scratch)
     roost_mark(scratch, '%d start %.3f', number, roost_now());
     roost_write('/proc/self/clear_refs', 'w', '5');  % forgets the earlier tasks' peak memory
     cpu = cputime();
-    tic();
+    builtin('tic');  % so that a bare toc never sees another task's
     try
         roost_rewrite_lists(app.lists);
         setenv('ROOST_LABEL', roost_decode(task.label));

@@ -6,6 +6,7 @@ They refuse what the real ones refuse, and really run MATLAB code, through Octav
 - Octave's language and functions are there, so `exist('OCTAVE_VERSION')` is true, and MATLAB's toolboxes are not.
 - A compiled app finds functions in its working folder, and its warnings go to stderr.
 - Code that catches an error sees Octave's words. Only an uncaught one is reworded.
+- A GPU is only a generator's seed. The variable DOUBLE_GPUS says how many there are.
 - A pool runs in the client's process. Parallel Server's objects are in `octave/server`, for MATLABPATH, and `plugins`
   has stand-ins for MathWorks' plugin scripts, which submit held jobs to the real scheduler.
 """

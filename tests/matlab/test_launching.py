@@ -102,7 +102,7 @@ def test_the_library_path_and_the_folders_are_the_apps_own(bench, binary):
     (ending,) = bench.job(env={"PATH": f"{bench.folder}/spies:/usr/bin:/bin"})
     libraries, *folders = ending.printed.splitlines()
     assert libraries.startswith(f"/mine:/also:{root}/runtime/glnxa64:")
-    assert folders == [f"{bench.scratch}/private/{name}" for name in ("MCR_CACHE_ROOT", "MATLAB_PREFDIR")]
+    assert folders == [f"{bench.scratch}/task/{name}" for name in ("MCR_CACHE_ROOT", "MATLAB_PREFDIR")]
     assert set((bench.folder / "seen").read_text().split()) == {"[]"}
 
 

@@ -11,7 +11,7 @@ clear('all');"""
 
 
 @pytest.mark.parametrize("runtime", ["shared", "licensed"])
-def test_each_job_has_one_pool_of_the_size_asked_with_storage_of_its_own(bench, runtime):
+def test_each_task_has_one_pool_of_the_size_asked_with_storage_of_its_own(bench, runtime):
     bench.code("main", BODY)
     bench.app["runtime"] = runtime
     bench.campaign |= {"resources": {"pool": 5}, "sweep": {"n": [1, 2]}}
@@ -19,7 +19,7 @@ def test_each_job_has_one_pool_of_the_size_asked_with_storage_of_its_own(bench, 
     assert bench.want().campaign.resources.cpus == 6
     for _run in range(2):
         endings = bench.job()
-        assert [(ending.problem, ending.printed) for ending in endings] == [(None, f"5 {bench.scratch}/pool")] * 2
+        assert [(ending.problem, ending.printed) for ending in endings] == [(None, f"5 {bench.scratch}/task/pool")] * 2
         logs = bench.scratch / "delivered/1"
         assert ((logs / "placement.txt").read_text().count("\nran "), findings(logs)) == (5, [])
 

@@ -68,6 +68,21 @@ def test_wrong_launches_are_named_and_the_right_one_is_not(study):
         assert detail in notices(study, name)[cause]
 
 
+def test_no_value_of_env_stands_on_a_command_line_of_the_launcher(study):
+    """Open MPI would hand its own variables to its daemons as arguments."""
+    secret = "made-up-4711"
+    study.campaign["sweep"] = {"n": [1]}
+    (app,) = study.settings["roost_apps"].values()
+    app["env"] = {"TOKEN": secret, "OMPI_MCA_roost_token": secret}
+    app["launcher"] = ["strace", "-f", "-qq", "-s", 9999, "-e", "trace=execve", "mpirun", "--bind-to", "none"]
+    app["command"] = ["sh", "-c", 'test "$TOKEN" = "$OMPI_MCA_roost_token" -a -w "$TMPDIR" && echo "$TMPDIR" >sum.txt']
+    study.campaign |= {"verify": {}}
+    study.run_directly().succeeded()
+    watched = Path(study.rows["c++ 1"]["logs"], "stderr.txt").read_text()
+    assert ("orted" in watched, secret in watched) == (True, False)
+    assert "/task/tmp/worker" in (study.results / "c++ 1/sum.txt").read_text()
+
+
 def test_a_gang_that_cannot_fit_and_one_that_fails(study):
     one = {**study.campaigns.pop("sums"), "sweep": {"n": [1]}}
     study.campaigns["wide"] = {**one, "resources": {"ranks": 4, "ranks_per_node": 1}}

@@ -28,7 +28,7 @@ feed_runtime() {
     task=$((next++))
     ((task == first)) || divide_logs "$task"
     prepare "$task" || { mark "$task" unprepared && remove_additions && continue; }
-    echo "$task" >logs/next
+    echo "$task" 1<>logs/next # truncating it would have ext4 write it to the disk
     count_processes
     echo "$RUN" >&"$answers"
     if await_task "$task"; then clear_task "$task"; else lose_runtime "$task" && return; fi

@@ -13,7 +13,8 @@ name_temporary_folder() {
 # The task's folders come before the app's own settings, which may name others.
 set_environment() {
   local variable folders=()
-  export PATH=${PATH:-/usr/local/bin:/usr/bin:/bin} HOME=$scratch/$tree/home LANG=C.UTF-8
+  export PATH=${PATH:-/usr/local/bin:/usr/bin:/bin} HOME=$scratch/$tree/home
+  LANG=C.UTF-8 && export -n LANG # the wrapper's own tools start sooner without it
   export OMP_NUM_THREADS=$cpus OPENBLAS_NUM_THREADS=$cpus MKL_NUM_THREADS=$cpus
   export ROOST_JOB=$name ROOST_WRAPPER
   ROOST_WRAPPER=$(realpath "$0")
@@ -33,6 +34,7 @@ exec_with_environment() {
     export "ROOST_SETTING_$((++number))=$setting"
     removed+=" -u ROOST_SETTING_$number" expanded+=" \${ROOST_SETTING_$number}"
   done
+  export LANG
   exec env -S "$removed --$expanded" "$@"
 }
 

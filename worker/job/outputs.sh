@@ -28,7 +28,7 @@ list_outputs() {
 }
 
 append_listed() {
-  tar --append --dereference --hard-dereference "$@" --null --files-from - --file "$delivery"
+  LANG=$LANG tar --append --dereference --hard-dereference "$@" --null --files-from - --file "$delivery"
 }
 
 # Delivers the outputs of task $1, however it ended, from the working folder or else from $2.

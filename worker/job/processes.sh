@@ -13,7 +13,7 @@ choose_lock_limit() {
   random=${random//-/} ceiling=$(ulimit -H -x)
   [[ $ceiling != unlimited ]] || ceiling=$((1 << 60))
   lock_limit=$((ceiling / 2 + 16#${random: -15} % (ceiling / 2)))
-  lock_line="Max file locks +$lock_limit +$lock_limit "
+  lock_line="Max file locks +[0-9]+ +$lock_limit "
 }
 
 # Sets $found to the ids of all the job's programs and their descendants.

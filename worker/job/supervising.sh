@@ -3,6 +3,7 @@
 #
 # The wrapper waits on one pipe, for these lines:
 #   tick                      a quarter of a second has passed
+#   started GROUP             the program has this process group
 #   exited STATUS             the program has ended
 #   waiting STATUS ID...      the dispatcher wants a task. STATUS is its last one's, and the IDs are the asking processes.
 
@@ -17,7 +18,7 @@ start_supervising() {
   while sleep 0.25 && kill -0 $$; do echo tick; done 1>&"$events" 2>/dev/null {answers}>&- &
   ticker=$!
   set +m
-  trap 'stop_supervising; spared=() latest=0; end_processes; exit 143' TERM INT
+  trap 'stop_supervising; has_exited=false; end_program; exit 143' TERM INT
 }
 
 stop_supervising() {
@@ -27,11 +28,14 @@ stop_supervising() {
 # Starts a program in the working folder, in a process group of its own. Its parent reports its end.
 start_program() {
   local TIMEFORMAT='%U %S'
+  group=''
   count_processes
   set -m
   {
     set -m
     (ulimit -x "$lock_limit" && cd "$work" && exec_with_environment "$@") {events}>&- &
+    set +m
+    echo "started $!" >&"$events"
     { time wait $! 2>/dev/null; } 2>logs/cpu
     echo "exited $?" >&"$events"
   } {answers}>&- &
@@ -42,8 +46,9 @@ start_program() {
 # Ends what is left of the program, and of all that it started. Sets $cpu_seconds.
 end_program() {
   local pipe
+  kill -KILL -- "-$group" 2>/dev/null
+  if $dispatched || ! $has_exited; then latest=0; fi # some may be older than the task
   spared=() callers=()
-  $has_exited || latest=0
   end_processes
   wait "$parent" 2>/dev/null
   cpu_seconds='' && read -r cpu_seconds <logs/cpu
@@ -72,6 +77,7 @@ await() {
   has_exited=false callers=()
   while read -ru "$events" event status rest; do
     case $event in
+      started) group=$status && continue ;;
       exited) has_exited=true && return 1 ;;
       waiting) $overran || { read -ra callers <<<"$rest" && return 0; } ;;
     esac
@@ -83,7 +89,7 @@ await() {
     overran=true limit=$GRACE since=$SECONDS
     "$@"
     find_processes
-    kill -TERM "${found[@]}" 2>/dev/null
+    kill -TERM -- "${found[@]:--$group}" 2>/dev/null
   done
   status=137 # as for SIGKILL, which end_program sends
   return 1

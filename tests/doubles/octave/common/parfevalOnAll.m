@@ -7,5 +7,6 @@ function future = parfevalOnAll(pool, work, ~, varargin)
         setenv('DOUBLE_WORKER', num2str(k));
         future.outputs{k} = work(varargin{:});
     end
+    unsetenv('DOUBLE_WORKER');
     setenv('DOUBLE_THREADS', threads);
 end

@@ -1,0 +1,134 @@
+"""What the wrapper shows to other users, deletes, and notes of a task's writes."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from plugins.module_utils.campaign.delivery import unpack
+from plugins.module_utils.campaign.endings import fault
+from plugins.module_utils.campaign.jobfiles import Call, job_files, wrapper
+from tests.doubles.trees import write
+from tests.support import run
+
+SECRET = "made-up-4711"
+
+
+def commands(bench, *scripts, **app):
+    bench.app.clear()
+    bench.app |= {"command": ["bash", "-c"], **app}
+    bench.campaign |= {"args": ["{script}"], "label": "{n}"}
+    bench.campaign["tasks"] = [{"n": n, "script": script} for n, script in enumerate(scripts)]
+
+
+def lay_out(bench, time_limit=60, **key):
+    """A job's scratch folder, as a scheduler would fill it."""
+    bench.build()
+    wanted, scratch = bench.want(), bench.folder / "scratch"
+    calls = [Call(replace(goal, key=goal.key | key)) for goal in wanted.goals.values()]
+    for name, contents in {
+        **job_files("0", calls, wanted, time_limit),
+        "job.sh": wrapper(wanted.wish.shipment),
+    }.items():
+        write(scratch / name, contents)
+    shutil.copy(wanted.build.archive, scratch)
+    return scratch
+
+
+def deliver(scratch, tasks, *before):
+    run(*before, "bash", "job.sh", "0", cwd=scratch).succeeded()
+    return unpack(scratch / "0.tar", scratch / "delivered", tasks)
+
+
+@pytest.mark.parametrize("kind", ["octave", "licensed", "shared", "command", "serve"])
+def test_no_value_of_env_stands_on_a_command_line(bench, kind):
+    show = "printenv TOKEN UID name FROM_MODULE; env | grep -c ROOST_SETTING_[0-9]"
+    if kind in ("command", "serve"):
+        commands(bench, show)
+    else:
+        bench.variables["default_runtime"] = kind
+        bench.code("main", f"system('{show}');")
+    write(bench.folder / "modules/site", "#%Module\nsetenv FROM_MODULE $env(TOKEN)\n")
+    token = f"{SECRET} $x '\\ ${{HOME}}"
+    env = {"TOKEN": token, "UID": SECRET, "name": SECRET, "MODULEPATH": str(bench.folder / "modules")}
+    bench.app |= {"env": env, "modules": ["site"]}
+    scratch = lay_out(bench)
+    watch = ("strace", "-f", "-s", "99999", "-e", "trace=execve", "-o", bench.folder / "watched")
+    if kind == "serve":
+        printed = run(*watch, "bash", "job.sh", "0", "serve", show, cwd=scratch).output
+    else:
+        deliver(scratch, 1, *watch)
+        printed = (scratch / "delivered/0/stdout.txt").read_text()
+    assert printed.splitlines() == [token, SECRET, SECRET, token, "0"]
+    watched = (bench.folder / "watched").read_text()
+    assert ("printenv" in watched, SECRET in watched) == (True, False)
+    assert scratch.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("is_private", [True, False])
+def test_only_a_var_tmp_of_the_jobs_own_is_cleared_between_tasks(bench, is_private):
+    """As HTCondor does, a folder is mounted there for this job alone."""
+    commands(bench, *["ls /var/tmp; mkdir -p /var/tmp/left/inner"] * 2)
+    scratch = lay_out(bench)
+    (scratch / "var/tmp").mkdir(parents=True)
+    mounted = scratch / "var/tmp" if is_private else bench.folder / "of all jobs"
+    write(mounted / "ticket", "")
+    mount = 'mount --bind "$0" /var/tmp && exec "$@"'
+    deliver(scratch, 2, "unshare", "--map-root-user", "--mount", "sh", "-c", mount, mounted)
+    found = [(scratch / f"delivered/{task}/stdout.txt").read_text().split() for task in range(2)]
+    assert found == [["ticket"], ["ticket"] if is_private else ["left", "ticket"]]
+
+
+def test_another_jobs_processes_are_left_alone(bench):
+    """The outer job is the test's own shell, which has a mark like a job's."""
+    commands(bench, "setsid sleep 300 & echo $!", "true")
+    scratch = lay_out(bench)
+    outer = 'ulimit -x 999999999999; sleep 300 & "$@"; kill $!; wait $!; test $? = 143'
+    deliver(scratch, 2, "bash", "-c", outer, "-")
+    stray = (scratch / "delivered/0/stdout.txt").read_text().strip()
+    assert run("ps", "-o", "state=", "-p", stray).output.strip() in ("", "Z")
+
+
+@pytest.mark.parametrize("kind", ["octave", "licensed", "command"])
+def test_a_task_that_overruns_delivers_what_it_has_written(bench, kind):
+    scripts = ["echo mine >out; sleep 300", "echo next >out"]
+    commands(bench, *scripts)
+    if kind != "command":
+        bench.app.clear()
+        bench.app |= {"source": "src", "entry": "main", "runtime": kind}
+        bench.code("main", "system(script);", arguments="script")
+    bench.campaign["outputs"] = ["out"]
+    scratch = lay_out(bench, time_limit=3)
+    marks = deliver(scratch, 2)
+    problems = [fault(marks, task, scratch / "delivered", 3) for task in range(2)]
+    assert [problem and problem.cause for problem in problems] == ["time_limit", None]
+    assert [(scratch / f"delivered/tasks/{task}/out").read_text() for task in range(2)] == ["mine\n", "next\n"]
+
+
+def test_quiet_periods_hold_no_write_but_to_the_logs(bench):
+    """A task waits for the note, which is written when a quiet period ends."""
+    note = '"$ROOST_SCRATCH/logs/$ROOST_LABEL.quiet"'
+    pause = "echo waiting; echo waiting >&2; sleep 1.6"
+    stamp = "date +%s.%N >>out"
+    commands(
+        bench,
+        f"{stamp}; until [[ -s {note} ]]; do {pause}; {stamp}; done; {pause}; {stamp}",
+        f"setsid --fork sh -c 'while :; do {stamp}; done'; {pause}",
+        stamp,
+    )
+    bench.campaign["outputs"] = ["out"]
+    scratch = lay_out(bench, **{"/data": "a digest"})
+    deliver(scratch, 3)
+    periods = [[*map(float, line.split())] for line in (scratch / "delivered/0/quiet.txt").read_text().splitlines()]
+    writes = [*map(float, (scratch / "delivered/tasks/0/out").read_text().split())]
+    assert periods
+    assert all(writes[0] < start < end < writes[-1] for start, end in periods)
+    assert not any(start <= written <= end for start, end in periods for written in writes)
+    assert [path.parent.name for path in scratch.glob("delivered/*/quiet.txt")] == ["0"]
+
+
+def test_no_quiet_periods_are_noted_unless_a_key_names_a_path(bench):
+    commands(bench, "sleep 1.6")
+    scratch = lay_out(bench)
+    deliver(scratch, 1)
+    assert sorted(path.name for path in (scratch / "delivered/0").iterdir()) == ["stderr.txt", "stdout.txt"]

@@ -1,0 +1,3 @@
+function draw_early()
+    setenv('EARLY', num2str(rand()));
+end

@@ -1,0 +1,3 @@
+function n = helper()
+    n = 1;
+end
