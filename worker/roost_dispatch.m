@@ -14,12 +14,13 @@ function roost_dispatch()
     % A fork counts only the pages of Octave's libraries that it has touched itself.
     app.shared_kilobytes = app.forks * max([0 str2double(roost_status('self', 'RssFile'))]);
     status = 0;
-    while roost_wait_for_task(status)
-        number = sscanf(roost_read([scratch '/logs/next']), '%d');
+    while roost_wait_for_task(app, status)
+        number = sscanf(roost_read([scratch '/logs/next'], 16), '%d');
         if app.forks
             child = roost_fork();
             if child == 0
-                roost_exit(roost_run(app, job.tasks{number + 1}, number, scratch), 0);
+                % Octave's exit takes longer than a short task does, and after plain code it has nothing to do.
+                roost_end_fork(roost_run(app, job.tasks{number + 1}, number, scratch));
             end
             status = roost_wait_for_fork(child);
         elseif ~roost_run(app, job.tasks{number + 1}, number, scratch)
@@ -27,15 +28,17 @@ function roost_dispatch()
             return
         end
     end
-    if app.forks
-        roost_exit(true, 0);
-    end
 end
 
-function answer = roost_wait_for_task(status)
+function answer = roost_wait_for_task(app, status)
     % Meanwhile the wrapper ends the last task's processes, takes its outputs and checks the folders.
-    request = 'echo waiting %d $$ $PPID >"$ROOST_EVENTS" && read answer <"$ROOST_ANSWERS" && exit "$answer"';
-    answer = builtin('system', sprintf(request, status)) == 0;
+    if app.forks
+        roost_write(getenv('ROOST_EVENTS'), 'w', sprintf('waiting %d\n', status));
+        answer = strcmp(roost_read(getenv('ROOST_ANSWERS'), 2), sprintf('0\n'));
+    else  % MATLAB's own reading of files is not meant for pipes
+        request = 'echo waiting 0 $$ $PPID >"$ROOST_EVENTS" && read answer <"$ROOST_ANSWERS" && exit "$answer"';
+        answer = builtin('system', request) == 0;
+    end
 end
 
 function answer = roost_is_plain(app)
@@ -44,7 +47,7 @@ function answer = roost_is_plain(app)
     if app.forks
         child = roost_fork();
         if child == 0
-            roost_exit(true, ~roost_all_in_app(names));
+            roost_end_fork(~roost_all_in_app(names));
         end
         answer = roost_wait_for_fork(child) == 0;
     else
@@ -91,13 +94,12 @@ function status = roost_wait_for_fork(child)
     end
 end
 
-function roost_exit(is_plain, status)
-    % Octave's exit takes several times as long as a short task, and after plain code it has nothing to do.
-    if is_plain
+function roost_end_fork(at_once)
+    if at_once
         builtin('fflush', 1);
-        builtin('exec', '/bin/sh', {'-c', sprintf('exit %d', status)});
+        builtin('kill', builtin('getpid'), 9);  % after the mark `done`, the status does not count
     end
-    builtin('exit', double(status));
+    builtin('exit', 0);
 end
 
 function roost_close_figures()
@@ -304,17 +306,18 @@ function roost_write(file, mode, text)
     end
 end
 
-function text = roost_read(file)
+function text = roost_read(file, most)
     text = '';
     stream = fopen(file);
     if stream >= 0
-        text = fread(stream, 16384, 'char=>char')';
+        text = fread(stream, most, 'char=>char')';
         fclose(stream);
     end
 end
 
 function value = roost_status(process, field)
-    value = char(regexp(roost_read(['/proc/' process '/status']), [field ':\s*(\S+)'], 'tokens', 'once'));
+    status = roost_read(['/proc/' process '/status'], 16384);
+    value = char(regexp(status, [field ':\s*(\S+)'], 'tokens', 'once'));
 end
 
 function seconds = roost_now()

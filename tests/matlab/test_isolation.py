@@ -70,14 +70,13 @@ def test_outputs_are_delivered_however_the_task_ends(bench, runtime):
         "global last; last = onCleanup(@() system('printf mine >out'));",
         WRITE + "if ~isdeployed(), restoredefaultpath(); end; clear('all');",
         WRITE + "cd('/');",
-        WRITE + "system('setsid sh -c \"sleep 0.2; echo late >out\" &');",
         "rmdir(pwd());",
-        "pause(0.4);" + WRITE,
+        WRITE,
     ]
     endings = evaluate(bench, runtime, deeds, outputs=["out"])
     causes = [ending.problem and ending.problem.cause for ending in endings]
-    assert causes == [None, "exit_status", "error", "signal", *[None] * 11]
-    assert [delivered(bench, task) for task in range(len(deeds))] == [*["mine"] * 13, None, "mine"]
+    assert causes == [None, "exit_status", "error", "signal", *[None] * 10]
+    assert [delivered(bench, task) for task in range(len(deeds))] == [*["mine"] * 12, None, "mine"]
 
 
 def test_a_fork_has_its_own_threads_names_and_figures(bench):

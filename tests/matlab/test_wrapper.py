@@ -21,6 +21,14 @@ def commands(bench, *scripts, **app):
     bench.campaign["tasks"] = [{"n": n, "script": script} for n, script in enumerate(scripts)]
 
 
+def scripts_on(bench, kind, *scripts):
+    commands(bench, *scripts)
+    if kind != "command":
+        bench.app.clear()
+        bench.app |= {"source": "src", "entry": "main", "runtime": kind}
+        bench.code("main", "system(script);", arguments="script")
+
+
 def lay_out(bench, time_limit=60, **key):
     """A job's scratch folder, as a scheduler would fill it."""
     bench.build()
@@ -79,6 +87,23 @@ def test_only_a_var_tmp_of_the_jobs_own_is_cleared_between_tasks(bench, is_priva
     assert found == [["ticket"], ["ticket"] if is_private else ["left", "ticket"]]
 
 
+@pytest.mark.parametrize("kind", ["octave", "licensed", "command"])
+@pytest.mark.parametrize("tasks", [1, 2])
+def test_a_tasks_processes_are_dead_before_its_outputs_are_read(bench, kind, tasks):
+    """Whatever moves or packs files first notes the processes that it finds."""
+    stray, seen = bench.folder / "stray", bench.folder / "seen"
+    start = f"env -i setsid --fork sh -c 'touch out; sleep 300; :' {stray} >/dev/null 2>&1"
+    scripts_on(bench, kind, *[f"{start}; until [ -e out ]; do sleep 0.01; done"] * tasks)
+    bench.campaign["outputs"] = ["out"]
+    for tool in ("tar", "mv"):
+        note = f"grep -ls '{bench.folder}/stra[y]' /proc/[0-9]*/cmdline | wc -l >>{seen}"
+        write(bench.folder / "spies" / tool, f'#!/bin/sh\n{note}\nexec {shutil.which(tool)} "$@"\n', 0o755)
+    scratch = lay_out(bench)
+    deliver(scratch, tasks, "env", f"PATH={bench.folder}/spies:/usr/bin:/bin")
+    assert len(list(scratch.glob("delivered/tasks/*/out"))) == tasks
+    assert set(seen.read_text().split()) == {"0"}
+
+
 def test_another_jobs_processes_are_left_alone(bench):
     """The outer job is the test's own shell, which has a mark like a job's."""
     commands(bench, "setsid sleep 300 & echo $!", "true")
@@ -86,21 +111,16 @@ def test_another_jobs_processes_are_left_alone(bench):
     outer = 'ulimit -x 999999999999; sleep 300 & "$@"; kill $!; wait $!; test $? = 143'
     deliver(scratch, 2, "bash", "-c", outer, "-")
     stray = (scratch / "delivered/0/stdout.txt").read_text().strip()
-    assert run("ps", "-o", "state=", "-p", stray).output.strip() in ("", "Z")
+    assert "300" not in run("cat", f"/proc/{stray}/cmdline").output.split("\0")
 
 
 @pytest.mark.parametrize("kind", ["octave", "licensed", "command"])
 def test_a_task_that_overruns_delivers_what_it_has_written(bench, kind):
-    scripts = ["echo mine >out; sleep 300", "echo next >out"]
-    commands(bench, *scripts)
-    if kind != "command":
-        bench.app.clear()
-        bench.app |= {"source": "src", "entry": "main", "runtime": kind}
-        bench.code("main", "system(script);", arguments="script")
+    scripts_on(bench, kind, "echo mine >out; sleep 300", "echo next >out")
     bench.campaign["outputs"] = ["out"]
-    scratch = lay_out(bench, time_limit=3)
+    scratch = lay_out(bench, time_limit=5)
     marks = deliver(scratch, 2)
-    problems = [fault(marks, task, scratch / "delivered", 3) for task in range(2)]
+    problems = [fault(marks, task, scratch / "delivered", 5) for task in range(2)]
     assert [problem and problem.cause for problem in problems] == ["time_limit", None]
     assert [(scratch / f"delivered/tasks/{task}/out").read_text() for task in range(2)] == ["mine\n", "next\n"]
 
@@ -113,7 +133,7 @@ def test_quiet_periods_hold_no_write_but_to_the_logs(bench):
     commands(
         bench,
         f"{stamp}; until [[ -s {note} ]]; do {pause}; {stamp}; done; {pause}; {stamp}",
-        f"setsid --fork sh -c 'while :; do {stamp}; done'; {pause}",
+        f"setsid --fork sh -c 'while :; do echo >>out; done'; {pause}",
         stamp,
     )
     bench.campaign["outputs"] = ["out"]

@@ -29,7 +29,6 @@ feed_runtime() {
     ((task == first)) || divide_logs "$task"
     prepare "$task" || { mark "$task" unprepared && remove_additions && continue; }
     echo "$task" 1<>logs/next # truncating it would have ext4 write it to the disk
-    count_processes
     echo "$RUN" >&"$answers"
     if await_task "$task"; then clear_task "$task"; else lose_runtime "$task" && return; fi
   done

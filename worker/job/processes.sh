@@ -77,7 +77,8 @@ end_processes() {
 
 spare_running_processes() {
   local id
+  count_processes
   find_processes
   for id in "${found[@]}"; do spared[$id]=true; done
-  unset "spared[${callers[0]}]"
+  ((${#callers[@]} == 0)) || unset "spared[${callers[0]}]"
 }

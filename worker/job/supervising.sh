@@ -5,7 +5,7 @@
 #   tick                      a quarter of a second has passed
 #   started GROUP             the program has this process group
 #   exited STATUS             the program has ended
-#   waiting STATUS ID...      the dispatcher wants a task. STATUS is its last one's, and the IDs are the asking processes.
+#   waiting STATUS ID...      the dispatcher wants a task. STATUS is its last fork's. The IDs are a shell that asks.
 
 # Seconds for a runtime to start, for it to exit after its last task, and for a task to end when it is told to.
 readonly START_LIMIT=600 EXIT_LIMIT=60 GRACE=5
