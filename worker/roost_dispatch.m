@@ -141,19 +141,33 @@ function was_plain = roost_run(app, task, number, scratch)
         roost_record(failure, sprintf('%s/logs/%d.error', scratch, number));
     end
     fclose('all');
-    was_plain = app.is_plain && ~roost_has_code(app.folder);
+    was_plain = app.is_plain;
+    if was_plain
+        names = roost_list(app.folder);
+        was_plain = ~roost_has_code(names);
+    end
+    if was_plain && app.forks && ~app.has_inputs
+        % This spares the wrapper a process. Plain code has started none, and has made no links.
+        for name = names
+            [~] = builtin('rename', [app.folder '/' name{1}], sprintf('%s/tasks/%d/%s', scratch, number, name{1}));
+        end
+    end
     kilobytes = sscanf(roost_status('self', 'VmHWM'), '%d') + app.shared_kilobytes;
     roost_mark(scratch, '%d done %.3f %.3f %d', number, roost_now(), cputime() - cpu, kilobytes);
 end
 
-function answer = roost_has_code(folder)
-    % Code among a task's inputs, or that it has written, is not known to be plain.
+function names = roost_list(folder)
     if roost_on_octave()
-        names = builtin('readdir', folder);
+        names = builtin('readdir', folder)';
     else
         found = dir(folder);
         names = {found.name};
     end
+    names = names(~strcmp(names, '.') & ~strcmp(names, '..'));
+end
+
+function answer = roost_has_code(names)
+    % Code among a task's inputs, or that it has written, is not known to be plain.
     text = ['/' sprintf('%s/', names{:})];
     text(text > 127) = '_';  % Octave's regexp refuses what is not UTF-8
     answer = ~isempty(regexp(text, '/[+@]|\.(m|p|mlx|mlapp|oct|mex\w*)/', 'once'));

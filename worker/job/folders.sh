@@ -34,7 +34,8 @@ make_folders() {
 
 # Deletes what has been added outside the app, and surveys what is left. It follows no link.
 remove_additions() {
-  find "${roots[@]}" -path "$app_folder" -prune -o \( -false "${original[@]}" \) -o -prune -exec rm -rf -- {} + 2>/dev/null
+  find "${roots[@]}" -path "$app_folder" -prune -o \( -false "${original[@]}" \) \
+    -o -prune -exec rm -rf -- {} + 2>/dev/null
   survey
 }
 

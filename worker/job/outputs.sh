@@ -34,22 +34,24 @@ append_listed() {
 # Delivers the outputs of task $1, however it ended, from the working folder or else from $2.
 deliver() {
   local said
+  [[ -n $2 ]] || move_all "tasks/$1" "$work" # what has been put aside already
   said=$({ list_outputs "$1" "${2:-$work}" | append_listed --transform "s|^$work|tasks/$1|"; } 2>&1) && return
   printf '%s\n' "${said//$work/tasks/$1}" >"logs/$1.unpacked"
   mark "$1" unpacked
 }
 
-# Empties the working folder into tasks/$1, or fails and leaves it as it was. It costs less than a delivery each.
-put_aside() {
+# Moves all that is in the folder $1 into $2.
+move_all() {
   local path paths=()
-  for path in "$work"/* "$work"/.[!.]* "$work"/..?*; do
+  for path in "$1"/* "$1"/.[!.]* "$1"/..?*; do
     [[ ! -e $path ]] || paths+=("$path")
   done
-  if ((${#paths[@]})) && ! mv --target-directory "tasks/$1" -- "${paths[@]}" 2>/dev/null; then
-    find "tasks/$1" -mindepth 1 -maxdepth 1 -exec mv --target-directory "$work" -- {} +
-    return 1
-  fi
-  set_aside+=("$1")
+  ((${#paths[@]} == 0)) || mv --target-directory "$2" -- "${paths[@]}" 2>/dev/null
+}
+
+# Empties the working folder into tasks/$1, unless the dispatcher has. It costs less than a delivery each.
+put_aside() {
+  move_all "$work" "tasks/$1" && set_aside+=("$1")
 }
 
 deliver_set_aside() {

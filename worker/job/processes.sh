@@ -13,12 +13,11 @@ choose_lock_limit() {
   random=${random//-/} ceiling=$(ulimit -H -x)
   [[ $ceiling != unlimited ]] || ceiling=$((1 << 60))
   lock_limit=$((ceiling / 2 + 16#${random: -15} % (ceiling / 2)))
-  lock_line="Max file locks +[0-9]+ +$lock_limit "
 }
 
 # Sets $found to the ids of all the job's programs and their descendants.
 find_processes() {
-  mapfile -t found < <(printf '%s\0' /proc/[0-9]*/limits | xargs -0 grep -lsE "$lock_line")
+  mapfile -t found < <(printf '%s\0' /proc/[0-9]*/limits | xargs -0 grep -lsE "^Max file locks +[0-9]+ +$lock_limit ")
   found=("${found[@]#/proc/}") && found=("${found[@]%/limits}")
 }
 
@@ -36,12 +35,13 @@ count_processes() {
 none_has_appeared() {
   local id=$latest first=$latest before=$started text
   while count_processes; ((id != latest || id == first)); do
-    ((first > 0 && latest > id && latest - first < MOST_IDS && started > before && started - before < MOST_IDS)) || return
+    ((first > 0 && latest > id && latest - first < MOST_IDS && started > before && started - before < MOST_IDS)) ||
+      return
     while ((id < latest)); do
       ((++id))
       [[ -e /proc/$id && " ${callers[*]} " != *" $id "* ]] || continue
       text='' && read -rd '' text <"/proc/$id/limits"
-      [[ ! $text =~ $lock_line ]] || return
+      [[ $text != *" $lock_limit "* ]] || return
     done
   done
 } 2>/dev/null
