@@ -12,7 +12,7 @@ from pathlib import Path
 from ..home import Workspace, new_tag
 from ..schedulers.base import Batch, Job, JobState, Scheduler, job_name
 from ..shipping import File
-from .jobfiles import Call, has_inputs, job_files, job_seconds, new_batch_folder
+from .jobfiles import Call, has_inputs, job_files, job_seconds, new_batch_folder, work_seconds
 from .ledger import Ledger, Record, State
 from .licences import RUNTIME_FILE
 from .manifest import parent_lists
@@ -37,12 +37,13 @@ def submit(
         shutil.rmtree(folder, ignore_errors=True)  # so that a full disk is no fuller for the attempt
         raise
 
-    longest = max(map(len, lot.packs))
-    limit = job_seconds(lot.resources.time, longest)
+    longest, restarts = max(map(len, lot.packs)), wanted.launch.restarts
+    limit = job_seconds(lot.resources.time, longest, restarts=restarts)
     request = replace(lot.resources, time=limit, disk=lot.resources.disk + math.ceil(carried / 2**20))
     name, archive = wanted.campaign.name, wanted.build.archive
     batch = Batch(tag, name, folder, archive, len(lot.packs), request, has_inputs(wanted), lot.avoid, lot.is_retry)
-    batch = replace(batch, runtime=wanted.runtime_key, work_seconds=lot.resources.time and lot.resources.time * longest)
+    work = work_seconds(lot.resources.time, longest, restarts=restarts)
+    batch = replace(batch, runtime=wanted.runtime_key, work_seconds=work)
 
     intents = [
         [
