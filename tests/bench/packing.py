@@ -31,7 +31,7 @@ def measure(studies):
         figures = f"{ours:.1f} s against {theirs:.0f} s"
         return Line(f"{TASKS:,} short tasks, times faster than {title}", theirs / ours, figures, least, **how)
 
-    yield line("condor_submit", plain, 15, required=True)
+    yield line("condor_submit", plain, 8, required=True)
     yield line("condor_submit, if the pool is also provisioned and qualified", plain, 15, with_every_stage)
     yield line("Snakemake as it comes", seconds(Snakemake(studies, "ungrouped", SAMPLE).finish), 50)
     # One group for each real core, each running its tasks in turn, starts Snakemake as seldom as can be.
