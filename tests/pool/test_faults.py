@@ -28,7 +28,7 @@ def test_a_tasks_own_faults_cost_the_rest_of_its_pack_nothing(faults):
     }
     fine = ["exit0", "meddles", "well"]
     hows = [*expected, *fine]
-    faults.campaign |= {"sweep": {"how": hows}, "resources": {"time": "5s"}, "pack": len(hows)}
+    faults.campaign |= {"sweep": {"how": hows}, "resources": {"time": "5s"}, "pack": len(hows), "seed": 1}
     faults.campaigns["alone"] = {**faults.campaign, "sweep": {"how": ["well"]}, "pack": 1}
     assert "\x1b" not in faults.run_directly().failed().output
 
