@@ -80,7 +80,7 @@ def deeds_of_tasks(app, tasks):
 def orders(labels, count):
     """In a random order and its reverse, each task comes both before and after each other one."""
     chance = random.Random(SEED)
-    for _ in range(count):
+    for _pair in range(count):
         order = chance.sample(sorted(labels), len(labels))
         yield from (order, order[::-1])
 

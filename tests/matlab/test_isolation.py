@@ -50,7 +50,9 @@ def test_every_output_is_the_same_alone_and_in_any_pack(bench, runtime, app, poo
     bench.variables |= {"apps": {app: apps[app]}, "default_runtime": runtime}
     deeds = neighbours.deeds_of_tasks(app, 8)
     alone = {label: outcomes([label])[label] for label in deeds}
-    assert all("shipped" in printed and ("workers" in printed) == bool(pool) for _, printed, _ in alone.values())
+    assert all(
+        "shipped" in printed and ("workers" in printed) == bool(pool) for _state, printed, _output in alone.values()
+    )
     for order in neighbours.orders(deeds, 1):
         assert outcomes(order) == alone
 

@@ -152,3 +152,14 @@ def test_no_quiet_periods_are_noted_unless_a_key_names_a_path(bench):
     scratch = lay_out(bench)
     deliver(scratch, 1)
     assert sorted(path.name for path in (scratch / "delivered/0").iterdir()) == ["stderr.txt", "stdout.txt"]
+
+
+def test_a_misread_process_id_does_not_spare_the_search_for_processes():
+    """bash keeps what is left of a file of /proc whose process has ended, and hands it to the next `read`."""
+    script = """source worker/job/processes.sh; choose_lock_limit; count_processes
+    (ulimit -x "$lock_limit"; exec sleep 60) & stray=$!
+    sleep 60 & exec 5</proc/$!/status; read -r <&5; kill $!; wait $!; read -r <&5
+    until grep -q " $lock_limit " /proc/$stray/limits; do :; done
+    end_processes; kill $stray; wait $stray; echo "ended by $(kill -l $?)"
+    """
+    assert "ended by KILL" in run("bash", "-c", script).output

@@ -26,6 +26,7 @@ count_processes() {
   local text
   latest=0 started=0
   read -r latest </proc/sys/kernel/ns_last_pid
+  [[ $latest =~ ^[0-9]+$ ]] || latest=0
   read -rd '' text </proc/stat
   [[ ! $text =~ processes\ ([0-9]+) ]] || started=${BASH_REMATCH[1]}
 } 2>/dev/null
@@ -34,7 +35,7 @@ count_processes() {
 # after a short task there are few to try, however many processes the machine has.
 none_has_appeared() {
   local id=$latest first=$latest before=$started text
-  while count_processes; ((id != latest || id == first)); do
+  until count_processes; ((id == latest && id != first)); do
     ((first > 0 && latest > id && latest - first < MOST_IDS && started > before && started - before < MOST_IDS)) ||
       return
     while ((id < latest)); do
@@ -65,6 +66,7 @@ end_processes() {
     count_processes
     find_processes
     kill_found
+    $killed || { find_processes && kill_found; } # a process that was being forked had its id, and was not listed
     if $killed; then
       any=true empty=0 latest=0
       sleep 0.01

@@ -11,15 +11,25 @@ end_quiet() {
 }
 
 # Sets $written to the bytes that the job's processes have written, less the logs. It is empty if that is not known.
+# A process that ends meanwhile adds its count to its parent's, so all are read again.
 count_written() {
-  local id text sizes total=0
+  local index text sizes total=''
   written=''
   find_processes
-  ((${#found[@]})) && sizes=$(stat --printf '-%s' logs/stdout logs/stderr) || return
-  for id in "${found[@]}"; do
-    text='' && read -rd '' text <"/proc/$id/io"
-    [[ $text =~ wchar:\ ([0-9]+) ]] || return
-    ((total += BASH_REMATCH[1]))
+  sizes=$(stat --printf '-%s' logs/stdout logs/stderr) || return
+  until [[ -n $total ]]; do
+    ((${#found[@]})) || return
+    total=0
+    for index in "${!found[@]}"; do
+      text='' && read -rd '' text <"/proc/${found[index]}/io"
+      if [[ $text =~ wchar:\ ([0-9]+) ]]; then
+        ((total += BASH_REMATCH[1]))
+      elif [[ -s /proc/${found[index]}/exe ]]; then
+        return
+      else
+        unset "found[index]" && total='' && break
+      fi
+    done
   done
   written=$((total + sizes))
 } 2>/dev/null

@@ -57,14 +57,14 @@ end_program() {
   done
 }
 
-# Adds the peak memory of a process's descendants to $kilobytes.
+# Adds the peak memory of a process's descendants to $kilobytes. Each file is read whole: if its process ends between
+# two lines, bash hands the rest to the next `read` of any file.
 add_memory() {
-  local field amount children child
+  local text children child
   read -ra children <"/proc/$1/task/$1/children"
   for child in "${children[@]}"; do
-    while read -r field amount _; do
-      [[ $field == VmHWM: ]] && ((kilobytes += amount)) && break
-    done <"/proc/$child/status"
+    text='' && read -rd '' text <"/proc/$child/status"
+    [[ ! $text =~ VmHWM:[[:space:]]*([0-9]+) ]] || ((kilobytes += BASH_REMATCH[1]))
     add_memory "$child"
   done
 } 2>/dev/null

@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # Print all that this task finds, and then run each argument as code.
 found=$(bash "$ROOST_APP/surroundings.sh")
 echo "${found//"$ROOST_SCRATCH"/}" | tee found.txt

@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # Prints what a task finds outside its interpreter. What tells one job or worker from another is left out.
 env | grep -E '^(LEFT|HOME|TMP|TEMP|PATH|LANG|ROOST_(SEED|LABEL|APP))' | sort
 umask
