@@ -29,6 +29,10 @@ def write(path, text, mode=0o666):
     return path
 
 
+def study_folder(study, name):
+    return write(study.shared / name / ".keep", "").parent
+
+
 def out(study, label="main", campaign="first"):
     return (study.results_of(campaign) / label / "out").read_text().strip()
 
@@ -73,6 +77,9 @@ def test_a_toolbox_a_library_and_arguments_at_any_depth(journalled, data):
     assert submitted()[0] == [(f"{library} changed", "a, b")]
     study.campaign["untracked"] = [str(data / "toolbox/sub")]
     assert study.run().succeeded().changed == 0
+    write(data / "toolbox/new.m", "")
+    study.campaign["untracked"].append(str(data / "toolbox/logs"))
+    assert submitted()[0] == [(f"{data}/toolbox/new.m changed", "a, b")]
 
 
 def test_the_helpers_beside_a_script(journalled, data):
@@ -136,16 +143,46 @@ def test_a_run_while_jobs_write_and_a_cancel_outdate_nothing(journalled, data):
     assert does_nothing(study)
 
 
-def test_a_child_runs_again_after_a_parent_that_hands_it_files_in_place(journalled, data):
-    study, between = journalled, data / "between.txt"
-    study.only("echo $1 >$2; echo same >out", args=["{x}", str(between)], params={"x": 1}, outputs=["out"])
-    study.add("child", "cat $1 >out", args=[str(between)], needs=["first"], outputs=["out"])
+def test_what_another_campaign_writes_again_is_input_to_those_that_read_it(journalled, data):
+    study, between, elsewhere = journalled, data / "between.txt", study_folder(journalled, "by env")
+    study.only('echo $1 | tee $2 >"$SHARED/by env/x"; echo same >out', args=["1", str(between)], outputs=["out"])
+    study.add("child", 'cat "$1/x" >out', args=[str(elsewhere)], needs=["first"], outputs=["out"])
+    study.add("middle", "true", needs=["first"])
+    study.add("grandchild", "cat $1 >out", args=[str(between)], needs=["middle"], outputs=["out"])
     study.run().succeeded()
     assert does_nothing(study)
-    study.campaign["params"]["x"] = 2
+    study.add("unrelated", "cat $1 >out", args=[str(between)], outputs=["out"])
     study.run().succeeded()
-    assert out(study, campaign="child") == "2"
+    study.campaign["args"][2] = "2"
+    study.run().succeeded()
+    assert [out(study, campaign=name) for name in ("child", "grandchild")] == ["2", "2"]
+    study.new_starts()
+    assert (reruns(study, between), out(study, campaign="unrelated")) == (["unrelated/main"], "2")
     assert does_nothing(study)
+
+
+def test_other_ways_of_naming_a_path_and_of_writing_there(journalled, data):
+    study = journalled
+    for name in ("frames/T1.nii", "pattern/sub-1/T1.nii", "tool/usage.log", "links/common/x", "links/a/x", "links/b/x"):
+        write(data / name, "1")
+    for subject in "ab":
+        (data / f"links/{subject}/common").symlink_to("../common")
+    tool = write(data / "tool/tool.sh", '#!/bin/sh\ndate >>"$(dirname "$0")/usage.log"\n', 0o755)
+    study.settings["roost_apps"]["tool"] = {"command": str(tool)}
+    study.campaigns["tool"] = {"app": "tool"}
+    study.only("true", args=[f"{data}/frames/T1.nii,1"])
+    study.add("pattern", "for d in $1; do mkdir -p $d/new; date >$d/new/out; done", args=[f"{data}/pattern/sub-*"])
+    subjects = {"sweep": {"id": ["a", "b"]}, "args": [f"{data}/links/{{id}}"], "pack": 2}
+    study.add("links", "date >$1/common/$ROOST_LABEL; sleep 1", **subjects)
+    inputs = {"in": {"path": str(study_folder(study, "linked")), "link": True}}
+    study.add("leaves", "ln -sf $PWD/gone in/latest", inputs=inputs)
+    study.run().succeeded()
+    time.sleep(1)
+    write(data / "pattern/sub-1/new/.DS_Store", "")
+    assert does_nothing(study)
+    assert reruns(study, write(data / "frames/T1.nii", "2")) == ["first/main"]
+    study.campaigns["pattern"]["untracked"] = [f"{data}/pattern/sub-1/logs", f"{data}/pattern/sub-1/new"]
+    assert reruns(study, write(data / "pattern/sub-1/T1.nii", "2")) == ["pattern/main"]
 
 
 @pytest.mark.parametrize("kind", ["input", "linked", "absolute", "source"])
@@ -224,6 +261,7 @@ def test_a_result_of_an_edit_that_was_undone_is_made_again(journalled, data):
     (study.shared / "go").touch()
     study.wait_until_it_ends()
     assert out(study) == "2"
+    time.sleep(0.5)  # more than clocks may differ
     write(file, "1")
     reruns(study, file)
     assert out(study) == "1"

@@ -59,6 +59,19 @@ def test_results_adopt_the_files_that_they_name_and_keep_their_seeds(journalled,
         assert (study.results / "main/out").read_text() == seed
 
 
+def test_what_its_tasks_wrote_in_place_is_known_as_theirs(journalled, as_released):
+    study, data = journalled, write(journalled.shared / "data/x", "1").parent
+    rows = [{"id": name, "x": 1} for name in "abc"]
+    study.only("echo $2 >$3/$1; sleep 0.5", tasks=rows, label="{id}", args=["{id}", "{x}", str(data)], pack=3)
+    as_released(study)
+    study.new_starts()
+    rows[0]["x"] = 2
+    rows.append({"id": "d", "x": 1})
+    for starts in (["first/a", "first/d"], []):
+        study.run().succeeded()
+        assert study.new_starts() == starts
+
+
 @pytest.mark.scheduler
 def test_jobs_that_it_has_queued_deliver(journalled, as_released):
     study, data = journalled, write(journalled.shared / "data/x", "1").parent

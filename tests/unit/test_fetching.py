@@ -114,6 +114,15 @@ def test_a_result_that_is_altered_on_its_way_replaces_nothing(host):
     assert host.fetched == {"a/x": "1111", "a/y": "1111"}
 
 
+def fetch_and_exit(host, moves):
+    left, rename = iter(range(moves)), Path.rename
+    Path.rename = lambda *paths: os._exit(9) if next(left, None) is None else rename(*paths)
+    try:
+        host.fetch()
+    finally:
+        os._exit(0)
+
+
 def test_killed_at_any_move_it_leaves_one_whole_result_and_loses_nothing(tmp_path):
     for moves in itertools.count():
         host = Host(tmp_path / str(moves))
@@ -122,12 +131,7 @@ def test_killed_at_any_move_it_leaves_one_whole_result_and_loses_nothing(tmp_pat
         put(host.copy, {"a/notes": "mine"})
         host.has(a={"x": "2", "y": "2"})
         if not (child := os.fork()):
-            left, rename = iter(range(moves)), Path.rename
-            Path.rename = lambda *paths: os._exit(9) if next(left, None) is None else rename(*paths)  # noqa: B023
-            try:
-                host.fetch()
-            finally:
-                os._exit(0)
+            fetch_and_exit(host, moves)
         was_killed = os.waitpid(child, 0)[1]
         assert host.fetched.get("a/x") == host.fetched.get("a/y")
         host.fetch()

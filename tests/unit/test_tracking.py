@@ -8,6 +8,7 @@ import pytest
 from plugins.module_utils import shipping
 from plugins.module_utils.campaign.fingerprints import look
 from plugins.module_utils.campaign.keys import adopted, hashed_form, what_changed
+from plugins.module_utils.campaign.ledger import Ledger
 from plugins.module_utils.campaign.materials import NOTHING
 from plugins.module_utils.campaign.named_paths import Scope
 from plugins.module_utils.campaign.orders import Wish
@@ -285,6 +286,21 @@ def test_a_path_is_looked_at_once_however_many_tasks_name_it(tmp_path, monkeypat
     local, home = load_project({"folder": str(tmp_path), **settings}), Home(tmp_path / "home")
     wish, workspace = Wish(local.variables, shipping.Shipment(local.shipment.listing)), home.project("p")
     campaigns = [want(wish, name, home, workspace, dry_run=True) for name in "cd"]
-    seen = look(campaigns, {}, {}, workspace, dry_run=True).campaigns
+    seen = look(campaigns, {name: Ledger(workspace.ledger(name)) for name in "cd"}, {}, workspace).campaigns
     assert [f"{tmp_path}/atlas" in goal.key for wanted in seen for goal in wanted.goals.values()] == [True] * 6
     assert (scanned, home.root.exists()) == ([f"{tmp_path}/atlas"], False)
+
+
+@pytest.mark.parametrize(("name", "quiet"), [("code.m", []), ("mapped.dat", [[1, 999]])])
+def test_generated_code_and_unseen_writes_are_learnt_at_the_second_time(folder, name, quiet):
+    for start, changed in ((90, [name]), (190, [])):
+        folder.ran(start, start + 20, [[max(first, start), min(last, start + 20)] for first, last in quiet])
+        folder.write(name, str(start), at=start + 10)
+        assert folder.changed() == changed
+        folder.first = folder.look()
+
+
+def test_an_input_that_goes_while_the_tasks_write_nothing_is_a_change(folder):
+    folder.ran(90, 110, [[92, 108]])
+    folder.delete("data.txt", at=100)
+    assert folder.changed() == ["data.txt"]

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..disk import digest
 from ..shipping import walk
 from ..tracking.activity import SLACK
-from .keys import adopted, named_paths
+from .keys import PARENT_ATTEMPTS, adopted, named_paths
 from .ledger import Record
 from .standing import Standing
 
@@ -24,7 +24,10 @@ def adoptions(
         wanted = standing.key or standing.goal.key
         if (record := records.get(label)) and wanted and record.key != wanted:
             key = links.migrated(record, standing) if with_links and standing.goal.given.links else record.key
-            if (key := adopted(key, wanted)) != record.key:
+            key = adopted(key, wanted)
+            if standing.family.state == "waiting" and standing.goal.paths and key != record.key:
+                key.setdefault(PARENT_ATTEMPTS, "")  # they are about to run again
+            if key != record.key:
                 yield replace(record, key=key)
 
 

@@ -15,7 +15,7 @@ from ..schedulers.base import Job, JobState, Scheduler
 from . import follower, recompute
 from .collect import collect
 from .course import Course
-from .fingerprints import confirm, look
+from .fingerprints import Look, confirm, look
 from .ledger import Ledger
 from .mode import Mode
 from .orders import Order, open_campaigns, read_order, refuse_to_leave_behind, write_order
@@ -85,11 +85,11 @@ class Runner:
             name: collect(ledger, name, progress.jobs, self._workspace, self._scheduler, dry_run=dry_run)
             for name, ledger in ledgers.items()
         }
-        campaigns = request.campaigns
+        seen = Look(list(request.campaigns), progress.notices)
         if request.mode.thorough:
-            seen = look(campaigns, ledgers, progress.jobs, self._workspace, dry_run=dry_run)
-            campaigns, progress.notices, progress.undecided = seen.campaigns, seen.notices, seen.undecided
-        for wanted in campaigns:
+            seen = look(request.campaigns, ledgers, progress.jobs, self._workspace)
+        progress.notices, progress.undecided = seen.notices, seen.undecided
+        for wanted in seen.campaigns:
             course = progress.courses[wanted.campaign.name] = self._open(wanted, request)
             for label in ended[course.name]:
                 course.notes.add("Collect", "ended", label)
@@ -98,7 +98,9 @@ class Runner:
             recompute.explain(progress.courses, progress.notices)
             progress.differences = list(filter(None, map(recompute.differences, progress.courses.values())))
             progress.refusal = recompute.refusal(progress.courses, self._workspace, request.max_recompute)
-        if request.mode.dry_run or not progress.refusal:
+        if not (dry_run or progress.refusal):
+            seen.keep(self._workspace)
+        if dry_run or not progress.refusal:
             self._act(request, progress, as_follower)
         tasks = sum(len(wanted.goals) for wanted in request.campaigns)
         progress.outlook = Outlook.of(self._workspace, progress.jobs, tasks, progress.next_start)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..disk import digest
 from ..errors import counted, listing
@@ -16,17 +17,8 @@ from ..results.problems import Problem
 from ..schedulers.base import Job, JobState, batch_of
 from ..shipping import Shipment
 from ..tracking.activity import Activity, Period
-from ..tracking.changes import (
-    MOST_NAMED,
-    Comparison,
-    Entries,
-    Entry,
-    Reader,
-    are_intact,
-    compare,
-    fingerprint,
-    has_output,
-)
+from ..tracking.changes import Comparison, Reader, are_intact
+from ..tracking.history import Seen, from_stored, inherited, updated
 from ..tracking.scan import DANGLING, FOLDER, LINKED, Scan, Tracked
 from . import periods
 from .keys import named_paths
@@ -37,61 +29,45 @@ from .wanted import Wanted, with_fingerprints
 _FILE = "files.json"
 
 
-class _Seen(NamedTuple):
-    """One path, as it is stored."""
-
-    entries: Entries
-    changed: list[str]  # the files of its latest change
-    intact_at: float
-    generation: int  # counts the changes that tasks may have seen under an earlier fingerprint
-
-
 @dataclass
 class Look:
     campaigns: list[Wanted]
     notices: dict[str, list[Problem]] = field(default_factory=dict)
     undecided: bool = False  # until the jobs that are running have delivered
+    to_store: dict[str, Seen] = field(default_factory=dict)  # all paths, if any is new
+
+    def keep(self, workspace: Workspace) -> None:
+        if self.to_store:
+            _write(self.to_store, workspace)
 
 
 def look(
-    campaigns: Sequence[Wanted],
-    ledgers: Mapping[str, Ledger],
-    jobs: Mapping[str, Job],
-    workspace: Workspace,
-    *,
-    dry_run: bool,
+    campaigns: Sequence[Wanted], ledgers: Mapping[str, Ledger], jobs: Mapping[str, Job], workspace: Workspace
 ) -> Look:
     """The caller has the lock, and has collected the jobs that have ended."""
     if not campaigns:
         return Look([])
     named = {wanted.campaign.name: wanted.tracked for wanted in campaigns}
     shipment = campaigns[0].wish.shipment
-    seen = shipment.listing.setdefault("tracked", {})
+    summaries = shipment.listing.setdefault("tracked", {})
     known = _read(workspace) if any(named.values()) else {}
-    activity = cache(lambda: Activity(_attempts(ledgers, jobs, workspace)))
-    reader, results, news, now = Reader(), {}, {}, time.time()
+    by_part = defaultdict(list)
+    for name, each in known.items():
+        by_part[name.partition("\0")[0]].append(each)
+    activity = cache(lambda: Activity(_attempts(campaigns, ledgers, jobs, workspace)))
+    reader, results = Reader(), {}
+    news: dict[str, Seen] = {}
     for name, tracked in {name: each for paths in named.values() for name, each in paths.items()}.items():
-        earlier, found = known.get(name), shipment.scan(tracked)
+        seen, found = known.get(name) or inherited(tracked, by_part[tracked.part]), shipment.scan(tracked)
         if found is not None:
-            entries, intact_at = (earlier.entries, earlier.intact_at) if earlier else (None, 0)
             own_reader = Reader(0) if tracked.kind == LINKED else reader
-            result = compare(entries, found, tracked.top, activity, own_reader, intact_at)
-        elif earlier:
-            result = Comparison(earlier.entries)
-        else:
-            continue
-        if earlier is None:
-            news[name] = _Seen(result.entries, [], now, 0)
-        elif result.entries != earlier.entries:
-            changed = sorted(result.changed)[:MOST_NAMED] or earlier.changed
-            since = earlier.intact_at if result.undecided else now
-            news[name] = _Seen(result.entries, changed, since, earlier.generation + result.in_use)
-        results[name], seen[name] = result, _summary(tracked, found, news.get(name) or known[name], result.undecided)
-    if news and not dry_run:
-        _write({**known, **news}, workspace)
+            seen, results[name] = updated(seen, found, tracked.top, activity, own_reader)
+        if seen:
+            summaries[name] = _summary(tracked, found, seen, name in results and results[name].undecided)
+            news |= {} if seen is known.get(name) else {name: seen}
     notices = {campaign: list(_notices(paths, results)) for campaign, paths in named.items()}
     undecided = any(result.undecided for result in results.values())
-    return Look([with_fingerprints(wanted) for wanted in campaigns], notices, undecided)
+    return Look([with_fingerprints(wanted) for wanted in campaigns], notices, undecided, news and known | news)
 
 
 def are_as_seen(seen: Mapping[str, Mapping[str, Any]], shipment: Shipment) -> bool:
@@ -109,7 +85,7 @@ def confirm(wanted: Wanted, workspace: Workspace) -> None:
     if names := wanted.tracked.keys():
         known, now = _read(workspace), time.time()
         read = (name for name in names & known.keys() if any(each.was_read for each in known[name].entries.values()))
-        if news := {name: known[name]._replace(intact_at=now) for name in read if are_intact(known[name].entries)}:
+        if news := {name: replace(known[name], intact_at=now) for name in read if are_intact(known[name].entries)}:
             _write({**known, **news}, workspace)
 
 
@@ -118,33 +94,31 @@ def has_seen_files(workspace: Workspace, name: str) -> bool:
     return known is not None and any(not entry.contents.startswith(FOLDER) for entry in known.entries.values())
 
 
-def _summary(tracked: Tracked, found: Scan | None, known: _Seen, undecided: bool) -> dict[str, Any]:
+def _summary(tracked: Tracked, found: Scan | None, seen: Seen, undecided: bool) -> dict[str, Any]:
     """What the run's later calls and the follower need to know of a path."""
+    dangling = (path for path, entry in seen.entries.items() if entry.counted and entry.contents.startswith(DANGLING))
     return {
         "of": tracked,
         "scan": None if undecided else digest(found),
-        "fingerprint": fingerprint(known.entries, known.generation),
-        "changed": known.changed,
-        "has_output": has_output(known.entries),
-        "dangling": next((path for path, each in (found or {}).items() if each.kind == DANGLING), None),
+        "fingerprint": seen.fingerprint,
+        "changed": seen.changed,
+        "rewrites": seen.rewrites,
+        "dangling": next(dangling, None),
     }
 
 
-def _read(workspace: Workspace) -> dict[str, _Seen]:
+def _read(workspace: Workspace) -> dict[str, Seen]:
     with suppress(FileNotFoundError), stored(workspace.tracked / _FILE) as contents:
-        return {
-            name: _Seen({path: Entry(*entry) for path, entry in entries.items()}, *rest)
-            for name, (entries, *rest) in contents["paths"].items()
-        }
+        return {name: from_stored(each) for name, each in contents["paths"].items()}
     return {}
 
 
-def _write(known: Mapping[str, _Seen], workspace: Workspace) -> None:
+def _write(known: Mapping[str, Seen], workspace: Workspace) -> None:
     store(workspace.tracked / _FILE, {"paths": known})
 
 
 def _attempts(
-    ledgers: Mapping[str, Ledger], jobs: Mapping[str, Job], workspace: Workspace
+    campaigns: Sequence[Wanted], ledgers: Mapping[str, Ledger], jobs: Mapping[str, Job], workspace: Workspace
 ) -> Iterator[tuple[str, str, list[Period]]]:
     """Of every campaign, since one that this run leaves out may write to the same folder."""
 
@@ -154,6 +128,12 @@ def _attempts(
             return (workspace.batches / tag / ORIGIN_FILE).stat().st_mtime
         return time.time()
 
+    for wanted in campaigns:  # whose records of format 1 name no paths yet
+        name, records = wanted.campaign.name, ledgers[wanted.campaign.name].records
+        for label, goal in wanted.goals.items():
+            if (old := records.get(label)) and old.started and old.seconds is not None and not named_paths(old.key):
+                ran = [Period(old.started, old.started + old.seconds, [])]
+                yield from ((name, each.top, ran) for each in (*wanted.app_paths, *goal.paths))
     for name in workspace.campaigns():
         for record in (ledgers.get(name) or Ledger(workspace.ledger(name))).records.values():
             if not (paths := named_paths(record.key)):

@@ -41,7 +41,7 @@ def hashed_form(settings: Resources | Retry | Rules) -> dict[str, Any]:
 
 def named_paths(key: Key) -> list[str]:
     """The absolute paths whose contents are in this key."""
-    return [path_of(part) for part in key if part.startswith("/")]
+    return list({path_of(part) for part in key if part.startswith("/")})
 
 
 def is_adoptable(part: str) -> bool:

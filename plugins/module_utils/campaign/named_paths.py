@@ -18,6 +18,7 @@ from .materials import Given
 
 # Also as the value of an option, such as --mask=/data/mask.nii.
 _PATH = re.compile(r"(?:-{0,2}[\w.-]+=)?(/[^\0\n]{1,4000})")
+_FRAME = re.compile(r"(\.[A-Za-z]+)(,[0-9]+)+$")  # as in SPM's /data/T1.nii,1
 # Each worker has its own.
 _OF_EACH_HOST = re.compile(r"/|/tmp|/var/tmp|/dev/shm|/dev(?!/shm/)(/.*)?|/(proc|sys)(/.*)?")
 
@@ -75,7 +76,7 @@ def must_be_on_workers(app: App, command: Sequence[str]) -> set[str]:
 def _paths_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         if "/" in value and (found := _PATH.fullmatch(value)):
-            yield found[1]
+            yield _FRAME.sub(r"\1", found[1])
     elif isinstance(value, (list, dict)):
         for item in value.values() if isinstance(value, dict) else value:
             if not isinstance(item, float):

@@ -41,7 +41,7 @@ def match_records(wanted: Wanted, families: Mapping[str, Family], records: Mappi
         family, record = families[label], records.get(label)
         key = None
         if family.state == "ready" and not goal.given.lacking:
-            key = _key(goal, family, record)
+            key = _key(goal, family)
         counts = record is not None and (record.key == key or (keeps_stale and _is_worth_keeping(record, goal)))
         left_out = label in wanted.campaign.exclude or family.state == "excluded"
         standings[label] = Standing(goal, family, key, record if counts and not left_out else None)
@@ -75,18 +75,11 @@ def plan(
     return decided
 
 
-def _key(goal: Goal, family: Family, record: Record | None) -> dict[str, str]:
-    """A parent that runs again may rewrite files that its child names. That counts where tasks are known to write."""
+def _key(goal: Goal, family: Family) -> dict[str, str]:
+    """An ancestor that runs again may rewrite files that the task names, whatever its declared outputs are."""
     if not family.digest:
         return goal.key
-    key = {**goal.key, PARENTS: family.digest}
-    if not goal.paths:
-        return key
-    if record and not goal.shares_output and PARENT_ATTEMPTS in record.key:
-        as_it_ran = {**key, PARENT_ATTEMPTS: record.key[PARENT_ATTEMPTS]}
-        if as_it_ran == record.key:
-            return as_it_ran
-    return {**key, PARENT_ATTEMPTS: family.attempts}
+    return {**goal.key, PARENTS: family.digest, **({PARENT_ATTEMPTS: family.attempts} if goal.paths else {})}
 
 
 def _is_worth_keeping(record: Record, goal: Goal) -> bool:

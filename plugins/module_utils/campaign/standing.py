@@ -41,8 +41,9 @@ class Family:
 
     @cached_property
     def attempts(self) -> str:
-        """Changes whenever a parent has run again, also to the same result."""
-        return digest([parent.record and parent.record.job for each in self.parents.values() for parent in each])
+        """Changes whenever an ancestor has run again, also to the same result."""
+        parents = (parent for each in self.parents.values() for parent in each)
+        return digest([[parent.record and parent.record.job, parent.family.attempts] for parent in parents])
 
 
 @dataclass

@@ -6,7 +6,7 @@ import importlib.util
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,6 @@ class Goal:
     rules: str
     given: Given = NOTHING
     paths: tuple[Tracked, ...] = ()  # that it names itself
-    shares_output: bool = False  # tasks have written to one of those, so a parent may hand it files that way
 
     def rules_apply_to(self, key: Mapping[str, str]) -> bool:
         """Rules that were filled for other arguments say nothing of a result that `recompute: never` has kept."""
@@ -161,19 +160,30 @@ def with_fingerprints(wanted: Wanted) -> Wanted:
     if not (seen := wanted.wish.shipment.listing.get("tracked")):
         return wanted
 
+    project, name = wanted.wish.project, wanted.campaign.name
+    related = {each.name for each in project.with_parents([name])}
+    related |= {other for other in project.campaigns if wanted.campaign in project.with_parents([other])}
+    changed = dict(wanted.changed_files)
+
+    @cache
+    def parts(tracked: Tracked) -> dict[str, str]:
+        """What an unrelated campaign writes again is input to one that only reads there."""
+        facts = seen[tracked.name]
+        changed[tracked.part] = facts["changed"]
+        others = {other: count for other, count in facts["rewrites"].items() if other not in related}
+        rewritten = {f"{tracked.part}\nrewritten": digest(others)} if others and name not in facts["rewrites"] else {}
+        return {tracked.part: facts["fingerprint"], **rewritten}
+
     def complete(goal: Goal) -> Goal:
         if not goal.key or not (wanted.app_paths or goal.paths):
             return goal
-        found = {each: seen[each.name] for each in (*wanted.app_paths, *goal.paths) if each.name in seen}
-        given = goal.given
-        for each, facts in found.items():
-            if facts["dangling"] and each.kind == LINKED:
-                given = Given(lacking=f"{wanted.campaign.where}.inputs: {dangling_text(facts['dangling'])}")
-        key = {**goal.key, **{each.name: facts["fingerprint"] for each, facts in found.items()}}
-        shares_output = any(found[each]["has_output"] for each in goal.paths if each in found)
-        return replace(goal, key=key, given=given, shares_output=shares_output)
+        key, given = dict(goal.key), goal.given
+        for each in (each for each in (*wanted.app_paths, *goal.paths) if each.name in seen):
+            key |= parts(each)
+            if each.kind == LINKED and (link := seen[each.name]["dangling"]):
+                given = Given(lacking=f"{wanted.campaign.where}.inputs: {dangling_text(link)}")
+        return replace(goal, key=key, given=given)
 
-    changed = {**wanted.changed_files, **{name: facts["changed"] for name, facts in seen.items()}}
     return replace(wanted, goals={label: complete(goal) for label, goal in wanted.goals.items()}, changed_files=changed)
 
 
@@ -188,7 +198,7 @@ def _results(campaign: Campaign, workspace: Workspace) -> Path:
 
 def _scope(campaign: Campaign, wish: Wish, home: Home, workspace: Workspace) -> Scope:
     results = {name: str(_results(each, workspace)) for name, each in wish.project.campaigns.items()}
-    own = [results[name] for name in (campaign.name, *(need.campaign for need in campaign.needs))]
+    own = [results[each.name] for each in wish.project.with_parents([campaign.name])]
     elsewhere = (folder for folder in results.values() if not is_below(folder, str(home.root)))
     return Scope(campaign.untracked, own, [str(home.root), *elsewhere])
 

@@ -8,6 +8,7 @@ import shlex
 import tarfile
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -25,6 +26,7 @@ from .dispatcher import dispatcher_files
 from .fitting import fitting_runtime
 
 COMPILE_SCRIPT = "roost_compile.m"
+_MOST_HELPERS = 100  # files in a folder. A larger one is data, or installed software
 _COMMENTS = re.compile(r"^[ \t]*[%#]\{[ \t\r]*$.*?^[ \t]*[%#]\}[ \t\r]*$|^[ \t]*[%#][^\n]*", re.MULTILINE | re.DOTALL)
 
 
@@ -195,7 +197,8 @@ def _helpers(words: list[str], shipment: Shipment) -> dict[str, str]:
     for word in words if shipment.folder else ():
         script = shipment.locate(word, word)
         for named in sorted(map(Path, named_by(str(script)))):
-            for path in walk(named, shipment.skip) if named.is_dir() else [named]:
+            paths = list(islice(walk(named, shipment.skip), _MOST_HELPERS + 1)) if named.is_dir() else [named]
+            for path in paths if len(paths) <= _MOST_HELPERS else ():
                 if (
                     path.is_file()
                     and path.resolve() not in shipment.skip

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from .scan import FILE, Stat
+from .scan import DANGLING, FILE, FOLDER, Stat
 
-SLACK = 0.25  # seconds by which a worker's clock and a file server's may differ
+SLACK = 0.1  # seconds by which a worker's clock and a file server's may differ
 
 
 class Period(NamedTuple):
@@ -45,13 +45,25 @@ class _Spans:
 class Attempts:
     """Those of some tasks that name one path."""
 
+    campaign: str = ""
     periods: list[Period] = field(default_factory=list)
+    earliest_result: float = math.inf  # the first start among each task's latest attempts; 0 if one has not delivered
+
+    def add(self, periods: Sequence[Period]) -> None:
+        self.periods += periods
+        has_delivered = bool(periods) and periods[-1].quiet is not None
+        self.earliest_result = min(self.earliest_result, periods[-1].start if has_delivered else 0)
+
+    def were_running(self, change: Stat) -> bool:
+        """Of those that delivered."""
+        return change.ctime in self._delivered
 
     def delivered_made(self, change: Stat) -> bool:
-        """Whether one that delivered may have made this. Only a file's contents need a moment in which it wrote."""
-        if change.ctime not in self._delivered:
+        """Whether one that delivered may have made this."""
+        if not self.were_running(change):
             return False
-        return change.kind != FILE or not change.size or change.ctime in self._writing or change.mtime in self._writing
+        needs_no_write = change.kind in (FOLDER, DANGLING) or (change.kind == FILE and not change.size)
+        return needs_no_write or change.ctime in self._writing or change.mtime in self._writing
 
     def ended_made(self, change: Stat) -> bool:
         return change.ctime in self._undelivered or self.delivered_made(change)
@@ -67,7 +79,7 @@ class Attempts:
         return self._last_end > seconds
 
     def all_began_after(self, nanoseconds: int) -> bool:
-        return all(period.start > nanoseconds / 1e9 for period in self.periods)
+        return self.earliest_result > _at_the_latest(nanoseconds)
 
     @cached_property
     def _last_start(self) -> float:
@@ -97,9 +109,9 @@ class Attempts:
 class Activity:
     def __init__(self, attempts: Iterable[tuple[str, str, Sequence[Period]]] = ()) -> None:
         """Each item has a campaign, a path that one of its tasks names, and that task's attempts."""
-        self._by_path: dict[str, dict[str, Attempts]] = defaultdict(lambda: defaultdict(Attempts))
+        self._by_path: dict[str, dict[str, Attempts]] = defaultdict(dict)
         for campaign, path, periods in attempts:
-            self._by_path[path][campaign].periods += periods
+            self._by_path[path].setdefault(campaign, Attempts(campaign)).add(periods)
         self._paths = sorted(self._by_path)
         self._below: dict[str, Attempts] = {}
 
@@ -116,7 +128,7 @@ class Activity:
         if folder not in self._below:
             first, last = (bisect_left(self._paths, folder.rstrip("/") + sign) for sign in "/0")  # "0" follows "/"
             groups = (group for path in self._paths[first:last] for group in self._by_path[path].values())
-            self._below[folder] = Attempts([period for group in groups for period in group.periods])
+            self._below[folder] = Attempts("", [period for group in groups for period in group.periods])
         return self._below[folder]
 
 

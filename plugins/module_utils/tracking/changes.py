@@ -22,6 +22,7 @@ MOST_NAMED = 20  # changed files of one path, that are kept for messages
 _READ_A_RUN = 1 << 30  # of files that are new, after which the others do too
 _DELETED = "deleted"
 _READ = "sha256 "
+_WHILE_WRITING, _WHILE_QUIET = "writing", "quiet"  # a new file may be written unseen, as through a memory map
 
 
 class Entry(NamedTuple):
@@ -31,7 +32,7 @@ class Entry(NamedTuple):
     contents: str
     counted: str | None  # what stands for it in the fingerprint: its contents before tasks wrote to it, if any
     inode: int = 0
-    suspected: bool = False  # its last change may have been a task's
+    suspected: str = ""  # how its last change may have been a task's. A second such change is taken for one
     hidden: bool = False  # with all the others, as when a disk is not mounted
 
     @property
@@ -45,8 +46,10 @@ Entries = dict[str, Entry]
 @dataclass
 class Comparison:
     entries: Entries
-    changed: list[str] = field(default_factory=list)  # by somebody else
+    changed: Scan = field(default_factory=dict)  # by somebody else
     rewritten: list[str] = field(default_factory=list)  # inputs that tasks have altered
+    writers: set[str] = field(default_factory=set)  # the campaigns whose tasks may have written here
+    rewriters: set[str] = field(default_factory=set)  # and over what tasks had written before
     undecided: bool = False  # some changes may be those of tasks that are still running
     in_use: bool = False  # tasks may have seen a change, so that undoing it must not bring their fingerprint back
 
@@ -72,15 +75,10 @@ def fingerprint(entries: Mapping[str, Entry], generation: int = 0) -> str:
     return digest([generation, inputs])
 
 
-def has_output(entries: Mapping[str, Entry]) -> bool:
-    """Whether tasks have written here."""
-    return any(entry.contents not in (entry.counted, FOLDER) for entry in entries.values())
-
-
 def compare(
     known: Entries | None, found: Scan, top: str, activity: Callable[[], Activity], reader: Reader, intact_at: float = 0
 ) -> Comparison:
-    """At first sight, with nothing `known`, everything is input. The files that were read held at `intact_at`.
+    """`known` is None at first sight. The files that were read held at `intact_at`.
 
     One that was saved again with its old contents may have had others meanwhile, which matters if tasks ran then.
     """
@@ -95,16 +93,12 @@ def compare(
         is_same = earlier is not None and earlier.contents == _as_before(path, change, earlier, top, reader)
         if earlier and is_same and (earlier.stamp.split()[:2] == _stamp(change).split()[:2] or not was_in_use(path)):
             result.entries[path] = earlier._replace(stamp=_stamp(change), inode=change.inode, hidden=False)
-        elif earlier and earlier.counted and not earlier.hidden and (is_same or not _is_never_output(path, earlier)):
+        elif earlier and earlier.counted and not earlier.hidden:
             altered[path] = change
-        elif known is None or (earlier and earlier.counted and not earlier.hidden):
+        elif known is None and is_code(path):
             _count(path, change, result, top, reader)
-        elif any(attempts.ended_made(change) for attempts in _makers(path, change, top, activity())):
-            result.entries[path] = Entry(_stamp(change), _unread(change), None, change.inode)
-        elif any(attempts.running_made(change) for attempts in _makers(path, change, top, activity())):
-            result.undecided = True
         else:
-            _count(path, change, result, top, reader)
+            _judge_new(path, change, result, top, activity(), reader)
     if altered:
         _judge_altered(altered, result, top, activity(), reader)
     read = (path for path in result.changed if path in before and path in found and before[path].was_read)
@@ -113,6 +107,21 @@ def compare(
         hidden = {path: entry._replace(hidden=True) for path, entry in before.items() if path not in result.entries}
         result.entries |= hidden
     return result
+
+
+def came_before_all(changes: Scan, known: Entries, since: float, top: str, activity: Activity) -> bool:
+    """Whether every task that names these ran after they were made, as by a parent that names none of them.
+
+    The times of files that were moved or linked into place prove nothing.
+    """
+    for path, change in changes.items():
+        earlier, naming = known.get(path), activity.naming(top)
+        is_in_place = not earlier or (earlier.inode == change.inode and earlier.stamp.endswith(f" {change.target}"))
+        if not (naming and is_in_place and change.ctime / 1e9 > since):
+            return False
+        if not all(attempts.all_began_after(change.ctime) for attempts in naming):
+            return False
+    return True
 
 
 def are_intact(entries: Mapping[str, Entry]) -> bool:
@@ -130,7 +139,8 @@ def _differences(known: Entries, found: Scan, top: str, entries: Entries) -> Ite
     for path, now in found.items():
         earlier, since = known.get(path), arrived.get(os.path.dirname(path), 0)
         if now.kind == FOLDER:
-            arrived[path] = max(since, 0 if earlier and earlier.inode == now.inode else now.ctime)
+            was_moved = earlier.inode != now.inode if earlier else now.ctime != now.mtime
+            arrived[path] = max(since, now.ctime if was_moved else 0)
         if now.kind == FOLDER and path != top and not (earlier and earlier.counted):
             entries[path] = Entry("", FOLDER, None, now.inode)  # only its files count
         elif earlier and earlier.stamp == _stamp(now):
@@ -147,6 +157,23 @@ def _differences(known: Entries, found: Scan, top: str, entries: Entries) -> Ite
                 yield path, Stat(_DELETED, 0, 0, _folder_changed_at(path, found), 0)
 
 
+def _judge_new(path: str, change: Stat, result: Comparison, top: str, activity: Activity, reader: Reader) -> None:
+    """For a file that was not there, or was the tasks' own. They write also beside what they name, and by links."""
+    makers = naming = activity.naming(path)
+    if path != top or all(attempts.all_began_after(change.ctime) for attempts in naming):
+        makers = [*naming, activity.below("/" if change.target else os.path.dirname(path))]
+    if any(attempts.ended_made(change) for attempts in makers):
+        writers = {attempts.campaign for attempts in naming if attempts.ended_made(change)}
+        result.writers |= writers
+        result.rewriters |= writers if path in result.entries else set()
+        result.entries[path] = Entry(_stamp(change), _unread(change), None, change.inode)
+    elif any(attempts.running_made(change) for attempts in makers):
+        result.undecided = True
+    else:
+        suspected = _WHILE_QUIET if any(attempts.were_running(change) for attempts in naming) else ""
+        _count(path, change, result, top, reader, suspected)
+
+
 def _judge_altered(altered: Scan, result: Comparison, top: str, activity: Activity, reader: Reader) -> None:
     """Code that alters its input does so in every task. So the change is not theirs if a later one altered nothing."""
     suspects = {
@@ -159,27 +186,30 @@ def _judge_altered(altered: Scan, result: Comparison, top: str, activity: Activi
             latest[attempts] = max(latest.get(attempts, 0), change.ctime)
     for path, change in altered.items():
         earlier = result.entries[path]
-        likely = [each for each in suspects[path] if earlier.suspected or not each.any_began_after(latest[each])]
-        if any(attempts.delivered_made(change) for attempts in likely):
+        likely = [each for each in suspects[path] if not each.any_began_after(latest[each])]
+        if earlier.contents.startswith(FOLDER):
+            likely = []
+        elif is_code(path):
+            likely = [each for each in likely if earlier.suspected and each.delivered_made(change)]
+        elif earlier.suspected:
+            likely = suspects[path]
+        writers = {each.campaign for each in likely if each.delivered_made(change)}
+        if earlier.suspected == _WHILE_QUIET:
+            writers |= {each.campaign for each in activity.naming(path) if each.were_running(change)}
+        if writers:
             result.entries[path] = earlier._replace(stamp=_stamp(change), contents=_unread(change), inode=change.inode)
             result.rewritten.append(path)
+            result.writers |= writers
         elif likely:
             result.undecided = True
         else:
-            _count(path, change, result, top, reader, suspected=bool(suspects[path]))
+            was_written = any(each.delivered_made(change) for each in suspects[path])
+            _count(path, change, result, top, reader, _WHILE_WRITING if was_written else "")
 
 
-def _makers(path: str, change: Stat, top: str, activity: Activity) -> list[Attempts]:
-    """Tasks also write beside what they name. What is itself named so must have been there for all that name it."""
-    naming = activity.naming(path)
-    if path == top and not all(attempts.all_began_after(change.ctime) for attempts in naming):
-        return naming
-    return [*naming, activity.below(os.path.dirname(path))]
-
-
-def _count(path: str, now: Stat, result: Comparison, top: str, reader: Reader, *, suspected: bool = False) -> None:
+def _count(path: str, now: Stat, result: Comparison, top: str, reader: Reader, suspected: str = "") -> None:
     earlier = result.entries.pop(path, None)
-    result.changed.append(path)
+    result.changed[path] = now
     if now.kind != _DELETED:
         was_read = earlier is not None and earlier.was_read
         contents = _with_target(reader.contents(path, now, was_read=was_read), path, now, top)
@@ -191,10 +221,6 @@ def _as_before(path: str, now: Stat, earlier: Entry, top: str, reader: Reader) -
     if not earlier.was_read or now.kind != FILE:
         return _unread(now)
     return _with_target(reader.contents(path, now, was_read=True), path, now, top)
-
-
-def _is_never_output(path: str, earlier: Entry) -> bool:
-    return is_code(path) or earlier.contents.startswith(FOLDER)
 
 
 def _with_target(contents: str, path: str, now: Stat, top: str) -> str:

@@ -8,6 +8,7 @@ import os
 import re
 import stat
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from ..disk import digest
@@ -21,7 +22,8 @@ PLAIN, SCRIPT, LINKED = "", "script", "linked"  # a script stands for the helper
 # What version control, editors, file managers and Roost itself leave in a folder.
 IGNORED = (
     *(".git", ".svn", ".hg", "__pycache__", ".ipynb_checkpoints", ".DS_Store", "Thumbs.db", ".nfs*", ".snapshot"),
-    *("*~", "*.asv", "#*#", ".#*", ".*.sw?", "octave-workspace", "*roost.yml", "roost-reports"),
+    *("*~", "*.asv", "#*#", ".#*", ".*.sw?", "octave-workspace", ".ansible", ".cache", ".*_history"),
+    *("*roost.yml", "roost-reports"),
 )
 _IGNORED = re.compile("|".join(map(fnmatch.translate, IGNORED)))
 _OF_A_REPORT = {"summary.json", "tasks.csv", "report.html"}
@@ -35,17 +37,25 @@ class Tracked(NamedTuple):
     kind: str = PLAIN
 
     @property
-    def name(self) -> str:
-        """Its part of a key. Other settings make it another part, which is adopted, and so outdates nothing."""
-        return f"{self.path}\n{digest(self)}" if self.without or self.kind else self.path
+    def top(self) -> str:
+        """All its files lie here."""
+        if self.kind == SCRIPT or "*" in self.path:
+            return os.path.dirname(self.path.partition("*")[0])
+        return self.path
 
     @property
-    def top(self) -> str:
-        return os.path.dirname(self.path) if self.kind == SCRIPT else self.path
+    def part(self) -> str:
+        """Its part of a key."""
+        return self.path if self.top == self.path and not self.kind else f"{self.top}\n{self.kind} {self.path}"
+
+    @property
+    def name(self) -> str:
+        """Campaigns that leave out different things each have a fingerprint of their own."""
+        return f"{self.part}\0{digest(self.without)}" if self.without else self.part
 
 
-def path_of(name: str) -> str:
-    return name.partition("\n")[0]
+def path_of(part: str) -> str:
+    return part.partition("\n")[0]
 
 
 class Stat(NamedTuple):
@@ -70,8 +80,9 @@ def scan(tracked: Tracked) -> Scan:
     else:
         roots = [tracked.path]
     found: Scan = {}
+    without = {*tracked.without, *map(os.path.realpath, tracked.without)}
     for root in roots:
-        for path, facts in _visit(root, os.path.realpath(root), (), tracked.without):
+        for path, facts in _visit(root, os.path.realpath(root), (), without):
             found[path] = facts
             if len(found) > MOST_FILES:
                 raise RoostError(
@@ -102,13 +113,17 @@ def _visit(path: str, real: str, above: tuple[str, ...], without: Collection[str
         except OSError:
             yield path, Stat(DANGLING, 0, own.st_mtime_ns, own.st_ctime_ns, own.st_ino, real)
             return
+    if above and real in without:
+        return
     times = (found.st_mtime_ns, max(found.st_ctime_ns, own.st_ctime_ns))
     target = "" if real == path else real
     if stat.S_ISREG(found.st_mode):
         yield path, Stat(FILE, found.st_size, *times, found.st_ino, target)
     elif stat.S_ISDIR(found.st_mode) and real not in above:
         yield path, Stat(FOLDER, 0, *times, found.st_ino, target)
-        names = sorted(os.listdir(path)) if os.access(path, os.R_OK | os.X_OK) else []
+        names = []
+        with suppress(FileNotFoundError, PermissionError):
+            names = sorted(os.listdir(path))
         for name in () if above and _OF_A_REPORT.issubset(names) else names:
             if not is_left_out(inner := f"{path}/{name}", without):
                 yield from _visit(inner, f"{real}/{name}", (*above, real), without)

@@ -34,7 +34,7 @@ def helpers_of(script: str) -> list[str]:
     A home or a project holds much else, so there only what the script names counts. The system's programs do not.
     """
     found = set()
-    for path in {script, os.path.realpath(script)}:
+    for path in dict.fromkeys([script, os.path.realpath(script)]):
         folder = os.path.dirname(path)
         if folder not in _SYSTEM and os.access(folder, os.R_OK):
             is_mixed = folder == os.path.expanduser("~") or os.path.exists(f"{folder}/roost.yml")

@@ -1,0 +1,69 @@
+"""What was last seen of each tracked path, and the fingerprint that stands for it in keys."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from .activity import Activity
+from .changes import MOST_NAMED, Comparison, Entries, Entry, Reader, came_before_all, compare, fingerprint
+from .scan import Scan, Tracked, is_below
+
+
+@dataclass(frozen=True)
+class Seen:
+    entries: Entries
+    seen_at: float  # when the entries last changed
+    intact_at: float  # when the files that were read were last found to be the same
+    changed: list[str] = field(default_factory=list)  # the files of its latest change
+    generation: int = 0  # keeps an earlier fingerprint from coming back, when tasks have since used it for other files
+    kept: dict[str, str] = field(default_factory=dict)  # an earlier fingerprint, by the one that it stands in for
+    rewrites: dict[str, int] = field(default_factory=dict)  # how often each campaign that writes here has done so anew
+
+    @property
+    def fingerprint(self) -> str:
+        own = fingerprint(self.entries, self.generation)
+        return self.kept.get(own, own)
+
+    def standing_for(self, earlier: Seen) -> Seen:
+        """With the fingerprint of `earlier`, whose results hold for these files too."""
+        generation = self.generation + 1
+        return replace(self, generation=generation, kept={fingerprint(self.entries, generation): earlier.fingerprint})
+
+
+def from_stored(stored: Mapping[str, Any]) -> Seen:
+    return Seen(**{**stored, "entries": {path: Entry(*entry) for path, entry in stored["entries"].items()}})
+
+
+def inherited(tracked: Tracked, others: Iterable[Seen]) -> Seen | None:
+    """What was last seen of the same path while other things were left out of it."""
+    if (latest := max(others, key=lambda seen: seen.seen_at, default=None)) is None:
+        return None
+    left_out = {path for path in latest.entries if any(is_below(path, other) for other in tracked.without)}
+    entries = {path: entry for path, entry in latest.entries.items() if path not in left_out}
+    return replace(latest, entries=entries).standing_for(latest)
+
+
+def updated(
+    earlier: Seen | None, found: Scan, top: str, activity: Callable[[], Activity], reader: Reader
+) -> tuple[Seen, Comparison]:
+    now = time.time()
+    if earlier is None:
+        result = compare(None, found, top, activity, reader)
+        return Seen(result.entries, now, now, rewrites=dict.fromkeys(result.writers, 0)), result
+    result = compare(earlier.entries, found, top, activity, reader, earlier.intact_at)
+    if result.entries == earlier.entries:
+        return earlier, result
+    writers = {*earlier.rewrites, *result.writers}
+    seen = replace(
+        earlier,
+        entries=result.entries,
+        changed=sorted(result.changed)[:MOST_NAMED] or earlier.changed,
+        generation=earlier.generation + result.in_use,
+        rewrites={name: earlier.rewrites.get(name, 0) + (name in result.rewriters) for name in sorted(writers)},
+    )
+    if result.changed and came_before_all(result.changed, earlier.entries, earlier.seen_at, top, activity()):
+        seen = replace(seen, changed=earlier.changed).standing_for(earlier)
+    return seen if result.undecided else replace(seen, seen_at=now, intact_at=now), result
