@@ -58,6 +58,5 @@ class _LinksOfFormat1:
     @cached_property
     def _span(self) -> tuple[float, float]:
         ran = [(each.started, each.started + (each.seconds or 0)) for each in self._records.values() if each.started]
-        return min((start for start, end in ran), default=0) - SLACK, max(
-            (end for start, end in ran), default=0
-        ) + SLACK
+        began, ended = min((start for start, end in ran), default=0), max((end for start, end in ran), default=0)
+        return began - SLACK, ended + SLACK
