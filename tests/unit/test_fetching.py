@@ -116,7 +116,13 @@ def test_a_result_that_is_altered_on_its_way_replaces_nothing(host):
 
 def fetch_and_exit(host, moves):
     left, rename = iter(range(moves)), Path.rename
-    Path.rename = lambda *paths: os._exit(9) if next(left, None) is None else rename(*paths)
+
+    def rename_or_die(*paths):
+        if next(left, None) is None:
+            os._exit(9)
+        return rename(*paths)
+
+    Path.rename = rename_or_die
     try:
         host.fetch()
     finally:
