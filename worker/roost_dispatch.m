@@ -12,15 +12,15 @@ function roost_dispatch()
     app.folder = pwd();
     app.is_plain = app.may_be_plain && roost_is_plain(app);
     % A fork counts only the pages of Octave's libraries that it has touched itself.
-    app.shared_kilobytes = app.forks * max([0 str2double(roost_status('self', 'RssFile'))]);
+    app.shared_kilobytes = (app.forks && ~app.is_plain) * max([0 str2double(roost_status('self', 'RssFile'))]);
     status = 0;
     while roost_wait_for_task(app, status)
         number = sscanf(roost_read([scratch '/logs/next'], 16), '%d');
-        if app.forks
+        if app.forks && ~app.is_plain
             child = roost_fork();
             if child == 0
-                % Octave's exit takes longer than a short task does, and after plain code it has nothing to do.
-                roost_end_fork(roost_run(app, job.tasks{number + 1}, number, scratch));
+                roost_run(app, job.tasks{number + 1}, number, scratch);
+                builtin('exit', 0);
             end
             status = roost_wait_for_fork(child);
         elseif ~roost_run(app, job.tasks{number + 1}, number, scratch)
@@ -33,6 +33,7 @@ end
 function answer = roost_wait_for_task(app, status)
     % Meanwhile the wrapper ends the last task's processes, takes its outputs and checks the folders.
     if app.forks
+        builtin('fflush', 1);
         roost_write(getenv('ROOST_EVENTS'), 'w', sprintf('waiting %d\n', status));
         answer = strcmp(roost_read(getenv('ROOST_ANSWERS'), 2), sprintf('0\n'));
     else  % MATLAB's own reading of files is not meant for pipes
@@ -47,7 +48,7 @@ function answer = roost_is_plain(app)
     if app.forks
         child = roost_fork();
         if child == 0
-            roost_end_fork(~roost_all_in_app(names));
+            builtin('exit', double(~roost_all_in_app(names)));
         end
         answer = roost_wait_for_fork(child) == 0;
     else
@@ -92,14 +93,6 @@ function status = roost_wait_for_fork(child)
     else
         status = builtin('WEXITSTATUS', how);
     end
-end
-
-function roost_end_fork(at_once)
-    if at_once
-        builtin('fflush', 1);
-        builtin('kill', builtin('getpid'), 9);  % after the mark `done`, the status does not count
-    end
-    builtin('exit', 0);
 end
 
 function roost_close_figures()

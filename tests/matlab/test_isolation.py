@@ -103,6 +103,7 @@ def test_a_task_that_ends_the_waiting_octave_costs_the_others_nothing(bench):
         ("% global, setenv and eval are only mentioned\nstream = fopen('out', 'w');", 1),
         ("setenv('A', 'b');", 3),
         ("cellfun('lsode_options', {});", 3),
+        ("cellfun(['lsode' '_options'], {});", 3),
         ("persistent x", 3),
         ("fclose(fopen('made.m', 'w'));", 3),
         ("fclose(fopen([mfilename('fullpath') '.cache'], 'w'));", 3),

@@ -66,7 +66,6 @@ end_processes() {
     count_processes
     find_processes
     kill_found
-    $killed || { find_processes && kill_found; } # a process that was being forked had its id, and was not listed
     if $killed; then
       any=true empty=0 latest=0
       sleep 0.01

@@ -1,6 +1,6 @@
 """Telling whether an app's code is *plain*: that it can leave nothing behind in the interpreter.
 
-Only plain code shares one start of MATLAB among the tasks of a pack. Every doubt counts against it, so the code is not
+Only plain code shares one interpreter among the tasks of a pack. Every doubt counts against it, so the code is not
 parsed: each word counts, in strings too. Which words are functions only the runtime knows, so the dispatcher decides.
 """
 
@@ -21,6 +21,7 @@ _NAME = re.compile(rb"(?<!\w)[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*")
 # Keywords that keep state, calls of other languages, a shell escape, and text that is not in an 8-bit encoding.
 _NEVER_PLAIN = re.compile(
     rb"\b(?:global|persistent|classdef|parfor|spmd|import|eval|evalc|evalin|feval|assignin|str2func)\b"
+    rb"|\b(?:cellfun|arrayfun|structfun|bsxfun)\b(?!\s*\(\s*(?:@|'\w+'\s*,))"  # Octave's take any computed name
     rb"|(?<![\w.])(?:javax?|com|org|sun|py|clib|NET)\.[A-Za-z_]|(?<!\w)!(?!=)|\0"
 )
 # Code that cannot be read here, or that the runtime runs unasked.
