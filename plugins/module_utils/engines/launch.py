@@ -33,7 +33,7 @@ class Launch:
 
     @property
     def forks(self) -> bool:
-        """The dispatcher runs each task in a fork of one interpreter."""
+        """The dispatcher can run each task in a fork of one interpreter, and does unless the code is plain."""
         return self.engine == "octave"
 
     @property
