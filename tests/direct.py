@@ -24,6 +24,7 @@ from plugins.module_utils.disk import locked
 from plugins.module_utils.errors import RoostError
 
 ROOT = Path(__file__).resolve().parents[1]
+RUN_SECONDS = 600  # after which a run is taken to hang
 _SETTINGS = (
     "roles/roost/defaults/main.yml",
     "roles/roost/vars/main.yml",
@@ -82,7 +83,7 @@ def call_module(module, arguments, site, environment):
         env=environment,
         capture_output=True,
         text=True,
-        timeout=400,
+        timeout=RUN_SECONDS,
         check=False,
         **account,
     )

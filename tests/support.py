@@ -18,7 +18,7 @@ from pathlib import Path
 import yaml
 
 from plugins.module_utils.home import Home
-from tests.direct import call_module, readable_copy, run_roles
+from tests.direct import RUN_SECONDS, call_module, readable_copy, run_roles
 from tests.queues import QUEUES, START, SUBMIT
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -77,7 +77,8 @@ def run(*argv, cwd=ROOT, env=None, user=None, timeout=900):
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 120
+    """Tests share a pool, so a job may first wait for all of another test's."""
+    deadline = time.monotonic() + RUN_SECONDS
     while not (found := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.2)
@@ -189,7 +190,7 @@ class Site:
 
     def play(self, *arguments, env=None, **variables):
         environment = clean_environment(PATH=self.path, **(env or {}))
-        return run(*self.command(*arguments, **variables), env=environment, timeout=400)
+        return run(*self.command(*arguments, **variables), env=environment, timeout=RUN_SECONDS)
 
     def teardown(self):
         return self.play(playbook="playbooks/teardown.yml").succeeded()
