@@ -42,7 +42,7 @@ test-more: $(DEV)
 	$(PARALLEL) tests/pool tests/matlab tests/browser -m 'not core' $(ARGS)
 
 test-htcondor-25: $(DEV)
-	$(PARALLEL) tests/pool -m 'scheduler and not core' --debian-suite forky $(ARGS)
+	$(PARALLEL) tests/pool -m 'scheduler and not core and not any_release' --debian-suite forky $(ARGS)
 
 test-slurm: $(DEV)
 	$(PARALLEL) tests/pool -m scheduler --scheduler slurm $(ARGS)

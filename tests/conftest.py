@@ -10,7 +10,7 @@ import pytest
 
 from plugins.module_utils.disk import locked
 from plugins.module_utils.spec.resources import SCHEDULERS
-from tests.support import DEMO, Journalled, Project, Site
+from tests.support import DEMO, ROOT, Journalled, Project, Site
 
 _FOLDER = "ROOST_TEST_SITE"
 
@@ -62,6 +62,17 @@ def project_folder(tmp_path):
 @pytest.fixture
 def copy_of(site, project_folder):
     return lambda original, name=project_folder.name: Project(site, original, project_folder.with_name(name))
+
+
+@pytest.fixture
+def scenarios(copy_of, project_folder):
+    """Copies of all, by name. The darts of monte_carlo are thrown in a fiftieth of its tasks."""
+    folders = sorted(path.parent for path in ROOT.glob("scenarios/*/roost.yml"))
+    projects = {folder.name: copy_of(folder, f"{project_folder.name}-{folder.name}") for folder in folders}
+    darts = projects["monte_carlo"].campaign
+    darts["sweep"]["trial"]["to"] //= 50
+    darts["params"]["darts"] *= 50
+    return projects
 
 
 @pytest.fixture

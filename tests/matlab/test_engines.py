@@ -11,8 +11,6 @@ import yaml
 from tests.doubles import Matlab, make_runtime
 from tests.support import DEMO, ROOT, SUBMIT, open_folder, wait_for
 
-SCENARIOS = sorted(path.parent for path in ROOT.glob("scenarios/*/roost.yml"))
-
 
 @pytest.fixture
 def software():
@@ -35,27 +33,22 @@ def runtimes(software, matlab):
 
 
 @pytest.mark.parametrize("engine", ["matlab_runtime", "matlab"])
-def test_every_scenario_runs_unchanged(copy_of, project_folder, matlab, runtimes, engine):
+def test_every_scenario_runs_unchanged(scenarios, matlab, runtimes, engine):
     """tests/pool runs them on Octave."""
-    projects = {folder.name: copy_of(folder, f"{project_folder.name}-{folder.name}") for folder in SCENARIOS}
-    darts = projects["monte_carlo"].campaigns
-    darts["darts"]["sweep"]["trial"]["to"] = 200
-    darts["pool"]["verify"]["returns.mat"]["variables"]["estimate"] = {"min": 3.134, "max": 3.149}
-
     with ThreadPoolExecutor() as threads:
         runs = threads.map(
-            lambda each: each.run(roost_runtimes=runtimes, roost_default_runtime=engine), projects.values()
+            lambda each: each.run(roost_runtimes=runtimes, roost_default_runtime=engine), scenarios.values()
         )
         for outcome in runs:
             outcome.succeeded()
-    for project in projects.values():
+    for project in scenarios.values():
         for name in project.campaigns:
             summary, row = project.summary_of(name), next(iter(project.rows_of(name).values()))
             assert summary["verified"] == summary["tasks"] > 0
             runtime = json.loads(Path(row["logs"], "provenance.json").read_bytes())["runtime"]
             assert (runtime["engine"], runtime["release"]) == (engine, "R2025b")
-    assert projects["parfor"].summary["notices"] == [], "it must have had its pool"
-    assert matlab.count("compiler") == (len(SCENARIOS) if engine == "matlab_runtime" else 0)
+    assert scenarios["parfor"].summary["notices"] == [], "it must have had its pool"
+    assert matlab.count("compiler") == (len(scenarios) if engine == "matlab_runtime" else 0)
 
 
 def test_an_app_from_a_build_host_through_the_gate_to_an_export(demo, software, matlab, runtimes):

@@ -16,6 +16,7 @@ def two_stages(study, script="true"):
 
 
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_a_kill_before_each_step_that_changes_the_disk(journalled):
     study, site = journalled, journalled.site
     tasks = two_stages(study)
@@ -54,6 +55,7 @@ def test_the_follower_carries_on_when_both_it_and_the_controller_are_killed(jour
 
 
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_two_runs_at_once(journalled):
     tasks = two_stages(journalled)
     with journalled.in_background() as one, journalled.in_background() as other:
@@ -63,6 +65,7 @@ def test_two_runs_at_once(journalled):
 
 
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_a_later_run_takes_over_from_one_that_is_still_waiting(journalled):
     journalled.only("await never")
     with journalled.in_background() as earlier:

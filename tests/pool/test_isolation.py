@@ -18,6 +18,7 @@ def outcomes(study, name):
 
 
 @pytest.mark.parametrize(("app", "tasks"), [("any_code", 12), ("plain_code", 10), ("command", 12)])
+@pytest.mark.any_release
 def test_every_output_is_the_same_alone_and_in_any_pack(copy_of, app, tasks):
     study = copy_of(neighbours.PROJECT)
     deeds = neighbours.deeds_of_tasks(app, tasks)

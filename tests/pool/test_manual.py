@@ -19,6 +19,7 @@ def test_the_example_project_is_verified(site, tmp_path):
 
 
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_the_first_campaign_goes_as_its_page_says(site, tmp_path):
     env = clean_environment(PATH=site.path, ANSIBLE_CONFIG=str(ROOT / "ansible.cfg"))
     for block in blocks(ROOT / "docs/first-campaign.md"):

@@ -112,6 +112,7 @@ def test_where_a_linked_input_points(journalled, data):
 
 
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_what_tasks_write_there_is_no_change(journalled, data):
     study = journalled
     raw = {subject: write(data / f"raw/{subject}.nii", subject) for subject in "abc"}
@@ -129,6 +130,7 @@ def test_what_tasks_write_there_is_no_change(journalled, data):
 
 
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_a_run_while_jobs_write_and_a_cancel_outdate_nothing(journalled, data):
     study = journalled
     script = "echo begun >$2/$1; [[ $1 == quick ]] || await go; echo 1 >out"
@@ -237,6 +239,7 @@ def test_a_failed_tasks_outputs_are_kept_aside(journalled):
 
 
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_an_edit_while_a_task_runs_is_not_taken_for_its_own(journalled, data):
     study, file = journalled, write(data / "gain.txt", "1")
     study.only('cat $1 >out; touch "$SHARED/read"; await go', args=[str(file)], outputs=["out"])

@@ -32,6 +32,7 @@ def copied(study, parent):
 
 
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_another_project_of_the_name_is_stopped_in_every_operation(site, project_folder):
     ours, theirs = (study_in(site, project_folder, word, word) for word in "ab")
     ours.add("slow", "await go")

@@ -6,7 +6,7 @@ import pytest
 
 from plugins.module_utils.disk import locked
 from tests.pool.test_named_files import write
-from tests.support import BUILD_AND_RUN, ROOT, SUBMIT, clean_environment, run, snapshot, wait_for
+from tests.support import BUILD_AND_RUN, SUBMIT, clean_environment, run, snapshot, wait_for
 
 RELEASE = "50c8d27"
 
@@ -26,9 +26,8 @@ def as_released(site):
     return play
 
 
-def test_the_scenarios_open_with_nothing_to_do(copy_of, project_folder, as_released):
-    folders = [path.parent for path in ROOT.glob("scenarios/*/roost.yml")]
-    projects = [copy_of(folder, f"{project_folder.name}-{folder.name}") for folder in folders]
+def test_the_scenarios_open_with_nothing_to_do(scenarios, as_released):
+    projects = scenarios.values()
     with ThreadPoolExecutor() as threads:
         assert len(list(threads.map(as_released, projects))) == 5
     for project in projects:
