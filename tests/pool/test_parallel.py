@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, Project, run
+from tests.support import ROOT, Project, run, wait_for
 
 pytestmark = pytest.mark.scheduler
 
@@ -94,6 +94,34 @@ def test_a_gang_that_cannot_fit_and_one_that_fails(study):
     assert "it asks for 4 workers with 1 each, and 3 can take that" in study.problems_of("wide")["c++ 1"]["detail"]
     assert "it asks for 13 places, and the pool has 12" in study.problems_of("many")["c++ 1"]["detail"]
     assert study.problems_of("aborts")["c++ 1"]["detail"].startswith("Exited with status 2")
+
+
+@pytest.mark.only_on("htcondor")
+@pytest.mark.any_release
+@pytest.mark.parametrize("waits", ["launcher", "command"])
+def test_a_gang_that_loses_a_part_is_tried_again(study, waits):
+    """Before Open MPI has started its daemon there, and after."""
+    site, gate = study.site, study.site.folder / f"gate-{waits}"
+    gate.mkdir()
+    gate.chmod(0o777)
+    study.campaign["sweep"] = {"n": [1]}
+    (app,) = study.settings["roost_apps"].values()
+    app |= {"env": {"GATE": str(gate)}, "command": ["./allreduce"], "launcher": ["mpirun", "--bind-to", "none"]}
+    script = 'touch "$GATE/$ROOST_WORKER"; until test -e "$GATE/go"; do sleep 0.2; done; exec "$@"'
+    app[waits][:0] = ["sh", "-c", script, "-"]
+    study.run_directly(roost_wait=False).succeeded()
+    wait_for(lambda: len(list(gate.iterdir())) == (1 if waits == "launcher" else 2))
+
+    def places():
+        return site.condor("condor_status", "-constraint", 'Activity == "Busy"', "-af", "Name").split()
+
+    wait_for(lambda: len(places()) == 2)
+    (second,) = set(places()) - set(site.condor("condor_q", "-af", "RemoteHost").split())
+    site.condor("condor_vacate", "-addr", site.condor("condor_status", second, "-af", "MyAddress").strip())
+    wait_for(lambda: second not in places())
+    (gate / "go").touch()
+    study.run_directly().succeeded()
+    assert (study.summary["verified"], study.rows["c++ 1"]["attempts"]) == (1, "2")
 
 
 def test_the_scenario_parfor_runs_serially_on_octave_and_says_so(copy_of):

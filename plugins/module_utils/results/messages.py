@@ -1,4 +1,4 @@
-"""Recognising what MATLAB, its Runtime and the system's loader print when they fail."""
+"""Recognising what MATLAB, its Runtime, MPI's launcher and the system's loader print when they fail."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ _MESSAGES = {
     "out_of_memory": r"Out of memory\.|exceeds maximum array size preference|MATLAB:nomem|Octave:out-of-memory"
     r"|out of memory or dimension too large",
     "license": r"License checkout failed|License Manager Error|Licensing error: -|Could not check out a .*License",
+    "lost": r"The gang's part\d+ does not answer|ORTE has lost communication with a remote daemon",
     "variable_not_saved": NOT_SAVED,
     "undefined_function": r"Undefined function '|Un(recognized|defined) function or variable '"
     r"|MATLAB:UndefinedFunction",
