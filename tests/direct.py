@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import tarfile
 import tempfile
+import time
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -35,12 +36,12 @@ _SETTINGS = (
 def run_roles(roles, site, variables, environment, check_mode=False):
     """Return whether it failed, and what it printed, ending with the number of changed tasks as a recap has it."""
     templar = Templar(_loader(), {name: value for path in _SETTINGS for name, value in _read(path).items()} | variables)
-    lines, changed = [], 0
+    lines, changed, deadline = [], 0, time.monotonic() + RUN_SECONDS
     for role in roles:
         task = _read(f"roles/{role}/tasks/main.yml")[0]
         (module,) = (key for key in task if key.startswith("roost.matlab."))
         arguments = templar.template(task[module])
-        action = _action(module.removeprefix("roost.matlab."), site, environment, lines)
+        action = _action(module.removeprefix("roost.matlab."), site, environment, lines, deadline)
         action._task = SimpleNamespace(args=arguments, check_mode=check_mode, no_log=False)
         try:
             result = action.act({})
@@ -53,12 +54,13 @@ def run_roles(roles, site, variables, environment, check_mode=False):
     return False, "\n".join([*lines, f"changed={changed}"])
 
 
-def _action(name, site, environment, lines):
+def _action(name, site, environment, lines, deadline):
     class Direct(importlib.import_module(f"plugins.action.{name}").ActionModule):
         def __init__(self):
             self._display = SimpleNamespace(display=lambda text, **how: lines.append(text), columns=80)
 
         def _execute_module(self, module, args, task_vars):
+            assert time.monotonic() < deadline, "\n".join(["The run hangs:", *lines])
             arguments = {**args, "_ansible_check_mode": self._task.check_mode, "_ansible_no_log": True}
             return call_module((module or name).rpartition(".")[2], arguments, site, environment)
 
