@@ -1,0 +1,128 @@
+"""What one file of MATLAB code is, and what it may call."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from .steps import Kind, Step, steps
+from .syntax import Source, line_of, parse, parts
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+SCRIPT, FUNCTION, CLASS, EMPTY = "script", "function", "class", "empty"
+NAME = re.compile(r"[A-Za-z]\w*(?:\.[A-Za-z]\w*)*", re.ASCII)
+
+_KINDS = {"function_definition": FUNCTION, "class_definition": CLASS}
+# Functions that take a function's name, or code, as text: the position of that argument.
+_BY_NAME = {
+    **dict.fromkeys(("feval", "str2func", "cellfun", "arrayfun", "bsxfun", "run", "eval", "evalc", "inline"), 0),
+    **dict.fromkeys(("fzero", "fminbnd", "fminsearch", "fminunc", "fmincon", "fsolve", "lsqnonlin", "lsqcurvefit"), 0),
+    **dict.fromkeys(("quad", "quadl", "quadgk", "dblquad", "lsode", "ode23", "ode45", "ode113", "ode15s", "ode23s"), 0),
+    "evalin": 1,
+}
+_COMPUTING = ("feval", "str2func", "run", "eval", "evalc", "evalin")
+
+
+@dataclass(frozen=True)
+class Outline:
+    kind: str
+    arguments: list[str] = field(default_factory=list)  # of its main function, where ~ is one that it ignores
+    returns: list[str] = field(default_factory=list)
+    variables: set[str] = field(default_factory=set)  # that it sets
+    calls: dict[str, int] = field(default_factory=dict)  # names that are not its own, each with its first line
+    texts: set[str] = field(default_factory=set)  # its strings
+    computed_calls: dict[str, int] = field(default_factory=dict)  # how a computed name begins, which may be ''
+    saves: list[str] = field(default_factory=list)  # the files that it names in calls of save
+
+
+def outline(data: bytes) -> Outline:
+    source = parse(data)
+    found = Outline(kind_of(source))
+    if found.kind == FUNCTION:
+        main = parts(source.root)[0]
+        found.arguments.extend(arguments_of(source, main))
+        found.returns.extend(_returns_of(source, main))
+    functions = list(_descendants(source.root, "function_definition"))
+    local = {source.text(name) for each in functions if (name := each.child_by_field_name("name"))}
+    own: dict[Node | None, set[str]] = {}
+    for scope in (source.root, *functions):
+        taken = list(steps(source, scope))
+        variables = {step.variable for step in taken if step.kind is not Kind.READ}
+        variables |= {*arguments_of(source, scope), *_returns_of(source, scope)}
+        own[scope] = variables | own.get(_enclosing_function(scope), local)
+        found.variables.update(variables)
+        for step in taken:
+            if step.kind is Kind.READ and step.variable not in own[scope]:
+                _add_call(found, source, step)
+    found.texts.update(filter(None, map(source.literal, _descendants(source.root, "string"))))
+    return found
+
+
+def kind_of(source: Source) -> str:
+    statements = parts(source.root)
+    while statements and statements[0].is_error and statements[0].children:
+        if keyword := {"function": FUNCTION, "classdef": CLASS}.get(statements[0].children[0].type):
+            return keyword
+        statements = parts(statements[0]) or statements[1:]
+    return _KINDS.get(statements[0].type, SCRIPT) if statements else EMPTY
+
+
+def arguments_of(source: Source, function: Node) -> list[str]:
+    listed = (child for child in parts(function) if child.type == "function_arguments")
+    return [source.text(each) for child in listed for each in parts(child) if each.type != "ERROR"]
+
+
+def _returns_of(source: Source, function: Node) -> list[str]:
+    listed = (child for child in parts(function) if child.type == "function_output")
+    return [source.text(each) for child in listed for each in _descendants(child, "identifier")]
+
+
+def _add_call(found: Outline, source: Source, step: Step) -> None:
+    line = line_of(step.node)
+    found.calls.setdefault(step.name, line)
+    if step.name == "save":
+        words = (source.literal(argument) for argument in step.arguments)
+        if (file := next((word for word in words if word is None or not word.startswith("-")), None)) is not None:
+            found.saves.append(file if "." in file else f"{file}.mat")
+    for argument in step.arguments[_BY_NAME[step.name] :][:1] if step.name in _BY_NAME else ():
+        text = source.literal(argument)
+        if text is not None:
+            for name in [script_name(text)] if step.name == "run" else NAME.findall(text):
+                found.calls.setdefault(name, line)
+        elif step.name in _COMPUTING and argument.type not in ("handle_operator", "lambda"):
+            found.computed_calls.setdefault(_beginning(source, argument), line)
+
+
+def script_name(path: str) -> str:
+    """Of the argument of `run`."""
+    return re.split(r"[/\\]", path)[-1].removesuffix(".m")
+
+
+def _beginning(source: Source, expression: Node) -> str:
+    """Of a name that is joined or formatted: model_ for ['model_' kind] and for sprintf('model_%d', k)."""
+    first = next(_descendants(expression, "string"), None)
+    before = source.data[expression.start_byte : first.start_byte].strip() if first else None
+    text = source.literal(first) if first and before in (b"", b"[", b"sprintf(", b"strcat(") else None
+    start = NAME.match(text or "")
+    return start[0] if start else ""
+
+
+def _enclosing_function(node: Node) -> Node | None:
+    above = node.parent
+    while above and above.type != "function_definition":
+        above = above.parent
+    return above
+
+
+def _descendants(node: Node, kind: str) -> Iterator[Node]:
+    """In the order of the text."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if node.type == kind:
+            yield node
+        pending += reversed(node.named_children)

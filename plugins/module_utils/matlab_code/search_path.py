@@ -1,0 +1,172 @@
+"""Which file answers each call, given the folders of an app in the order that its user has stated."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from .outline import Outline, outline
+
+_CODE = re.compile(r"([A-Za-z]\w*)\.(?:m|p|mlx|oct|mex|mexa64)", re.ASCII)
+_NOT_FUNCTIONS = ("Contents", "contents", "startup", "finish")  # MATLAB looks for these by itself
+
+
+@dataclass(frozen=True, eq=False)
+class Root:
+    """A folder that a setting names. Its own files come before those of its subfolders, which have no order."""
+
+    title: str  # as the user wrote it
+    place: str  # in the app, or absolute
+    files: Collection[str]  # by path in it
+    read: Callable[[str], bytes | None]  # None if this host cannot
+    subfolders: bool = True
+    is_toolbox: bool = False
+
+
+class CodeFile(NamedTuple):
+    root: Root
+    path: str
+
+    def __str__(self) -> str:
+        return posixpath.normpath(posixpath.join(self.root.title, self.path))
+
+    @property
+    def place(self) -> str:
+        return posixpath.join(self.root.place, self.path)
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path)
+
+
+class Clash(NamedTuple):
+    name: str
+    files: list[CodeFile]
+    caller: str  # a file and line, or a setting
+
+
+class SearchPath:
+    def __init__(self, roots: Sequence[Root]) -> None:
+        self.roots = roots
+        self.outline = cache(self._outline)
+        self._has_own_order = cache(self._calls_addpath)
+        self._functions: dict[str, list[CodeFile]] = defaultdict(list)  # in the order of the path
+        self._members: dict[str, list[CodeFile]] = defaultdict(list)  # of packages and classes
+        self._private: dict[tuple[Root, str, str], CodeFile] = {}
+        for root in roots:
+            for path in sorted(root.files, key=lambda path: (path.split("/")[:-1], not path.endswith(".m"))):
+                self._add(CodeFile(root, path))
+
+    def answer(self, name: str) -> CodeFile | None:
+        """For a call from outside any private folder."""
+        return next(iter(self._functions.get(name) or self._members.get(name) or ()), None)
+
+    def hiding(self, engine_functions: Collection[str]) -> dict[CodeFile, str]:
+        """The files in subfolders that have the name of one of these. One at the top of a root is there on purpose."""
+        named = ((name, files) for name, files in self._functions.items() if name in engine_functions)
+        return {file: name for name, files in named if files[0].folder for file in files if file.folder}
+
+    def toolbox_of(self, file: CodeFile, own: Collection[CodeFile]) -> tuple[Root, str] | None:
+        """The folder above this file that puts its own subfolders on the path, as SPM's and FieldTrip's do.
+
+        A folder that holds one of the `own` files is the study itself.
+        """
+        names = file.folder.split("/") if file.folder else []
+        for depth in range(0 if file.root.is_toolbox else 1, len(names) + 1):
+            top = "".join(f"{name}/" for name in names[:depth])
+            is_study = any(each.root is file.root and each.path.startswith(top) for each in own)
+            if not is_study and self._has_own_order(file.root, top):
+                return file.root, top
+        return None
+
+    def clashes(self, starts: Mapping[str, str]) -> Iterator[Clash]:
+        """The calls that different files could answer. `starts` has the functions that Roost calls, with the settings."""
+        if not self._rivals:
+            return
+        own = list(filter(None, map(self.answer, starts)))
+        reported = set()
+        for name, caller, where in self._calls(starts):
+            files = self._rivals.get(name, [])
+            if len(files) > 1 and name not in reported and len({each.root.read(each.path) for each in files}) > 1:
+                toolbox = caller and self.toolbox_of(caller, own)
+                if not toolbox or any(self.toolbox_of(each, own) != toolbox for each in files):
+                    reported.add(name)
+                    yield Clash(name, files, where)
+
+    def reachable(self, starts: Iterable[str]) -> set[CodeFile]:
+        calls = self._calls(dict.fromkeys(starts, ""))
+        return {file for name, caller, _where in calls for file in self._targets(name, caller)}
+
+    @cached_property
+    def _rivals(self) -> dict[str, list[CodeFile]]:
+        """For each name that no stated order settles, a file of each folder."""
+        rivals = {}
+        for name, (first, *others) in self._functions.items():
+            by_folder = {each.folder: each for each in reversed([first, *others]) if each.root is first.root}
+            if first.folder and len(by_folder) > 1:
+                rivals[name] = sorted(by_folder.values(), key=str)
+        return rivals
+
+    def _calls(self, starts: Mapping[str, str]) -> Iterator[tuple[str, CodeFile | None, str]]:
+        """Each name that the code can reach and that a private file does not answer, with its caller and the line."""
+        pending: list[tuple[str, CodeFile | None, str]] = [(name, None, where) for name, where in starts.items()]
+        seen: set[CodeFile] = set()
+        for name, caller, where in pending:
+            if not self._private_file(name, caller):
+                yield name, caller, where
+            for file in set(self._targets(name, caller)) - seen:
+                seen.add(file)
+                pending += ((called, file, f"{file} line {line}") for called, line in self._called_by(file))
+
+    def _called_by(self, file: CodeFile) -> Iterator[tuple[str, int]]:
+        if found := self.outline(file):
+            yield from found.calls.items()
+            for start, line in found.computed_calls.items():
+                names = (name for name in self._functions if name.startswith(start)) if start else sorted(found.texts)
+                yield from ((name, line) for name in names)
+
+    def _targets(self, name: str, caller: CodeFile | None) -> list[CodeFile]:
+        if private := self._private_file(name, caller):
+            return [private]
+        words = name.split(".")
+        members = (self._members.get(".".join(words[:end]), []) for end in range(1, len(words) + 1))
+        return [*self._functions.get(words[0], [])[:1], *(file for files in members for file in files)]
+
+    def _private_file(self, name: str, caller: CodeFile | None) -> CodeFile | None:
+        if caller is None:
+            return None
+        beside = (caller.folder, posixpath.join(caller.folder, "private"))
+        return next(filter(None, (self._private.get((caller.root, folder, name)) for folder in beside)), None)
+
+    def _add(self, file: CodeFile) -> None:
+        *folders, base = file.path.split("/")
+        code = _CODE.fullmatch(base)
+        special = next((depth for depth, name in enumerate(folders) if is_special(name)), len(folders))
+        if not code or code[1] in _NOT_FUNCTIONS or (special and not file.root.subfolders):
+            return
+        if "private" in folders:
+            self._private.setdefault((file.root, file.folder, code[1]), file)
+        elif special == len(folders):
+            self._functions[code[1]].append(file)
+        else:
+            own = [] if folders[-1].startswith("@") else [code[1]]
+            self._members[".".join([*(name[1:] for name in folders[special:]), *own])].append(file)
+
+    def _outline(self, file: CodeFile) -> Outline | None:
+        data = file.root.read(file.path) if file.path.endswith(".m") else None
+        return None if data is None else outline(data)
+
+    def _calls_addpath(self, root: Root, top: str) -> bool:
+        paths = (path for path in root.files if path.startswith(top) and "/" not in path[len(top) :])
+        likely = (path for path in paths if path.endswith(".m") and b"addpath" in (root.read(path) or b""))
+        return any("addpath" in found.calls for path in likely if (found := self.outline(CodeFile(root, path))))
+
+
+def is_special(folder: str) -> bool:
+    """Whether a folder of this name is never on the path."""
+    return folder == "private" or folder.startswith(("@", "+"))

@@ -1,0 +1,93 @@
+"""Parsing MATLAB code, and Octave's dialect of it. This is the only file that knows the parser."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+_BOM = b"\xef\xbb\xbf"
+# Only comments and text hold other characters than ASCII, in whatever encoding the editor had.
+_AS_ASCII = bytes(range(128)) + b"_" * 128
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
+# Octave's own spellings, each with MATLAB code of the same structure that is no longer.
+_DIALECT = {
+    rb"#": b"%",
+    rb"!": b"~",
+    rb"\\[\\\"]": b"__",
+    rb"\*\*": b"^",
+    rb"(?<=[\w)])(?:\+\+|--)(?=[ \t]*[;,\r\n])": b"+1",
+    rb"(?:\+\+|--)(?=\w)": b"1+",
+    rb"\.?[-+*/^|&]=": b"+",
+    rb"\bend(?:if|for|parfor|while|switch|function|classdef|methods|properties|_try_catch|_unwind_protect)\b": b"end",
+    rb"\bunwind_protect_cleanup\b": b"",
+    rb"\bunwind_protect\b": b"if 1",
+    rb"\bdo(?=[ \t]*[\r\n#%])": b"",
+    rb"\buntil(?=[ \t]*[(!~\w])": b"1+",
+}
+_OCTAVE = re.compile(b"|".join(b"(%s)" % pattern for pattern in _DIALECT))
+
+
+@dataclass(frozen=True)
+class Source:
+    """The tree's offsets are those of the file, from which all text is taken."""
+
+    data: bytes
+    root: Node
+
+    def text(self, node: Node) -> str:
+        return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
+
+    def literal(self, node: Node) -> str | None:
+        """The text of a string, or of a word in command syntax."""
+        if node.type not in ("string", "command_argument"):
+            return None
+        typed = self.text(node)
+        quote = typed[:1]
+        return typed[1:-1].replace(quote * 2, quote) if quote in ("'", '"') and typed.endswith(quote) else typed
+
+
+def parse(data: bytes) -> Source:
+    """Never fails. What is neither MATLAB nor Octave stands in the tree as nodes of the type ERROR."""
+    code = b" " * len(_BOM) + data[len(_BOM) :] if data.startswith(_BOM) else data
+    code = _LONE_RETURN.sub(b"\n", code.translate(_AS_ASCII)) + b"\n"
+    root = _parser().parse(code).root_node
+    if root.has_error and (translated := _OCTAVE.sub(_in_matlab, code)) != code:
+        root = min(root, _parser().parse(translated).root_node, key=_unparsed_bytes)
+    return Source(data, root)
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def parts(node: Node) -> list[Node]:
+    """Its children, without comments and punctuation."""
+    return [child for child in node.named_children if child.type not in ("comment", "line_continuation")]
+
+
+def _in_matlab(spelling: re.Match[bytes]) -> bytes:
+    return list(_DIALECT.values())[(spelling.lastindex or 1) - 1].ljust(len(spelling[0]))
+
+
+def _unparsed_bytes(root: Node) -> int:
+    total, nodes = 0, [root]
+    while nodes:
+        node = nodes.pop()
+        if node.is_error or node.is_missing:
+            total += node.end_byte - node.start_byte + 1
+        else:
+            nodes += (child for child in node.children if child.has_error)
+    return total
+
+
+@cache
+def _parser() -> Parser:
+    import tree_sitter
+    import tree_sitter_matlab
+
+    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_matlab.language()))
