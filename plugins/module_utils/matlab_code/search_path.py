@@ -88,15 +88,12 @@ class SearchPath:
         """The calls that different files could answer. `starts` has the functions that Roost calls, with the settings."""
         if not self._rivals:
             return
-        own = list(filter(None, map(self.answer, starts)))
         reported = set()
-        for name, caller, where in self._calls(starts):
+        for name, _caller, where in self._calls(starts):
             files = self._rivals.get(name, [])
-            if len(files) > 1 and name not in reported and len({each.root.read(each.path) for each in files}) > 1:
-                toolbox = caller and self.toolbox_of(caller, own)
-                if not toolbox or any(self.toolbox_of(each, own) != toolbox for each in files):
-                    reported.add(name)
-                    yield Clash(name, files, where)
+            if files and name not in reported and len({each.root.read(each.path) for each in files}) > 1:
+                reported.add(name)
+                yield Clash(name, files, where)
 
     def reachable(self, starts: Iterable[str]) -> set[CodeFile]:
         calls = self._calls(dict.fromkeys(starts, ""))
@@ -113,7 +110,11 @@ class SearchPath:
         return rivals
 
     def _calls(self, starts: Mapping[str, str]) -> Iterator[tuple[str, CodeFile | None, str]]:
-        """Each name that the code can reach and that a private file does not answer, with its caller and the line."""
+        """Each name that the code can reach and that a private file does not answer, with its caller and the line.
+
+        What a toolbox with an order of its own calls is left to it.
+        """
+        own = list(filter(None, map(self.answer, starts)))
         pending: list[tuple[str, CodeFile | None, str]] = [(name, None, where) for name, where in starts.items()]
         seen: set[CodeFile] = set()
         for name, caller, where in pending:
@@ -121,7 +122,8 @@ class SearchPath:
                 yield name, caller, where
             for file in set(self._targets(name, caller)) - seen:
                 seen.add(file)
-                pending += ((called, file, f"{file} line {line}") for called, line in self._called_by(file))
+                if not self.toolbox_of(file, own):
+                    pending += ((called, file, f"{file} line {line}") for called, line in self._called_by(file))
 
     def _called_by(self, file: CodeFile) -> Iterator[tuple[str, int]]:
         if found := self.outline(file):
