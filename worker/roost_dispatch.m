@@ -2,7 +2,10 @@ function roost_dispatch()
     % Run the tasks that the wrapper hands out, each in an interpreter that no other task can have changed: in a fork
     % of this one, or in this one for as long as the code is plain. When this returns, the wrapper starts another.
     % Local functions would hide the app's, so their names begin with roost_.
-    mlock();
+    try
+        mlock();
+    catch  % MATLAB Compiler does not promise it
+    end
     if isdeployed()
         setenv('ROOST_APP', fileparts(mfilename('fullpath')));  % the app's files are in the Runtime's cache
     end
@@ -13,6 +16,9 @@ function roost_dispatch()
     app.is_plain = app.may_be_plain && roost_is_plain(app);
     % A fork counts only the pages of Octave's libraries that it has touched itself.
     app.shared_kilobytes = (app.forks && ~app.is_plain) * max([0 str2double(roost_status('self', 'RssFile'))]);
+    if ~roost_on_octave()
+        roost_no_automatic_pool();
+    end
     status = 0;
     while roost_wait_for_task(app, status)
         number = sscanf(roost_read([scratch '/logs/next'], 16), '%d');
@@ -24,10 +30,10 @@ function roost_dispatch()
             end
             status = roost_wait_for_fork(child);
         elseif ~roost_run(app, job.tasks{number + 1}, number, scratch)
-            roost_close_figures();
-            return
+            break
         end
     end
+    roost_close_figures();
 end
 
 function answer = roost_wait_for_task(app, status)
@@ -96,9 +102,27 @@ function status = roost_wait_for_fork(child)
 end
 
 function roost_close_figures()
-    % A compiled app would wait for them.
-    if isdeployed() && ~isempty(allchild(0))
-        close('all', 'force');
+    % A compiled app would wait for them. `close` can miss hidden handles, and a figure can refuse it.
+    if isdeployed()
+        delete(allchild(0));
+    end
+end
+
+function roost_no_automatic_pool()
+    % parfor would open a pool with a worker for each core of the machine, none of them seeded. It now runs serially.
+    try
+        root = settings();
+        setting = root.parallel.client.pool.AutoCreate;
+        setting.TemporaryValue = false;
+    catch  % there is no toolbox, or it has not loaded its settings
+        try
+            root = feval('parallel.Settings');
+            root.Pool.AutoCreate = false;
+        catch failure
+            if ~isempty(which('parpool'))
+                fprintf(2, 'Warning: Roost could not keep parfor from opening a pool: %s\n', failure.message);
+            end
+        end
     end
 end
 
@@ -118,7 +142,7 @@ function was_plain = roost_run(app, task, number, scratch)
             maxNumCompThreads(str2double(getenv('ROOST_THREADS')));
         end
         if ~isempty(app.init)
-            roost_seed(task.seed, false);
+            roost_seed(task.seed, app.has_gpu);
             feval(app.init);
             cd(app.folder);
         end
@@ -128,7 +152,7 @@ function was_plain = roost_run(app, task, number, scratch)
         roost_seed(task.seed, app.has_gpu);
         returned = roost_call(app, task);
         if ~isempty(app.returns)
-            save([app.folder '/returns.mat'], '-struct', 'returned');
+            roost_save([app.folder '/returns.mat'], returned);
         end
     catch failure
         roost_record(failure, sprintf('%s/logs/%d.error', scratch, number));
@@ -147,6 +171,22 @@ function was_plain = roost_run(app, task, number, scratch)
     end
     kilobytes = sscanf(roost_status('self', 'VmHWM'), '%d') + app.shared_kilobytes;
     roost_mark(scratch, '%d done %.3f %.3f %d', number, roost_now(), cputime() - cpu, kilobytes);
+end
+
+function roost_save(file, returned)
+    % MATLAB leaves a variable of 2 GB out of a file of version 7, with only a warning. Octave cannot write 7.3.
+    if roost_on_octave()
+        save(file, '-struct', 'returned');
+        return
+    end
+    before = warning('error', 'MATLAB:save:sizeTooBigForMATFile');
+    try
+        save(file, '-struct', 'returned', '-v7');
+        warning(before);
+    catch
+        warning(before);
+        save(file, '-struct', 'returned', '-v7.3');
+    end
 end
 
 function names = roost_list(folder)

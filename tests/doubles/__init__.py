@@ -3,7 +3,10 @@
 They refuse what the real ones refuse, and really run MATLAB code, through Octave. They need gcc, Octave and
 /usr/bin/python3. Where they differ from the real ones:
 
-- Octave's language and functions are there, so `exist('OCTAVE_VERSION')` is true, and MATLAB's toolboxes are not.
+- Octave's language and functions are there, and MATLAB's toolboxes are not. `exist('OCTAVE_VERSION')` is false, as in
+  MATLAB, but not through `builtin`.
+- `parfor` is a plain loop. Only `gcp` opens a pool by itself. A figure draws nothing.
+- A file of version 7.3 has MATLAB's header and Octave's layout. Only plain forms of `save` know the limit of 2 GB.
 - A compiled app finds functions in its working folder, and its warnings go to stderr.
 - Code that catches an error sees Octave's words. Only an uncaught one is reworded.
 - A GPU is only a generator's seed. The variable DOUBLE_GPUS says how many there are.

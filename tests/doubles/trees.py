@@ -81,7 +81,8 @@ def make_runtime(root, release="R2025b", update=0, octave=None):
     write(root / "double/stub", _native()["stub"])
     for source in (*HERE.glob("programs/*.py"), *HERE.glob("programs/*.sh"), *HERE.glob("octave/**/*.m")):
         write(root / "double" / source.relative_to(HERE).as_posix().removeprefix("programs/"), source.read_bytes())
-    for name, refusal in _REFUSED.items():
+    # The Compiler's help lists mlock as unsupported. It has been seen to work in R2025b.
+    for name, refusal in {**_REFUSED, **({"mlock": _UNDEFINED} if release < "R2025b" else {})}.items():
         function = f"function varargout = NAME(varargin)\n    error({refusal});\nend\n"
         write(root / f"double/octave/deployed/{name}.m", function.replace("NAME", name))
     facts = {"release": release, "update": update, "version": version_of(release), "octave": str(octave)}

@@ -143,7 +143,10 @@ def test_the_gpus_generator_is_seeded_from_the_task(bench, runtime):
     seeds = (
         "[{gpuArray(gpurng().Seed)}; fetchOutputs(parfevalOnAll(gcp(), @() gpurng().Seed, 1), 'UniformOutput', false)]"
     )
-    bench.code("main", f"parfor k = 1:2, end\nseeds = {seeds};\nfprintf('%d ', seeds{{:}});")
+    bench.code("set_up", "setenv('EARLY', num2str(gpurng().Seed));")
+    bench.app["init"] = "set_up"
+    early = "assert(str2double(getenv('EARLY')) == gpurng().Seed);"
+    bench.code("main", f"{early}\nparfor k = 1:2, end\nseeds = {seeds};\nfprintf('%d ', seeds{{:}});")
     bench.campaign |= {"sweep": {"n": [1, 2]}, "resources": {"gpus": 1, "pool": 2}}
     bench.build()
     printed = [ending.printed.split() for ending in bench.job()]
@@ -154,6 +157,7 @@ def test_the_gpus_generator_is_seeded_from_the_task(bench, runtime):
     bench.campaign["resources"] = {"pool": 2}
     assert [ending.printed for ending in bench.job()] == ["0 0 0"] * 2
     bench.code("main", "disp('ran');")
+    del bench.app["init"]
     bench.app["env"], bench.campaign["resources"] = {}, {"gpus": 1}
     bench.build()
     assert [ending.printed for ending in bench.job()] == ["ran"] * 2, "MATLAB finds no device that it can use"

@@ -9,6 +9,11 @@ function double_deployed()
         fprintf(2, '%s\n\n%s\n', message, identifier);
         exit(249);
     end
+    if ~isempty(allchild(0))
+        fprintf('(The double waits for its figures.)\n');
+        fflush(stdout);
+        builtin('pause', Inf);
+    end
 end
 
 function double_call(double_arguments)

@@ -1,0 +1,3 @@
+function root = Settings()
+    root.Pool = double_pool_settings();
+end

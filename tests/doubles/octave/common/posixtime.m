@@ -1,0 +1,3 @@
+function seconds = posixtime(moment)
+    seconds = moment.seconds;
+end
