@@ -33,14 +33,18 @@ function cluster = cluster_of(kind, settings, here, user)
         cluster = parallel.cluster.HPCServer('Host', settings.Properties.Host);
     else
         cluster = parallel.cluster.Generic();
-        cluster.PluginScriptsLocation = fullfile(here, 'plugin');
+        if isprop(cluster, 'PluginScriptsLocation')
+            cluster.PluginScriptsLocation = fullfile(here, 'plugin');
+        else  % before R2019b
+            cluster.IntegrationScriptsLocation = fullfile(here, 'plugin');
+        end
         names = fieldnames(settings.AdditionalProperties);
         for k = 1:numel(names)
             cluster.AdditionalProperties.(names{k}) = filled(settings.AdditionalProperties.(names{k}), user);
         end
     end
     storage = filled(settings.Properties.JobStorageLocation, user);
-    if ~isfolder(storage)
+    if ~exist(storage, 'dir')  % isfolder came with R2017b
         mkdir(storage);
     end
     names = fieldnames(settings.Properties);

@@ -10,6 +10,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from .campaign.code_inputs import check_code_inputs
 from .campaign.orders import Wish
 from .campaign.wanted import Wanted, want
 from .digest_cache import DigestCache
@@ -82,6 +83,8 @@ class Arrival:
     def wanted(self) -> list[Wanted]:
         names = (campaign.name for campaign in self.campaigns)
         wanted = [want(self.wish, name, self._home, self.workspace, dry_run=self._dry_run) for name in names]
+        for each in wanted:
+            check_code_inputs(each)
         if not self._dry_run:
             self._digests.save()
         return wanted

@@ -8,6 +8,7 @@ from pathlib import Path
 from .trees import make_runtime, version_info, write
 
 _PROGRAM = '#!/bin/sh\nexec /usr/bin/python3 -EsB "$(dirname "$(readlink -f "$0")")/../double/{}.py" "$@"\n'
+_FAULTS = {"busy", "unreachable", "licence_error", "named_user", "compiler_busy", "seats", "error_status"}
 
 
 class Matlab:
@@ -27,11 +28,13 @@ class Matlab:
         """Set what goes wrong from now on, in place of what did.
 
         busy=N, unreachable=N: the next N starts find no free seat, or no licence server.
+        licence_error=N: every start is refused with that code, such as 2 or 10.
+        named_user=True: a start needs a licence file in ~/.matlab/<release>_licenses.
         compiler_busy=N: the next N calls of mcc get no Compiler licence.
         seats=N: a start fails while N others are running.
         error_status=N: how -batch exits after an error. It is 1 by default, which is not confirmed of the real one.
         """
-        assert set(faults) <= {"busy", "unreachable", "compiler_busy", "seats", "error_status"}
+        assert set(faults) <= _FAULTS
         with (self.root / "double/planted.json").open("r+") as stream:
             fcntl.lockf(stream, fcntl.LOCK_EX)
             stream.truncate()

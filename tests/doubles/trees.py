@@ -72,8 +72,11 @@ def _native():
         return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
 
 
-def make_runtime(root, release="R2025b", update=0, octave=None):
-    """An installed Runtime, at `root` itself. Every account that runs apps must be able to run `octave`."""
+def make_runtime(root, release="R2025b", update=0, octave=None, *, partial=False):
+    """An installed Runtime, at `root` itself. Every account that runs apps must be able to run `octave`.
+
+    A partial one lacks a product that every app needs.
+    """
     octave = octave or shutil.which("octave", path="/usr/bin") or shutil.which("octave")
     assert octave, "install Octave"
     lay_out(root, release, update)
@@ -85,6 +88,11 @@ def make_runtime(root, release="R2025b", update=0, octave=None):
     for name, refusal in {**_REFUSED, **({"mlock": _UNDEFINED} if release < "R2025b" else {})}.items():
         function = f"function varargout = NAME(varargin)\n    error({refusal});\nend\n"
         write(root / f"double/octave/deployed/{name}.m", function.replace("NAME", name))
+    if release < "R2019b":
+        for source in (root / "double/octave/server").rglob("*.m"):
+            write(source, source.read_text().replace("PluginScriptsLocation", "IntegrationScriptsLocation"))
+    if partial:
+        write(root / "double/partial", "")
     facts = {"release": release, "update": update, "version": version_of(release), "octave": str(octave)}
     write(root / "double/facts.json", json.dumps({**facts, "version_info": version_info(release, update)}))
     for folder in (root, *filter(Path.is_dir, root.rglob("*"))):

@@ -184,3 +184,25 @@ def test_mistakes_take_no_licence(bench, settings, complaint):
     with pytest.raises(RoostError, match=complaint):
         bench.build()
     assert bench.matlab.count("start") == 0
+
+
+def test_a_build_takes_nothing_from_the_build_accounts_settings(bench, monkeypatch):
+    home = bench.folder / "builder"
+    write(home / "Documents/MATLAB/startup.m", "if isdeployed(), disp('foreign'); else, cd('/'); end\n")
+    write(home / ".matlab/R2025b/parallel.mlsettings", "a cluster profile")
+    monkeypatch.setenv("HOME", str(home))
+    assert bench.build() == [
+        f"Left out the build host's {home}/Documents/MATLAB/startup.m, and its folder. "
+        "If the app needs them, name them in its `path` and `init`."
+    ]
+    assert bench.printed() == "ran"
+    assert list(bench.scratch.rglob("parallel.mlsettings")) == []
+
+
+def test_a_toolboxs_startup_file_is_named_with_mccs_warning(bench):
+    write(startup := bench.folder / "toolbox/startup.m", "if ~isdeployed(), addpath('/'); end\n")
+    bench.app["path"] = [str(startup.parent)]
+    packaged, warning = bench.build()
+    assert packaged == f"mcc packaged {startup}, which is not among the sources. It runs whenever the app starts."
+    assert warning.startswith("mcc warns: Your deployed application may fail because file or folder paths not present")
+    assert warning.endswith("when including file and folder paths, and recompile your application.")

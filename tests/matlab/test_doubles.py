@@ -91,17 +91,24 @@ def test_only_what_was_named_is_packaged(app):
     assert [app("feval", name).output for name in ("forced", "added")] == ["ran\n", "ran\n"]
     missing = app("feval", "in_comment")
     assert missing.status == 249
-    assert missing.output == "Unrecognized function or variable 'in_comment'.\n\nMATLAB:UndefinedFunction\n"
+    assert missing.output == (
+        "Unrecognized function or variable 'in_comment'.\n\nError in main (line 9)\n\nMATLAB:UndefinedFunction\n"
+    )
 
 
 @pytest.mark.parametrize(
     ("statement", "status", "said"),
     [
-        ("clear all; error('my:id', 'Bad %d', 7)", 249, "Bad 7\n\nmy:id\n"),
+        ("clear all; error('my:id', 'Bad %d', 7)", 249, "Error using main (line 11)\nBad 7\n\nmy:id\n"),
+        (
+            "helper(ones(2) * ones(3))",
+            249,
+            "(op1 is 2x2, op2 is 3x3)\n\nError in main (line 11)\n\nOctave:nonconformant-args\n",
+        ),
         ("exit(3)", 3, ""),
         ("addpath('/tmp')", 249, "MATLAB:mpath:PathAlterationNotSupported\n"),
         ("profile on", 249, "MATLAB:UndefinedFunction\n"),
-        ("disp(maxNumCompThreads); maxNumCompThreads(4)", 249, "singleCompThread\n"),
+        ("disp(maxNumCompThreads); maxNumCompThreads(4)", 249, "option.\n\nMATLAB:Multicore:MultithreadingDisabled\n"),
         ("x = 1; save('x.mat', 'x'); disp(fileread('x.mat')(1:10))", 0, "MATLAB 5.0\n"),
         ("kill(getpid(), 9)", -signal.SIGKILL, ""),
     ],
@@ -109,6 +116,14 @@ def test_only_what_was_named_is_packaged(app):
 def test_how_the_app_ends(app, statement, status, said):
     ended = app("eval", statement)
     assert (ended.status, ended.output.endswith(said)) == (status, True), ended.output
+
+
+def test_the_app_runs_no_code_from_its_working_folder(app, scratch):
+    for name in ("added", "outside"):
+        write(scratch / f"{name}.m", "disp('outside');\n")
+    assert app("feval", "added").output == "ran\n"
+    assert "Unrecognized function or variable 'outside'." in app("eval", "outside").failed().output
+    assert "outside.m not found." in app("eval", "run('outside.m')").failed().output
 
 
 def test_the_app_needs_its_release_and_a_cache(app, scratch):
@@ -164,8 +179,8 @@ def test_licences_can_be_denied_and_are_counted(matlab, scratch):
 
     write(scratch / "f.m", "function f\nend\n")
     matlab.plant(unreachable=1, busy=1, compiler_busy=1)
-    assert "Licensing error: -15" in batch("1;").failed().output
-    assert "License Manager Error -4" in batch("1;").failed().output
+    assert "Error Code: -15.570" in batch("1;").failed().output
+    assert "MathWorks Licensing Error 4\n" in batch("1;").failed().output
     assert "Could not check out a Compiler License" in batch("mcc -m f").failed().output
     statement = (
         "mcc -m f; maxNumCompThreads(3); fprintf('%d %s %d', isdeployed, version('-release'), maxNumCompThreads)"
@@ -173,7 +188,7 @@ def test_licences_can_be_denied_and_are_counted(matlab, scratch):
     assert batch(statement).succeeded().output == "0 2025b 3"
     assert [matlab.count(event) for event in ("start", "refused", "compiler_refused", "compiler")] == [4, 2, 1, 1]
     matlab.plant(error_status=0)
-    assert batch("error('no')").succeeded().output == "no\n"
+    assert batch("error('no')").succeeded().output == "{\bno\n}\b \n"
 
 
 def test_a_seat_is_held_until_matlab_ends(matlab, scratch):

@@ -201,3 +201,17 @@ def test_a_command_is_found_on_its_own_path_and_keyed_by_the_script_that_it_name
     before = bench.key()
     write(script, "echo new")
     assert bench.key() != before
+
+
+def test_a_named_users_licence_is_found_by_every_task(bench):
+    home = bench.folder / "account"
+    write(licence := home / ".matlab/R2025b_licenses/license_host_40414243_R2025b.lic", "INCREMENT MATLAB")
+    write(home / ".matlab/R2025b/matlab.prf", "the account's own")
+    bench.matlab.plant(named_user=True)
+    bench.variables["default_runtime"] = "licensed"
+    bench.code("main", "system('ls ~/.matlab; rm -r ~/.matlab');")
+    bench.campaign["sweep"] = {"n": [1, 2]}
+    bench.build()
+    endings = bench.job(env={"HOME": str(home), "PATH": "/usr/bin:/bin"})
+    assert [(ending.problem, ending.printed) for ending in endings] == [(None, "R2025b_licenses")] * 2
+    assert licence.exists()

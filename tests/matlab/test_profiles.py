@@ -86,6 +86,15 @@ def test_the_desktop_bundle_makes_an_ssh_profile_and_on_windows_one_for_hpc_pack
     assert "AdditionalProperties.QoS: expected" in matlab(f"{odd} batch(c, @plus, 1, {{1, 1}});").failed().output
 
 
+def test_a_profile_is_made_before_r2019b(tmp_path):
+    old = Matlab(tmp_path / "matlab", "R2019a")
+    ensure_written(tmp_path, files_of(tmp_path, job_storage=f"{tmp_path}/{{user}}"), dry_run=False)
+    env = clean_environment(MATLABPATH=str(old.root / "double/octave/server"))
+    session = "configCluster('ada'); c = parcluster(); disp(c.IntegrationScriptsLocation);"
+    said = run(old.program, "-batch", session, env=env, cwd=tmp_path).succeeded().output
+    assert said.splitlines()[-1] == f"{tmp_path}/plugin"
+
+
 def test_a_failed_trial_is_an_error_each_time(tmp_path):
     without_the_toolbox, files = Matlab(tmp_path / "matlab"), files_of(tmp_path)
     ensure_written(tmp_path, files, dry_run=False)

@@ -13,6 +13,7 @@ name_temporary_folder() {
 # The task's folders come before the app's own settings, which may name others.
 set_environment() {
   local variable folders=()
+  account_home=~ # from the list of accounts, if the scheduler has set no HOME
   export PATH=${PATH:-/usr/local/bin:/usr/bin:/bin} HOME=$scratch/$tree/home
   LANG=C.UTF-8 && export -n LANG # the wrapper's own tools start sooner without it
   export OMP_NUM_THREADS=$cpus OPENBLAS_NUM_THREADS=$cpus MKL_NUM_THREADS=$cpus
@@ -24,6 +25,16 @@ set_environment() {
   for variable in "${private[@]}"; do folders+=("$variable=$scratch/$tree/$variable"); done
   environment=("${temporary[@]}" "${folders[@]}" "${environment[@]}")
   before_modules=("${environment[@]}")
+}
+
+# MATLAB looks for a named user's licence in HOME, which is the task's own. A link leaves no copy of it on the worker.
+link_licences() {
+  local found
+  [[ ${command[0]##*/} == matlab ]] || return 0
+  for found in "$account_home"/.matlab/R20[0-9][0-9][ab]_licenses; do
+    [[ ! -e $found ]] || { mkdir -p "$HOME/.matlab" && ln -s "$found" "$HOME/.matlab/"; }
+  done
+  [[ ! -e $account_home/.flexlmrc ]] || ln -s "$account_home/.flexlmrc" "$HOME/"
 }
 
 # Any user can read a command line, and a value may be a secret. So each NAME=value travels to env in a variable, which

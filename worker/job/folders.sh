@@ -20,6 +20,7 @@ survey() {
 # A failure is marked.
 make_folders() {
   mkdir -p "$work" "$app_folder" "$tree/home" "$tree/tmp" "${private[@]/#/$tree/}"
+  link_licences
   if ! tar --extract --touch --file "$app" --directory "$app_folder"; then
     mark job no_app && return 1
   elif ! load_modules; then

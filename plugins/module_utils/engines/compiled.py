@@ -63,6 +63,14 @@ def uncaught_error(status: int, stderr: str) -> tuple[str, str] | None:
     return (before[-1], last) if before and re.fullmatch(r"\w+(:[\w-]+)+", last) else (last, "")
 
 
+def packaged_names(path: Path) -> set[str]:
+    """The files in an executable's archive, without their folders. A forecast may not have the executable yet."""
+    if not zipfile.is_zipfile(path):
+        return set()
+    with zipfile.ZipFile(path) as zipped:
+        return {name.rpartition("/")[2] for name in zipped.namelist() if name.startswith("fsroot/")}
+
+
 def _describe(zipped: zipfile.ZipFile, platform: str | None) -> Compiled:
     properties = ElementTree.fromstring(zipped.read("metadata/mwcoreProperties.xml"))
     release = re.findall(releases.PATTERN, properties.findtext("{*}matlabRelease", ""))[0]

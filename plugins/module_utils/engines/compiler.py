@@ -79,6 +79,10 @@ def _run_mcc(folder: Path, output: Path, instructions: Instructions) -> tuple[in
     sources = str(folder / SOURCES)
     arguments = ["-m", "roost_dispatch.m", "-o", EXECUTABLE, "-d", str(output), "-a", sources, *instructions.options]
     environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
+    # mcc packages the account's cluster profiles. MATLAB runs the first startup.m, and looks in its own folder first.
+    (folder / "preferences").mkdir()
+    environment["MATLAB_PREFDIR"] = str(folder / "preferences")
+    (folder / "startup.m").write_text("% Hides the build account's own.\n")
     for name, words in (("ROOST_FOLDER", [sources, *instructions.toolboxes]), ("ROOST_MCC", arguments)):
         environment[f"{name}_COUNT"] = str(len(words))
         environment |= {f"{name}_{number}": word for number, word in enumerate(words, 1)}

@@ -9,7 +9,7 @@ import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-from common import become_octave, die
+from common import HERE, become_octave, die
 
 NO_CACHE = "Could not access the MATLAB Runtime component cache. Details: fl:filesystem:"
 RUNTIME_OPTIONS = ("-singleCompThread", "-nodisplay", "-nojvm")
@@ -19,6 +19,8 @@ def check_runtime(version):
     library = f"libmwmclmcrrt.so.{version}"
     if not any(Path(folder, library).is_file() for folder in os.environ.get("LD_LIBRARY_PATH", "").split(":")):
         die(f"Error: Could not find version {version} of the MATLAB Runtime.\nAttempting to load {library}.", 127)
+    if (HERE / "partial").exists():  # only these words are known, and not the status
+        die("The installed MATLAB Runtime is not compatible", 255)
 
 
 def cache_folder(release):
@@ -65,7 +67,7 @@ def main(executable, *words):
         entry = extract(archive, cache_folder(build["release"]), manifest.get("component-name"), manifest.get("uuid"))
     for option in build["runtime_options"]:
         if option not in RUNTIME_OPTIONS:
-            print(f"Warning: Unrecognized MATLAB option {option!r}.")
+            print(f"Warning: Unrecognized command line option: {option.lstrip('-')}.")
     arguments = list(own_arguments(iter(words)))
     become_octave(
         "deployed",

@@ -1,14 +1,13 @@
 """bin/matlab: take a licence, and run the statement of -batch."""
 
-import fcntl
 import os
 import sys
+from pathlib import Path
 
-from common import FACTS, HERE, become_octave, die, log, planted
+import licences
+from common import FACTS, become_octave, die, log, planted
 
 SWITCHES = ("-nodisplay", "-nojvm", "-nosplash", "-nodesktop", "-noFigureWindows", "-singleCompThread")
-BUSY = "License checkout failed.\nLicense Manager Error -4\nMaximum number of users for MATLAB reached."
-UNREACHABLE = "License checkout failed.\nLicensing error: -15,570"
 
 
 def parse(words):
@@ -25,38 +24,18 @@ def parse(words):
     return options
 
 
-def take_seat(seats):
-    """A seat is a lock on one byte, which Octave inherits and holds until it ends."""
-    descriptor = os.open(HERE / "seats", os.O_RDWR)
-    os.set_inheritable(descriptor, True)
-    for seat in range(seats):
-        try:
-            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, seat)
-        except OSError:
-            continue
-        return True
-    return False
-
-
-def licence_refusal():
-    if planted("unreachable", use_one=True):
-        return UNREACHABLE
-    if planted("busy", use_one=True) or (planted("seats") is not None and not take_seat(planted("seats"))):
-        return BUSY
-    return None
-
-
 def main():
     log("start")
     options = parse(iter(sys.argv[1:]))
-    if refusal := licence_refusal():
+    if refusal := licences.refusal():
         log("refused")
         die(refusal, 1)
     os.chdir(options.get("-sd", "."))
     status = planted("error_status")
+    userpath = Path(os.environ.get("HOME", "/nonexistent"), "Documents/MATLAB")
     become_octave(
         "matlab",
-        filter(None, os.environ.get("MATLABPATH", "").split(":")),
+        [*filter(None, os.environ.get("MATLABPATH", "").split(":")), *filter(os.path.isdir, [userpath])],
         single_thread="-singleCompThread" in options,
         statement=options["-batch"],
         error_status=1 if status is None else status,

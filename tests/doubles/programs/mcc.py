@@ -2,16 +2,36 @@
 
 import glob
 import os
+import re
 import subprocess
 import sys
+import textwrap
 from collections import defaultdict
 from pathlib import Path
 
-from common import die, log, octave, planted
+from common import FACTS, die, log, octave, planted
 from dependencies import Analysis, code, octave_only, resolve
 from outputs import write_app
 
 TERMINATED = "Error while determining required deployable files. Compilation terminated."
+STARTUP_WARNING = (
+    "Your deployed application may fail because file or folder paths not present in the deployed environment may be "
+    'included in your MATLAB startup file. Use the MATLAB function "isdeployed" in your MATLAB startup file to '
+    "determine the appropriate execution environment when including file and folder paths, and recompile your "
+    "application."
+)
+
+
+def warn(text):
+    """Where its output is no terminal, MATLAB wraps a warning, and marks its ends with a bracket and a backspace."""
+    lines = textwrap.wrap(f"Warning: {text}", 78, break_long_words=False, break_on_hyphens=False)
+    print("[\b" + "\n".join(lines) + "\n]\b ")
+
+
+def preferences():
+    """mcc packages the cluster profiles of the account that runs it."""
+    default = Path(os.environ.get("HOME", "/nonexistent"), ".matlab", FACTS["release"])
+    return list(Path(os.environ.get("MATLAB_PREFDIR") or default).glob("parallel.mlsettings"))
 
 
 def parse(words):
@@ -88,7 +108,10 @@ def main():
         analysis.add(path)
     check_syntax(analysis.files)
     for path, name in analysis.undeployable:
-        print(f'Warning: In "{path}", "{name}" is excluded from packaging for the MATLAB Runtime environment.')
+        warn(f'In "{path}", "{name}" is excluded from packaging for the MATLAB Runtime environment.')
+    if any(re.search(r"\b(addpath|cd)\b", code(path)) for path in startup):
+        warn(STARTUP_WARNING)
+    analysis.files += preferences()
 
     write_app(
         output,

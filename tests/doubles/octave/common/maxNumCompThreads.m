@@ -6,7 +6,8 @@ function previous = maxNumCompThreads(wanted)
         previous = merge(single_thread, 1, nproc('all'));
     end
     if nargin > 0 && single_thread
-        error('MATLAB:maxNumCompThreads:singleCompThread', 'The thread count is fixed by -singleCompThread.');
+        error('MATLAB:Multicore:MultithreadingDisabled', ['MATLAB has computational multithreading disabled.\n' ...
+              'To enable multithreading please restart MATLAB without singleCompThread option.']);
     elseif nargin > 0 && ~strcmp(wanted, 'automatic') && ~(isnumeric(wanted) && isscalar(wanted) && wanted >= 1)
         error('MATLAB:maxNumCompThreads:badInput', 'Expected a positive number, or ''automatic''.');
     elseif nargin > 0

@@ -1,12 +1,12 @@
 function double_deployed()
+    double_hide_working_folder();
     try
         if ~isempty(getenv('DOUBLE_STARTUP'))
             evalin('base', 'startup');
         end
         double_call(arrayfun(@double_argument, 1:str2double(getenv('DOUBLE_COUNT')), 'UniformOutput', false));
     catch failure
-        [message, identifier] = double_reword(failure);
-        fprintf(2, '%s\n\n%s\n', message, identifier);
+        fprintf(2, '%s\n', double_report(failure));
         exit(249);
     end
     if ~isempty(allchild(0))

@@ -5,7 +5,7 @@ function double_matlab()
         end
         evalin('base', getenv('DOUBLE_STATEMENT'));
     catch failure
-        fprintf(2, '%s\n', double_reword(failure));
+        fprintf(2, '{\b%s\n}\b \n', double_reword(failure));
         exit(str2double(getenv('DOUBLE_ERROR_STATUS')));
     end
 end

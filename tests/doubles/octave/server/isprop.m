@@ -1,4 +1,8 @@
-function answer = isprop(properties, name)
+function answer = isprop(object, name)
     % AdditionalProperties is a struct here.
-    answer = isfield(properties, name);
+    if isstruct(object)
+        answer = isfield(object, name);
+    else
+        answer = any(strcmp(properties(object), name));
+    end
 end

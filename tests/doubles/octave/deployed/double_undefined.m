@@ -1,0 +1,3 @@
+function double_undefined(name)
+    error('MATLAB:UndefinedFunction', 'Unrecognized function or variable ''%s''.', name);
+end

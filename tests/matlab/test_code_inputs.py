@@ -1,0 +1,59 @@
+"""MATLAB code among a task's templates and inputs, which a compiled app cannot run."""
+
+import pytest
+
+from plugins.module_utils.campaign.code_inputs import check_code_inputs
+from plugins.module_utils.errors import RoostError
+from tests.doubles.trees import write
+
+
+@pytest.fixture
+def study(bench):
+    write(bench.project / "params.j2", "gain = {{ gain }};\n")
+    write(bench.project / "src/params.m", "gain = 1;\n")
+    write(bench.project / "case/params.m", "gain = 2;\n")
+    write(bench.project / "copy/params.m", "gain = 1;\n")
+    write(bench.project / "copy/unused.m", "gain = 3;\n")
+    bench.campaign["params"] = {"gain": 7}
+    return bench
+
+
+@pytest.mark.parametrize(
+    ("settings", "complaint"),
+    [
+        ({"templates": {"params.m": "params.j2"}}, r"work.templates: .*found the code params.m.* its own params.m"),
+        ({"templates": {"params.m": "params.j2"}, "args": ["params.m"]}, "its own params.m"),
+        ({"inputs": {"other.m": "case/params.m"}}, r"work.inputs: .*cannot run it.*other.txt.*roost_apps.app.runtime"),
+        ({"inputs": {"case": "case"}}, "found the code case/params.m"),
+        ({"inputs": {"copy": "copy"}}, None),
+        ({"templates": {"batch.m": "params.j2"}, "args": ["batch.m"]}, None),
+    ],
+)
+def test_code_that_a_compiled_app_would_ignore_is_refused(study, settings, complaint):
+    study.campaign |= settings
+    if complaint:
+        with pytest.raises(RoostError, match=complaint):
+            check_code_inputs(study.want(dry_run=True))
+        study.app["runtime"] = "licensed"
+    check_code_inputs(study.want(dry_run=True))
+
+
+def test_the_runtime_ignores_the_template_and_the_remedy_works(study):
+    study.code("main", "if isfile('params.txt'), eval(fileread('params.txt')); else, params; end\ndisp(gain);")
+    study.build()
+    printed = []
+    for name in ("params.m", "params.txt"):
+        study.campaign["templates"] = {name: "params.j2"}
+        printed.append(study.printed())
+    assert printed == ["1", "7"]
+
+
+def test_a_binary_may_be_given_code_unless_it_has_a_file_of_that_name(study):
+    program = study.matlab.compile(study.code("main", "params;"), study.folder / "bin")
+    study.app.clear()
+    study.app["binary"] = str(program)
+    study.campaign["templates"] = {"batch.m": "params.j2"}
+    check_code_inputs(study.want(dry_run=True))
+    study.campaign["templates"] = {"params.m": "params.j2"}
+    with pytest.raises(RoostError, match=r"its own params.m in every task. Give the file another name"):
+        check_code_inputs(study.want(dry_run=True))
