@@ -97,7 +97,7 @@ def test_any_value_may_be_a_template():
         with_campaign(needs=[{"campaign": "c", "on": ["id"]}]),
         with_campaign(fetch="maybe"),
         with_campaign(verify={"a.mat": {"variables": {"x": {"size": [1, 1]}}}}),
-        with_campaign(verify={"a.mat": {"reference": "a.csv"}}),
+        with_campaign(verify={"a.mat": {"check": "a.csv"}}),
     ],
     ids=str,
 )

@@ -7,9 +7,13 @@ import pandas as pd
 import pytest
 from scipy.sparse import csc_array, eye_array
 
+from plugins.module_utils.campaign.outputs import fingerprints
+from plugins.module_utils.campaign.wanted import judges_of
 from plugins.module_utils.errors import RoostError
+from plugins.module_utils.shipping import Shipment
 from plugins.module_utils.spec.rules import parse_rules
-from tests.verifying import MATRIX, VERSIONS, cell, strings
+from tests.planning import expand, parse_campaign
+from tests.verifying import MATRIX, VERSIONS, cell, save, strings
 
 NAN, INF = float("nan"), float("inf")
 HUGE_SPARSE = eye_array(300_000, format="csc")
@@ -214,10 +218,32 @@ def test_filled_rules_are_json_and_name_their_files():
         ({"variables": {"x": {"min": 2, "max": 1}}}, "x.max: expected at least min"),
         ({"variables": {"x": {"shape": [3]}}}, "x.shape: expected two or more"),
         ({"collect": ["x(0)"]}, "expected a MATLAB name, or a path"),
-        ({"reference": "e.m"}, "reference: expected a .py file"),
+        ({"variables": {"x": {"class": "my class"}}}, "x.class: expected a class as"),
+        ({"reference": 3}, "reference: expected a .py file"),
         ({"max_size": 5}, "max_size: expected a size with a unit"),
     ],
 )
 def test_mistakes_in_rules_are_named(raw, message):
     with pytest.raises(RoostError, match=message):
         parse_rules(raw, "v").filled({}, "v")
+
+
+def test_a_reference_or_an_output_to_collect_from_may_have_any_name(tmp_path):
+    campaign = parse_campaign(outputs=["eeg.set"], collect=["x"], verify={"eeg.set": {"reference": "right.set"}})
+    assert campaign.verify["eeg.set"].collect == ["x"]
+    (task,) = expand(campaign)
+    save(tmp_path / "right.mat", {"x": MATRIX}).rename(tmp_path / "right.set")
+    assert list(judges_of(task, campaign, Shipment({}, folder=tmp_path))) == ["right.set"]
+    (tmp_path / "right.set").write_text("1,2,3")
+    with pytest.raises(
+        RoostError, match=r"a MAT-file or a \.py file as the reference, found neither in right"
+    ):
+        judges_of(task, campaign, Shipment({}, folder=tmp_path))
+
+
+def test_when_a_mat_file_of_any_name_was_saved_is_no_part_of_the_result(tmp_path):
+    def result(date):
+        (tmp_path / "eeg.set").write_bytes(f"MATLAB 5.0 MAT-file, {date}".encode().ljust(124) + b"\0\1IM data")
+        return fingerprints(tmp_path)[1]
+
+    assert result("Monday") == result("Friday")

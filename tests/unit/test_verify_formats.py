@@ -252,3 +252,39 @@ verify.verify_file(stage.Stage(), {str(BY_OCTAVE / "v7.mat")!r}, verify.Rules(),
 print(sorted({{"scipy", "pandas", "h5py", "matio"}} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "False\n['scipy']\n"
+
+
+@pytest.mark.parametrize("name", ["meeg", "Cell", "eeg.set_file"])
+def test_any_class_name_is_a_rule(bench, name):
+    scipy.io.savemat(bench.output, {"x": scipy.io.matlab.MatlabObject(np.array([[(1.0,)]], [("a", object)]), name)})
+    assert bench.verdict(variables={"x": {"class": name}}) is None
+    assert (
+        bench.verdict(variables={"x": {"class": "other"}}) == f"wrong_result: class of x: expected other, found {name}"
+    )
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_mat_file_is_known_by_its_header(bench, version):
+    bench.output = bench.write(version, x=MATRIX).output.rename(bench.folder / "eeg.set")
+    assert bench.verdict(reference=bench.store("expected.set", {"x": MATRIX})) is None
+    assert bench.verdict(check=bench.store("c.py", "def check(params, variables, folder): variables['x']")) is None
+    (bench.folder / "figure.fig").write_bytes(bench.output.read_bytes())
+    bench.output = bench.folder / "figure.fig"
+    assert bench.verify().checked == [{"variable": "contents", "entries": 1, "rules": ["whole"]}]
+    bench.output.write_bytes(bench.output.read_bytes()[:-9])
+    assert bench.verdict().startswith("unreadable_output")
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 2)])
+def test_a_structs_fields_are_its_members_whatever_it_lists(bench, shape):
+    structs = np.empty(shape, [("kept", object), ("removed", object), ("renamed", object)])
+    for place in np.ndindex(shape):
+        structs[place] = tuple(np.array([[number + place[1]]]) for number in (1.0, 2.0, 3.0))
+    bench.write("v7.3", s=structs)
+    with h5py.File(bench.output, "r+") as file:
+        del file["s/removed"]
+    assert bench.verdict(variables={"s(1).kept": {"equals": 1}}) is None
+    assert bench.verdict(variables={"s(1).removed": None}).endswith("a field removed, found kept, renamed")
+    with h5py.File(bench.output, "r+") as file:
+        file.move("s/renamed", "s/added")
+    assert bench.verdict(variables={f"s({shape[1]})": {"equals": {"kept": shape[1], "added": shape[1] + 2}}}) is None

@@ -19,6 +19,7 @@ from typing import Any
 from ..disk import digest, file_digest, move
 from ..errors import RoostError, listing
 from ..home import Workspace, new_tag
+from ..results.header import is_header
 from ..results.problems import Problem
 from ..schedulers.base import batch_of
 from .ledger import Record, State
@@ -34,7 +35,7 @@ def fingerprints(folder: Path) -> tuple[dict[str, list[Any]], str]:
         whole, undated = hashlib.sha256(), hashlib.sha256()
         with open(entry, "rb") as stream:
             whole.update(header := stream.read(_DATED_HEADER))
-            is_dated = header.startswith(b"MATLAB ") and entry.name[1:].endswith(".mat")
+            is_dated = is_header(header) or (header.startswith(b"MATLAB ") and entry.name[1:].endswith(".mat"))
             undated.update(b"" if is_dated else header)
             while block := stream.read(1 << 20):
                 whole.update(block)

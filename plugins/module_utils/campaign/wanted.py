@@ -16,6 +16,7 @@ from ..engines.builds import Build, describe_build
 from ..engines.launch import Launch, describe_launch
 from ..errors import RoostError
 from ..home import Home, Workspace
+from ..results.header import has_header
 from ..shipping import File, Shipment, dangling_text
 from ..spec.campaigns import Campaign
 from ..spec.tasks import Task
@@ -189,7 +190,13 @@ def with_fingerprints(wanted: Wanted) -> Wanted:
 
 def judges_of(task: Task, campaign: Campaign, shipment: Shipment) -> dict[str, File]:
     names = (name for rules in task.verify.values() for name in rules.files if shipment.has(name))
-    return {name: shipment.file(name, f"{campaign.where}.verify") for name in names}
+    judges = {name: shipment.file(name, f"{campaign.where}.verify") for name in names}
+    for name, file in judges.items():
+        if not name.endswith((".py", ".mat")) and file.path.exists() and not has_header(file.path):
+            raise RoostError(
+                f"{campaign.where}.verify: expected a MAT-file or a .py file as the reference, found neither in {name}."
+            )
+    return judges
 
 
 def _results(campaign: Campaign, workspace: Workspace) -> Path:

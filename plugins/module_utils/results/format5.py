@@ -15,13 +15,13 @@ from typing import Any, BinaryIO, NamedTuple
 
 from .decode import decode
 from .elements import MI_COMPRESSED, Head, Walk
+from .header import HEADER_BYTES
 from .outline import Budget, Outline
 from .value import Value
 
 with suppress(ImportError):  # the modules say what is missing
     import scipy.io
 
-HEADER_BYTES = 128
 _HEAD_BYTES = 2560  # enough for the longest name
 _BLOCK_BYTES = 1 << 16
 _LARGE_BYTES = 1 << 24

@@ -15,6 +15,7 @@ from .value import Value
 
 with suppress(ImportError):  # the modules say what is missing
     import h5py
+    import numpy as np
     from matio.v7.matreader7 import MatRead7, read_subsystem
 
 _OBJECTS = "#subsystem#"
@@ -32,7 +33,7 @@ class Format73:
     def read(self, names: Collection[str]) -> dict[str, Value]:
         outlines = {name: self._walk(self._file[name]) for name in names}
         has_objects = any(outline.holds_object() for outline in outlines.values())
-        reader = MatRead7(self._file, self._objects if has_objects else None)
+        reader = _reader(self._file, self._objects if has_objects else None)
         return {name: decode(reader.read_h5_data(self._file[name]), outline) for name, outline in outlines.items()}
 
     @cached_property
@@ -65,6 +66,30 @@ class Format73:
     def _elements(self, references: Any) -> list[Outline]:
         self._budget.foresee(references.size * ELEMENT_BYTES)
         return [self._walk(self._file[reference]) for reference in references[()].flat]
+
+
+def _reader(file: Any, objects: Any) -> Any:
+    """mat-io takes a struct's fields from its list of them, which other programs leave outdated. Its members count."""
+    reader = MatRead7(file, objects)
+    read_listed = reader.read_struct
+
+    def read_struct(node: Any, is_empty: int = 0) -> Any:
+        listed = node.attrs.get("MATLAB_fields")
+        if is_empty or listed is None:
+            return read_listed(node, is_empty)
+        names = [b"".join(name).decode() for name in (file[listed] if isinstance(listed, h5py.Reference) else listed)]
+        if set(names) == set(node):
+            return read_listed(node)
+        fields = [name for name in dict.fromkeys([*names, *node]) if name in node]
+        structs = np.empty(_shape(node)[::-1], [(name, object) for name in fields])
+        for name in fields:
+            for place in np.ndindex(structs.shape):
+                field = node[name]
+                structs[place][name] = reader.read_h5_data(file[field[place]] if _spans_elements(field) else field)
+        return structs.T
+
+    reader.read_struct = read_struct
+    return reader
 
 
 def _head(node: Any) -> Outline:

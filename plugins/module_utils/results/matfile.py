@@ -7,7 +7,8 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, Protocol
 
 from .format4 import Format4
-from .format5 import HEADER_BYTES, Format5
+from .format5 import Format5
+from .header import HEADER_BYTES, V5_MARKS, V73_MARKS
 from .outline import Budget, Outline
 from .problems import RejectedError
 from .value import Value
@@ -61,9 +62,9 @@ def _open(path: str, budget: Budget, stack: ExitStack) -> _Format:
     header = stream.read(HEADER_BYTES)
     if 0 in header[:4]:
         return Format4(stream, budget)
-    if header[124:] in (b"\0\1IM", b"\1\0MI"):
+    if header[124:] in V5_MARKS:
         return Format5(stream, header, budget)
-    if header[124:] in (b"\0\2IM", b"\2\0MI"):
+    if header[124:] in V73_MARKS:
         import h5py
 
         from .format73 import Format73

@@ -11,6 +11,7 @@ from typing import Any
 from ..spec.rules import Rules
 from ..spec.values import Params
 from . import compare
+from .header import has_header
 from .matfile import MatFile, open_mat
 from .outline import DTYPES, Outline
 from .paths import follow, root
@@ -36,9 +37,13 @@ def verify_file(
         return [{"variable": "contents", "entries": 1, "rules": ["check"]}]
 
     only_check = rules.check and not (rules.variables or rules.reference or rules.collect)
-    if only_check and (not path.lower().endswith(".mat") or os.path.isdir(path)):
+    if only_check and not (has_header(path) or (path.lower().endswith(".mat") and not os.path.isdir(path))):
         return check(None), {}
     with open_mat(path, rules.max_size) as file:
+        if rules == Rules() and path.lower().endswith(
+            ".fig"
+        ):  # it must be whole, but its graphics are MATLAB's to read
+            return [{"variable": "contents", "entries": len(file.outlines), "rules": ["whole"]}], {}
         with stage.at(REFERENCE):
             expected = _expected(rules, params, files)
         checked = _apply(file, rules, expected)

@@ -228,7 +228,8 @@ def _add_collect(section: dict[str, Any], where: str) -> None:
     """Scalars are read while a file is checked, so they join its rules."""
     wanted = section.pop("collect", None) or {}
     if isinstance(wanted, list):
-        files = [name for name in section.get("outputs", []) if str(name).endswith(".mat")]
+        outputs = section.get("outputs", [])
+        files = [name for name in outputs if str(name).endswith(".mat")] or outputs
         if len(files) != 1:
             raise RoostError(
                 f"{where}.collect: expected one MAT-file among the outputs, found {listing(files)}. "

@@ -18,6 +18,7 @@ _CLASSES = [
     *("datetime", "duration", "calendarDuration", "containers.Map", "dictionary", "function_handle"),
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
 ]
+_SLIPS = r"float|numeric|integer|Double|Single|U[Ii]nt(8|16|32|64)|Int(8|16|32|64)"  # the first three are for isa()
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,9 @@ def _bound(raw: Any, where: str) -> float:
 
 @shapes.takes(type="string", examples=_CLASSES)
 def _class(raw: Any, where: str) -> str:
-    """A capital or a package marks a class of the user's own, so that a slip such as `float` is still caught."""
-    own = isinstance(raw, str) and re.fullmatch(r"(?=.*[A-Z.])[A-Za-z][\w.]*", raw)
-    if raw not in _CLASSES and (not own or raw.lower() in map(str.lower, _CLASSES)):
+    """Any name will do, since it may be the user's own, but for a slip in naming a class of numbers."""
+    is_name = isinstance(raw, str) and re.fullmatch(rf"{fields.IDENTIFIER}(\.{fields.IDENTIFIER})*", raw)
+    if raw not in _CLASSES and (not is_name or re.fullmatch(_SLIPS, raw)):
         raise fields.wrong(where, f"a class as class() gives it ({', '.join(_CLASSES)}, or one of your own)", raw)
     return str(raw)
 
@@ -103,7 +104,7 @@ def _variable(raw: Any, where: str) -> dict[str, Any]:
 _path = fields.matching(PATH, "a MATLAB name, or a path such as stats.p, runs(2).p or names{1}")
 _FILE_FIELDS: dict[str, fields.Parser[Any]] = {
     "variables": fields.mapping_of(_path, _variable),
-    "reference": fields.matching(r"[^\0]+\.(py|mat)", "a .py file that defines expected(params), or a .mat file"),
+    "reference": fields.matching(r"[^\0]+", "a .py file that defines expected(params), or a MAT-file"),
     "check": fields.matching(r"[^\0]+\.py", "a .py file that defines check(params, variables, folder)"),
     "collect": fields.list_of(_path),
     "rtol": fields.tolerance,
