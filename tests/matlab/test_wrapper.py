@@ -163,3 +163,13 @@ def test_a_misread_process_id_does_not_spare_the_search_for_processes():
     end_processes; kill $stray; wait $stray; echo "ended by $(kill -l $?)"
     """
     assert "ended by KILL" in run("bash", "-c", script).output
+
+
+def test_a_pack_does_not_keep_the_temporary_files_of_its_earlier_tasks(bench):
+    bench.variables["default_runtime"] = "octave"
+    bench.campaign |= {"sweep": {"n": [1, 2]}, "outputs": ["out"]}
+    earlier = "disp(numel(glob([getenv('ROOST_SCRATCH') '/tasks/*/*'])));"
+    bench.code("main", f"{earlier} x = 1; save('out', 'x'); save('temporary', 'x'); pause(1);")
+    bench.build()
+    assert [ending.printed for ending in bench.job()] == ["0", "0"]
+    assert sorted(path.parent.name for path in bench.scratch.glob("delivered/tasks/*/out")) == ["0", "1"]

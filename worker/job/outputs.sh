@@ -2,6 +2,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # it shares its variables with job.sh
 
 set_aside=() # the tasks whose files wait in tasks/K
+delivered_at=0
 
 # Prints the declared outputs of task $1, which lie in the folder $2. A file of exactly the declared name comes before
 # any pattern, and a pattern does not match what the task was given.
@@ -50,8 +51,10 @@ move_all() {
 }
 
 # Empties the working folder into tasks/$1, unless the dispatcher has. It costs less than a delivery each.
+# They are delivered each second, so that the files which are no outputs do not fill the disk.
 put_aside() {
-  move_all "$work" "tasks/$1" && set_aside+=("$1")
+  move_all "$work" "tasks/$1" && set_aside+=("$1") || return
+  ((SECONDS == delivered_at)) || deliver_set_aside
 }
 
 deliver_set_aside() {
@@ -60,5 +63,6 @@ deliver_set_aside() {
   if ! for task in "${set_aside[@]}"; do list_outputs "$task" "tasks/$task"; done | append_listed; then
     for task in "${set_aside[@]}"; do deliver "$task" "tasks/$task"; done
   fi 2>/dev/null
-  rm -rf tasks 2>/dev/null
+  rm -rf "${set_aside[@]/#/tasks/}" 2>/dev/null
+  set_aside=() delivered_at=$SECONDS
 }

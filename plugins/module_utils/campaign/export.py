@@ -6,7 +6,7 @@ import filecmp
 import os
 import shlex
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from ..shipping import File
 from .family import Kinship
 from .jobfiles import Call, has_inputs, job_files, job_seconds, shell_array, wrapper
 from .manifest import parent_lists
+from .scratch import app_bytes, input_bytes, job_disk, megabytes
 from .wanted import Goal, Wanted
 
 _README = f"""\
@@ -91,10 +92,21 @@ def _contents(campaigns: Sequence[Wanted], picked: Mapping[str, list[str] | None
         seats = wanted.launch.seats
         category = f"seats_{wanted.launch.runtime}" if seats else name
         most = min(filter(None, [campaign.max_running, seats]), default=None)
-        request = replace(campaign.resources, time=job_seconds(campaign.resources.time, 1))
+        request = replace(
+            campaign.resources,
+            time=job_seconds(campaign.resources.time, 1),
+            disk=_disk(wanted, exported[name].values()),
+        )
         stages.append(dagman.Stage(name, archive.name, request, has_inputs(wanted), most, nodes, category))
     workflow = {name: text.encode() for name, text in dagman.workflow(stages).items()}
     return {dagman.DAG_FILE: b"", "README.txt": _README.encode(), **contents, **workflow}
+
+
+def _disk(wanted: Wanted, goals: Iterable[Goal]) -> int:
+    """The parents' results are not made yet, and so are left to the campaign's own figure."""
+    inputs = 2 * max((input_bytes(Call(goal)) for goal in goals), default=0)  # as they arrive, and as laid out
+    app = app_bytes(wanted.build.archive, is_compiled=wanted.launch.carried)
+    return job_disk(wanted.campaign.resources, 1, megabytes(app + inputs), slots=())
 
 
 def _node_files(node: str, goal: Goal, parents: Mapping[str, Sequence[Goal]], wanted: Wanted) -> Contents:

@@ -14,6 +14,7 @@ from ..schedulers.offers import fitting, room
 from ..spec.resources import Resources
 from .jobfiles import names_to_look_up
 from .ledger import Record, State
+from .scratch import most_tasks
 from .standing import Standing
 from .wanted import Wanted
 
@@ -35,6 +36,8 @@ class Lot:
     avoid: tuple[str, ...]
     is_retry: bool
     packs: list[list[Standing]]
+    slots: Sequence[Slot] = ()  # that it may use
+    result: float = 0  # MB of the largest result so far
 
 
 class _Likeness(NamedTuple):
@@ -100,6 +103,7 @@ def lots(
     most_jobs: int,
     most_in_a_submit: int,
     seats: int | None = None,
+    largest_result: float = 0,
 ) -> list[Lot]:
     """Retries come first. What does not fit into `most_jobs` waits for a later call."""
     groups = defaultdict(list)
@@ -115,12 +119,17 @@ def lots(
     for alike, tasks in sorted(groups.items()):
         request = request_of(tasks[0], wanted)
         avoid = alike.avoid if others_fit(alike.avoid, slots, request) else ()  # a bad worker is better than none
-        free, total = room([slot for slot in slots if slot.worker not in avoid], request)
+        usable = [slot for slot in slots if slot.worker not in avoid]
+        free, total = room(usable, request)
         at_once = min(max(free, min(total, _SOON_FREE)), wanted.campaign.max_running or len(tasks), seats or len(tasks))
-        size = wanted.campaign.pack or auto_pack(len(tasks), with_restart(seconds, wanted), at_once)
+        size = auto_pack(len(tasks), with_restart(seconds, wanted), at_once)
+        size = wanted.campaign.pack or min(size, most_tasks(request, largest_result, usable) or size)
         packs = _parts(tasks, min(size, alike.most_pack or size))[: max(most_jobs, 0)]
         most_jobs -= len(packs)
-        result += [Lot(request, avoid, not alike.is_first, part) for part in _parts(packs, most_in_a_submit)]
+        result += [
+            Lot(request, avoid, not alike.is_first, part, usable, largest_result)
+            for part in _parts(packs, most_in_a_submit)
+        ]
     return result
 
 

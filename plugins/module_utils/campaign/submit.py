@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import shutil
 from collections.abc import Mapping
@@ -18,6 +17,7 @@ from .licences import RUNTIME_FILE
 from .manifest import parent_lists
 from .packing import Lot
 from .provenance import ORIGIN_FILE, batch_origin
+from .scratch import app_bytes, file_bytes, input_bytes, job_disk, megabytes
 from .standing import Family, Standing, Start
 from .wanted import Wanted
 
@@ -33,14 +33,16 @@ def submit(
     folder = workspace.batches / tag
     try:
         carried = _write_jobs(folder, lot, wanted, results)
+        carried += app_bytes(wanted.build.archive, is_compiled=wanted.launch.carried)
     except OSError:
         shutil.rmtree(folder, ignore_errors=True)  # so that a full disk is no fuller for the attempt
         raise
 
     longest, restarts = max(map(len, lot.packs)), wanted.launch.restarts
     limit = job_seconds(lot.resources.time, longest, restarts=restarts)
-    request = replace(lot.resources, time=limit, disk=lot.resources.disk + math.ceil(carried / 2**20))
     name, archive = wanted.campaign.name, wanted.build.archive
+    disk = job_disk(lot.resources, longest, megabytes(carried), lot.slots, lot.result)
+    request = replace(lot.resources, time=limit, disk=disk)
     batch = Batch(tag, name, folder, archive, len(lot.packs), request, has_inputs(wanted), lot.avoid, lot.is_retry)
     work = work_seconds(lot.resources.time, longest, restarts=restarts)
     batch = replace(batch, runtime=wanted.runtime_key, work_seconds=work)
@@ -61,7 +63,7 @@ def submit(
 
 
 def _write_jobs(folder: Path, lot: Lot, wanted: Wanted, results: Mapping[str, Path]) -> int:
-    """Return the most bytes of input that any job carries."""
+    """Return the most bytes that any job's inputs take on its worker, with the copies of the task that is running."""
     new_batch_folder(folder, wanted.wish.shipment)
     (folder / RUNTIME_FILE).write_text(wanted.launch.runtime or "", "utf-8")
     (folder / ORIGIN_FILE).write_bytes(batch_origin(wanted, (standing for pack in lot.packs for standing in pack)))
@@ -75,14 +77,15 @@ def _write_jobs(folder: Path, lot: Lot, wanted: Wanted, results: Mapping[str, Pa
         calls = [Call(standing.goal, *inheritances[id(standing.family)]) for standing in pack]
         if has_inputs(wanted):
             (folder / f"{number}.in").mkdir()
-        carried = 0
+        carried = max(map(input_bytes, calls))
         for name, contents in job_files(str(number), calls, wanted, lot.resources.time).items():
             if isinstance(contents, Path):
                 (folder / name).symlink_to(contents)
-                carried += contents.stat().st_size if contents.exists() else 0
+                carried += file_bytes(contents)
             else:
                 with open(folder / name, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
                     stream.write(contents)  # for the owner alone: an app's environment may hold secrets
+                carried += len(contents)
         most = max(most, carried)
     return most
 
