@@ -88,9 +88,13 @@ def test_a_request_that_no_worker_meets_fails_at_once_and_runs_when_mended(journ
 def test_the_pool_holds_jobs_for_memory_disk_and_time(journalled):
     study = journalled
     small = {"memory": "50MB"}
-    study.only(f"{HOG}; sleep 100", resources=small)
+    study.only(f"echo no such file; sleep 2; {HOG}; sleep 100", resources=small)
     if study.site.scheduler == "htcondor":  # Slurm does not watch the disk, and test_slurm.py has its time limit
-        study.add("disk", "head -c 30000000 /dev/urandom >big; sleep 100", resources={"disk": "5MB"})
+        study.add("disk", "echo no such file; yes again | head -c 30000000 >&2; sleep 100", resources={"disk": "5MB"})
+        # Each input and output is on the worker twice, and the first task's output is there while the second runs.
+        (study.shared / "in").write_bytes(bytes(9 << 20))
+        fits = {"resources": {"disk": "10MB"}, "inputs": {"in": str(study.shared / "in")}, "outputs": ["out"]}
+        study.add("fits", "cp in out; sleep 4", sweep={"n": [1, 2]}, pack=2, **fits)
         study.add("time", "sleep 100", resources={"htcondor": {"allowed_execute_duration": 2}})
     grows = f"if (({MY_MEMORY} < 400)); then {HOG}; sleep 100; fi"
     study.add("grows", grows, resources=small, retry={"attempts": 2, "max_memory": "400MB"})
@@ -101,8 +105,11 @@ def test_the_pool_holds_jobs_for_memory_disk_and_time(journalled):
 
     words = {"htcondor": "MB of memory, and asked for 50", "slurm": "exceeded memory limit"}[study.site.scheduler]
     assert_problem(study, "first", "out_of_memory", words, "retry.max_memory")
+    assert study.problems["main"]["detail"].endswith("It printed: no such file")
     if study.site.scheduler == "htcondor":
-        assert_problem(study, "disk", "out_of_disk", "MB of disk, and asked for 5", "resources.disk")
+        words = "MB of disk, and asked for 11. It printed: no such file\nagain"
+        assert_problem(study, "disk", "out_of_disk", words, "resources.disk")
+        assert (study.summary_of("fits")["verified"], study.summary_of("fits")["jobs"]) == (2, 1)
         assert_problem(study, "time", "time_limit", "exceeded allowed execute duration", "resources.time")
     assert_problem(study, "slow", "time_limit", "Stopped at its time limit of 2s", "retry.max_time")
     assert (study.summary_of("grows")["verified"], study.rows_of("grows")["main"]["attempts"]) == (1, "2")
@@ -167,6 +174,7 @@ def test_what_matlab_prints_is_recognised_and_told_once_for_many_tasks(journalle
     alone = {"resources": {"only_on": ["worker1"]}, "retry": {"attempts": 1}, "pack": 100}
     study.only('echo "$1" >&2; exit 249', tasks=tasks, label="{number}", args=["{text}"], **alone)
     study.add("unsaved", "echo \"Warning: Variable 'x' was not saved. For variables larger than 2GB use\"")
+    study.add("cut", "printf 'MATLAB 5.0 MAT-file' >eeg.set; echo MATLAB >notes", outputs=["notes", "eeg.set"])
     study.add("warns", "echo 'Warning: Matrix is singular'", fail_on_output=["is (close to )?singular"])
     study.add("many", "echo no file $1 >&2; exit 2", sweep={"n": {"from": 1, "to": 200}}, args=["{n}"], pack=100)
     output = study.run(roost_license_wait=0).failed().output
@@ -174,6 +182,7 @@ def test_what_matlab_prints_is_recognised_and_told_once_for_many_tasks(journalle
     for number, (text, cause, setting) in enumerate(MESSAGES):
         assert_problem(study, "first", cause, text.splitlines()[0], setting, label=str(number))
     assert_problem(study, "unsaved", "variable_not_saved", "Variable 'x' was not saved", "-v7.3")
+    assert_problem(study, "cut", "unreadable_output", "eeg.set: cannot be read", "-v7")
     assert_problem(study, "warns", "forbidden_output", "Warning: Matrix is singular", "warns.fail_on_output")
     assert output.count("problem  exit_status") == 1
     assert "in 200 tasks (n=1, n=2, n=3 and 197 more)" in output

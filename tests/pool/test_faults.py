@@ -17,14 +17,14 @@ def faults(copy_of):
 @pytest.mark.core
 def test_a_tasks_own_faults_cost_the_rest_of_its_pack_nothing(faults):
     expected = {
-        "exit3": ("exit_status", "Exited with status 3. It printed: giving up"),
+        "exit3": ("exit_status", "Exited with status 3. It printed: I am exit3\ngiving up"),
         "killed": ("signal", "Ended by SIGKILL"),
         "slow": ("time_limit", "Stopped at its time limit"),
         "text": ("unreadable_output", "result.mat: cannot be read as a MAT-file"),
-        "misnamed": ("missing_output", "Expected the output result.mat, found only results.mat"),
+        "misnamed": ("missing_output", "Expected the output result.mat, found only results.mat. It printed: I am mis"),
         "clears": ("error", "zażółć {{ 6 * 7 }} 100%s <b>\x1b[2J (misbehave:late, misbehave.m line 31)"),
         "keyboard": ("error", "keyboard was called, but nobody can type into a job. (roost:keyboard, misbehave.m"),
-        "undefined": ("error", "'no_such_function' undefined"),
+        "undefined": ("undefined_function", "'no_such_function' undefined"),
     }
     fine = ["exit0", "meddles", "well"]
     hows = [*expected, *fine]

@@ -58,6 +58,22 @@ def test_results_adopt_the_files_that_they_name_and_keep_their_seeds(journalled,
         assert (study.results / "main/out").read_text() == seed
 
 
+def test_only_a_result_that_lacks_a_variable_is_rejected_and_idle_jobs_stay(journalled, as_released):
+    study = journalled
+    warning = "Warning: Variable 'x' cannot be saved to a MAT-file whose version is older than\n7.3."
+    tasks = [{"id": "lacking", "text": warning}, {"id": "whole", "text": "saved"}]
+    study.only('echo "$1" | tee out', tasks=tasks, label="{id}", args=["{text}"], outputs=["out"])
+    as_released(study)
+    study.add("idle", "true", resources={"htcondor": {"requirements": "MY.Never =?= true"}})
+    as_released(study, roost_wait=False)
+    idle = study.jobs()
+    assert (study.summary["verified"], len(idle), len(study.new_starts())) == (2, 1, 2)
+
+    assert "Reject the results of 1 task" in study.run(roost_wait=False).output
+    assert {label: problem["cause"] for label, problem in study.problems.items()} == {"lacking": "variable_not_saved"}
+    assert ([path.name for path in study.results.iterdir()], study.jobs(), study.new_starts()) == (["whole"], idle, [])
+
+
 def test_what_its_tasks_wrote_in_place_is_known_as_theirs(journalled, as_released):
     study, data = journalled, write(journalled.shared / "data/x", "1").parent
     rows = [{"id": name, "x": 1} for name in "abc"]

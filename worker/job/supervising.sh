@@ -15,10 +15,13 @@ start_supervising() {
   exec {events}<> <(:) {answers}<> <(:)
   export ROOST_EVENTS=/proc/$$/fd/$events ROOST_ANSWERS=/proc/$$/fd/$answers
   set -m
-  while sleep 0.25 && kill -0 $$; do echo tick; done 1>&"$events" 2>/dev/null {answers}>&- &
+  {
+    keep_reporting >/dev/null {events}>&- &
+    while sleep 0.25 && kill -0 $$; do echo tick; done
+  } 1>&"$events" 2>/dev/null {answers}>&- &
   ticker=$!
   set +m
-  trap 'stop_supervising; has_exited=false; end_program; exit 143' TERM INT
+  trap 'stop_supervising; send_report; has_exited=false; end_program; exit 143' TERM INT
 }
 
 stop_supervising() {

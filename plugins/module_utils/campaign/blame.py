@@ -17,6 +17,7 @@ WORKERS_FAULTS = frozenset(
     (
         "runtime_missing",
         "runtime_mismatch",
+        "runtime_incomplete",
         "runtime_cache",
         "missing_library",
         "library_conflict",

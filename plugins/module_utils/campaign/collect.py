@@ -5,8 +5,9 @@ from __future__ import annotations
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from ..disk import move
 from ..home import Workspace
@@ -15,6 +16,7 @@ from ..schedulers.base import Ending, Job, Scheduler
 from . import endings, outputs, periods, placement
 from .delivery import unpack
 from .ledger import Ledger, Record, State
+from .printed import NOTE_SUFFIX, Printed
 
 _MOST_UNCOMMITTED_BYTES = 1 << 28  # a delivery takes its space twice until its records are stored
 # These befall a whole job, and do not say which of its tasks was to blame.
@@ -41,12 +43,15 @@ def collect(
             observed += (periods.as_observed(record, job) for record in pack if record.job_id)
         elif not delivery.exists():
             ending = scheduler.ending(name)
-            news += [undelivered(_ended_by(ending, periods.as_observed(record, None))) for record in pack]
+            gone = (undelivered(_ended_by(ending, periods.as_observed(record, None))) for record in pack)
+            news += _with_last_words(gone, workspace.job(name))
             ended.append(name)
         else:
             labels += [record.label for record in pack]
             if not dry_run:
-                news += [_if_out_of_memory(record, scheduler) for record in delivered(pack, campaign, workspace)]
+                news += [
+                    _if_out_of_memory(record, workspace, scheduler) for record in delivered(pack, campaign, workspace)
+                ]
                 ended.append(name)
                 size += delivery.stat().st_size
         if size > _MOST_UNCOMMITTED_BYTES:
@@ -65,8 +70,10 @@ def delivered(pack: Sequence[Record], campaign: str, workspace: Workspace) -> li
     if marks is None:
         cut = Problem("lost", f"Job {pack[0].job_id} was ended before it could deliver")
         gone = (periods.as_observed(record, None) for record in pack)
-        return [undelivered(record) if record.problem else _of_a_pack(record, cut) for record in gone]
+        news = (undelivered(record) if record.problem else _of_a_pack(record, cut) for record in gone)
+        return _with_last_words(news, folder)
 
+    folder.with_suffix(NOTE_SUFFIX).unlink(missing_ok=True)
     records = []
     for queued in pack:
         used = endings.usage(marks[str(queued.slot)])
@@ -108,17 +115,28 @@ def undelivered(record: Record) -> Record:
     return replace(record, state=State.FAILED, problem=lost)
 
 
+def _with_last_words(records: Iterable[Record], job: Path) -> list[Record]:
+    """What the job last printed is a task's own only if that was alone."""
+    return [
+        replace(record, problem=replace(record.problem, detail=Printed.by_job(job).after(record.problem.detail)))
+        if record.state is State.FAILED and record.problem and record.pack == 1
+        else record
+        for record in records
+    ]
+
+
 def _ended_by(ending: Ending | None, record: Record) -> Record:
     if ending is None or record.problem:
         return record
     return replace(record, problem=Problem(ending.cause, f"Job {record.job_id} was ended: {ending.reason}"))
 
 
-def _if_out_of_memory(record: Record, scheduler: Scheduler) -> Record:
+def _if_out_of_memory(record: Record, workspace: Workspace, scheduler: Scheduler) -> Record:
     """The kernel may kill a task for the job's memory, and leave the wrapper to deliver."""
     was_killed = record.problem is not None and record.problem.kind == "SIGKILL"
     if was_killed and (ending := scheduler.ending(record.job)) and ending.cause == "out_of_memory":
-        return _ended_by(ending, replace(record, problem=None))
+        printed = Printed.by_task(Path(workspace.attempt_folder(record.job, record.slot)))
+        return _ended_by(replace(ending, reason=printed.after(ending.reason)), replace(record, problem=None))
     return record
 
 

@@ -24,6 +24,7 @@ from .orders import Order
 from .packing import lots, typical_seconds
 from .plan import match_records, plan
 from .retry import forgiven
+from .scratch import largest_result
 from .standing import Standing
 from .submit import submit
 from .wanted import Wanted
@@ -46,6 +47,7 @@ class Course:
         if self.mode.fresh:
             self._scheduler.check(campaign.resources, f"{campaign.where}.resources")
             self.holdings.refuse_strangers()
+        self.holdings.read_warnings()
         records = self.ledger.records
         if self.mode.thorough:
             self.holdings.find_damage((wanted.goals.keys() & records.keys()) - campaign.exclude.keys())
@@ -105,9 +107,10 @@ class Course:
         if seats := self.wanted.launch.seats:
             most_jobs = min(most_jobs, seats - seats_taken(self.wanted.launch.runtime, jobs, self.workspace))
         seconds = typical_seconds(self.wanted, self.ledger.records.values())
+        largest = largest_result(self.ledger.records.values())
         results = {name: course.wanted.results for name, course in courses.items()}
         for lot in lots(
-            starting, self.wanted, seconds, self.slots(), self.plan.blame.bad, most_jobs, in_a_submit, seats
+            starting, self.wanted, seconds, self.slots(), self.plan.blame.bad, most_jobs, in_a_submit, seats, largest
         ):
             jobs |= submit(lot, self.wanted, results, self.ledger, self.workspace, self._scheduler)
             submitted = [standing for pack in lot.packs for standing in pack]

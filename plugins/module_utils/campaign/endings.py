@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import os
-import re
 import signal
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..disk import tail
 from ..engines.compiled import uncaught_error
 from ..errors import time_text
-from ..results.messages import recognise, without_licence_number
+from ..results.messages import last_message, recognise, recognise_fatal, recognise_last, without_licence_number
 from ..results.problems import Problem
 from .delivery import Marks
+from .printed import Printed
 
 _LONGEST_DETAIL = 2000  # bytes of a task's own words
-_SEARCHED = 65536  # bytes at the end of each log
 _LARGEST_FIGURE = 1e11  # of seconds or kilobytes
 _SIGNALLED = 128  # a shell adds this to the number of the signal
 
@@ -43,68 +40,79 @@ def usage(events: Events) -> dict[str, Any]:
 
 def fault(marks: Marks, slot: int, job_folder: Path, time_limit: int | None) -> Problem | None:
     """None if the task ended well. Whether it left the right outputs is for the judge."""
+    problem = _fault(marks, slot, job_folder, time_limit)
+    return problem and replace(problem, detail=without_licence_number(problem.detail))
+
+
+def _fault(marks: Marks, slot: int, job_folder: Path, time_limit: int | None) -> Problem | None:
     events, logs = marks[str(slot)], job_folder / str(slot)
     worker = " ".join(marks["job"].get("worker", ["the worker"]))
     if "unprepared" in events:
-        return Problem("input_transfer", f"Its inputs could not be laid out on {worker}{_last_words(logs)}")
+        return Problem("input_transfer", Printed.by_task(logs).after(f"Its inputs could not be laid out on {worker}"))
     if "start" not in events:
         return _not_started(marks["job"], job_folder, worker)
     if "overran" in events and ("exit" in events or "done" not in events):
-        return Problem("time_limit", f"Stopped at its time limit of {time_text(time_limit or 0)}")
-    own = _own_fault(events, logs)
-    if own is None:
-        unpacked = f"Its outputs could not all be read on {worker}: {_head(logs / 'unpacked.txt')}"
-        return Problem("missing_output", unpacked, "unpacked") if "unpacked" in events else None
-    if known := recognise(own.detail):
-        return Problem(known.cause, without_licence_number(own.detail), known.kind)
-    if known := recognise(_printed(logs)):
-        return Problem(known.cause, without_licence_number(f"{known.detail} ({own.detail})"), known.kind)
-    return own
-
-
-def _own_fault(events: Events, logs: Path) -> Problem | None:
+        stopped = f"Stopped at its time limit of {time_text(time_limit or 0)}"
+        return Problem("time_limit", Printed.by_task(logs).after(stopped))
     if (logs / "error.txt").exists():
-        # The dispatcher records where, the identifier and the message, the first two on a line each.
-        where, identifier, message = [*_head(logs / "error.txt").split("\n", 2), "", ""][:3]
-        notes = ", ".join(note for note in (identifier, where) if note)
-        return Problem("error", f"{message.strip()} ({notes})" if notes else message.strip(), notes)
+        return _recorded(logs / "error.txt")
     # Once the entry has returned, a runtime that crashes as it exits has cost the task nothing.
-    if "done" in events or not (status := int(_figure(events, "exit", 0) or 0)):
-        return None
-    if error := uncaught_error(status, tail(logs / "stderr.txt", _LONGEST_DETAIL)):
+    if "done" not in events and (status := int(_figure(events, "exit", 0) or 0)):
+        return _exited(status, Printed.by_task(logs), is_command="cpu" in events)
+    if "unpacked" in events:
+        unpacked = f"Its outputs could not all be read on {worker}: {_head(logs / 'unpacked.txt')}"
+        return Problem("missing_output", unpacked, "unpacked")
+    return None
+
+
+def _recorded(record: Path) -> Problem:
+    """The dispatcher records where, the identifier and the message. Nothing that was printed before counts."""
+    where, identifier, message = [*_head(record).split("\n", 2), "", ""][:3]
+    return _error(message.strip(), [identifier, where], recognise(f"{message}\n{identifier}"))
+
+
+def _error(message: str, notes: Sequence[str], known: Problem | None) -> Problem:
+    kind = ", ".join(filter(None, notes))
+    detail = f"{message} ({kind})" if kind else message
+    if known is None:
+        return Problem("error", detail, kind)
+    return Problem(known.cause, detail, known.kind if known.cause == "license" else kind or known.kind)
+
+
+def _exited(status: int, printed: Printed, *, is_command: bool) -> Problem:
+    """With no record of an error, only the last words can tell the cause."""
+    if error := uncaught_error(status, printed.stderr):
         message, identifier = error
-        return Problem("error", f"{message} ({identifier})" if identifier else message, identifier)
+        is_whole = message.startswith("Error using ")  # otherwise it may begin with what the task printed before
+        known = recognise(f"{message}\n{identifier}") if is_whole else recognise_last(message) or recognise(identifier)
+        known = known or (None if identifier else recognise_fatal(message))
+        return _error(without_licence_number(message)[-_LONGEST_DETAIL:], [identifier], known)
     if status - _SIGNALLED in set(signal.Signals):
         name = signal.Signals(status - _SIGNALLED).name
-        return Problem("signal", f"Ended by {name}{_last_words(logs)}", name)
-    return Problem("exit_status", f"Exited with status {status}{_last_words(logs)}", str(status))
+        own, known = Problem("signal", f"Ended by {name}", name), None
+    else:
+        own = Problem("exit_status", f"Exited with status {status}", str(status))
+        known = recognise_last(printed.stderr if last_message(printed.stderr) else printed.stdout)
+    if is_command and own.kind != "SIGKILL":  # its runtime starts as a part of the task
+        known = known or recognise_fatal("\n".join(printed))
+    if known:
+        return replace(known, detail=f"{known.detail} ({own.detail})")
+    return replace(own, detail=printed.after(own.detail))
 
 
 def _not_started(events: Events, job_folder: Path, worker: str) -> Problem:
     at_fault = job_folder / str(int(_figure(events, "no_start", 1) or 0))
-    logs = at_fault if at_fault.exists() else job_folder / "0"
+    printed = Printed.by_task(at_fault if at_fault.exists() else job_folder / "0")
     if "no_program" in events:
-        return Problem("runtime_missing", f"The program is not on {worker}{_last_words(logs)}")
+        return Problem("runtime_missing", printed.after(f"The program is not on {worker}"))
     if "no_modules" in events:
-        return Problem("module_missing", f"Its modules could not be loaded on {worker}{_last_words(logs)}")
+        return Problem("module_missing", printed.after(f"Its modules could not be loaded on {worker}"))
     if "altered_input" in events:
         return Problem("input_transfer", "An input, or a parent's result, was altered while the job waited")
-    if known := recognise(_printed(logs)):
-        return Problem(known.cause, f"On {worker}: {known.detail}", known.kind)
+    if known := recognise_fatal("\n".join(printed)) or recognise("\n".join(printed)):
+        return replace(known, detail=f"On {worker}: {known.detail}")
     what = "The app could not be unpacked" if "no_app" in events else "The runtime did not start"
-    return Problem("no_start", f"{what} on {worker}{_last_words(logs)}")
-
-
-def first_line_matching(patterns: Sequence[re.Pattern[str]], logs: str) -> tuple[str, str] | None:
-    """The first of these patterns that a task printed, and the line."""
-    for log in (f"{logs}/stdout.txt", f"{logs}/stderr.txt"):
-        with suppress(FileNotFoundError):
-            if os.path.getsize(log):
-                with open(log, encoding="utf-8", errors="replace") as stream:
-                    for line in iter(lambda: stream.readline(_SEARCHED), ""):
-                        if found := next((pattern for pattern in patterns if pattern.search(line)), None):
-                            return found.pattern, line.strip()[:_LONGEST_DETAIL]
-    return None
+    return Problem("no_start", printed.after(f"{what} on {worker}"))
 
 
 def _figure(events: Events, event: str, index: int) -> float | None:
@@ -113,15 +121,6 @@ def _figure(events: Events, event: str, index: int) -> float | None:
     except (LookupError, ValueError):
         return None
     return figure if 0 <= figure < _LARGEST_FIGURE else None
-
-
-def _printed(logs: Path) -> str:
-    return tail(logs / "stdout.txt", _SEARCHED) + "\n" + tail(logs / "stderr.txt", _SEARCHED)
-
-
-def _last_words(logs: Path) -> str:
-    printed = "\n".join(tail(logs / "stderr.txt", _LONGEST_DETAIL).strip().splitlines()[-3:])
-    return f". It printed: {printed}" if printed else ""
 
 
 def _head(path: Path) -> str:

@@ -9,7 +9,7 @@ from ..home import Workspace
 from ..results.checker import Checker
 from . import outputs
 from .access import Publisher
-from .judge import Case, judge_all
+from .judge import Case, judge_all, wrongly_verified
 from .ledger import Ledger, Record, State
 from .mode import Mode
 from .notes import Notes
@@ -44,6 +44,18 @@ class Holdings:
             strangers = outputs.foreign(there & labels, records, results, self._name, self._workspace)
         if strangers:
             raise outputs.in_the_way(strangers, results, self._name)
+
+    def read_warnings(self) -> None:
+        """Once for a ledger: format 1 verified results in spite of older releases' warning of an unsaved variable."""
+        ledger = self._ledger
+        if not ledger.records:
+            ledger.totals["warnings_read"] = True  # stored with its first records
+        elif not ledger.totals.get("warnings_read"):
+            wrong = list(wrongly_verified(ledger.records.values(), self._workspace))
+            for record in wrong:
+                self._notes.add("Reject the results of", "a variable was not saved", record.label)
+            ledger.commit(wrong)
+            ledger.annotate([], warnings_read=True)
 
     def find_damage(self, labels: Iterable[str]) -> bool:
         """Look at these tasks' verified results now. If any record changes, the campaign needs another review."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 from ..errors import listing
 from ..home import Workspace
 from ..results.checker import Check, Checker, Passed
-from ..results.messages import NOT_SAVED
+from ..results.header import has_header
 from ..results.problems import Problem, RejectedError
 from ..spec.rules import Rules
-from .endings import first_line_matching
 from .ledger import Record, State
+from .printed import Printed, first_line_matching, unsaved_variable
 from .wanted import Goal, Wanted
 
 _AT_ONCE = 200  # tasks that the checking process is given, and works through while their verdicts are recorded
@@ -34,7 +34,7 @@ class Case(NamedTuple):
 def judge_all(cases: Sequence[Case], wanted: Wanted, workspace: Workspace, checker: Checker) -> Iterator[Record]:
     """Each one's record, as verified or as failed."""
     judges = {name: os.path.abspath(file.path) for name, file in wanted.judges.items()}
-    patterns = [re.compile(pattern) for pattern in (NOT_SAVED, *wanted.campaign.fail_on_output)]
+    patterns = [re.compile(pattern) for pattern in wanted.campaign.fail_on_output]
     for first in range(0, len(cases), _AT_ONCE):
         ready = []
         for case in cases[first : first + _AT_ONCE]:
@@ -49,11 +49,20 @@ def judge_all(cases: Sequence[Case], wanted: Wanted, workspace: Workspace, check
             yield _verdict(case, [name for name, check in checks], list(islice(answers, len(checks))))
 
 
+def wrongly_verified(records: Iterable[Record], workspace: Workspace) -> Iterator[Record]:
+    """As failed, the verified records whose logs warn of a variable that was not saved."""
+    for record in records:
+        if record.state is State.VERIFIED and (
+            warning := unsaved_variable(workspace.attempt_folder(record.job, record.slot))
+        ):
+            yield _rejected(record, Problem("variable_not_saved", warning))
+
+
 def _check_logs(patterns: Sequence[re.Pattern[str]], logs: str) -> None:
+    if warning := unsaved_variable(logs):
+        raise RejectedError("variable_not_saved", warning)
     if found := first_line_matching(patterns, logs):
         pattern, line = found
-        if pattern == NOT_SAVED:
-            raise RejectedError("variable_not_saved", line)
         raise RejectedError("forbidden_output", f"Expected no line like {pattern!r}, found: {line}")
 
 
@@ -64,10 +73,11 @@ def _checks(case: Case, logs: str, judges: Mapping[str, str]) -> list[tuple[str,
     found |= {pattern: _matches(folder, pattern) for pattern in task.verify if pattern not in found}
     for pattern, names in found.items():
         if not names:
-            raise RejectedError("missing_output", f"Expected the output {pattern}, found {_left(folder, logs)}")
+            missing = f"Expected the output {pattern}, found {_left(folder, logs)}"
+            raise RejectedError("missing_output", Printed.by_task(Path(logs)).after(missing))
     ruled = [(name, rules) for pattern, rules in task.verify.items() for name in found[pattern]]
     others = files.keys() - {name for name, rules in ruled}
-    ruled += [(name, _ONLY_LOADS) for name in sorted(others) if name.endswith(".mat")]
+    ruled += [(name, _ONLY_LOADS) for name in sorted(others) if name.endswith(".mat") or has_header(f"{folder}/{name}")]
     return [
         (name, Check(f"{folder}/{name}", rules, task.params, {file: judges[file] for file in rules.files}, folder))
         for name, rules in ruled
@@ -87,9 +97,13 @@ def _verdict(case: Case, names: Sequence[str], answers: Sequence[Passed | Proble
 
 
 def _failed(case: Case, problem: Problem) -> Record:
+    return replace(_rejected(case.record, problem), rules=case.goal.rules)
+
+
+def _rejected(record: Record, problem: Problem) -> Record:
     kind = re.sub(r"\d+", "", re.split(r"\(|: expected|, found", problem.detail, maxsplit=1)[0])
     problem = Problem(problem.cause, problem.detail, kind)
-    return replace(case.record, state=State.FAILED, rules=case.goal.rules, checked=[], collected={}, problem=problem)
+    return replace(record, state=State.FAILED, checked=[], collected={}, problem=problem)
 
 
 def _matches(folder: str, pattern: str) -> list[str]:

@@ -120,10 +120,10 @@ class Ledger:
         self.changed = True
         return True
 
-    def annotate(self, records: Iterable[Record]) -> bool:
+    def annotate(self, records: Iterable[Record], **totals: Any) -> bool:
         """As `commit`, for what is no change to the user."""
         changed = self.changed
-        is_new = self.commit(records)
+        is_new = self.commit(records, **totals)
         self.changed = changed
         return is_new
 

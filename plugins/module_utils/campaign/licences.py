@@ -25,6 +25,8 @@ def seats_taken(runtime: str | None, jobs: Iterable[str], workspace: Workspace) 
 
 def after_refusal(record: Record, again: Start, patience: int) -> Start | None:
     """A refusal costs no attempt. Each pause is as long as the wait so far, and the last try comes at its limit."""
+    if record.problem and record.problem.is_invalid_licence:
+        return None
     refused = (record.started or 0) + (record.seconds or 0)
     since = record.refused_since or refused
     if (waited := refused - since) >= patience:

@@ -24,6 +24,7 @@ _MENDED_BY_RESOURCES = (
     "out_of_memory",
     "out_of_disk",
     "runtime_cache",
+    "single_threaded",
     "signal",
     "held",
     "lost",

@@ -56,11 +56,25 @@ def read_compiled(path: Path) -> Compiled:
 
 
 def uncaught_error(status: int, stderr: str) -> tuple[str, str] | None:
-    """The message and identifier of the error that ended an app. A blank line stands between them."""
+    """The message and identifier of the error that ended an app.
+
+    Blank lines part the message, each frame of the stack, its causes and the identifier. The message that is returned
+    has its causes and, unless it names its own line, the innermost frame.
+    """
     if status != _UNCAUGHT or not stderr.strip():
         return None
-    *before, last = re.split(r"\n\s*\n", stderr.strip())
-    return (before[-1], last) if before and re.fullmatch(r"\w+(:[\w-]+)+", last) else (last, "")
+    parts = re.split(r"\n\s*\n", stderr.strip())
+    identifier = parts.pop() if len(parts) > 1 and re.fullmatch(r"\w+(:[\w-]+)+", parts[-1]) else ""
+    first_cause = max((at for at, part in enumerate(parts) if at and part.startswith("Caused by:")), default=len(parts))
+    parts, causes, frame = parts[:first_cause], parts[first_cause:], ""
+    while len(parts) > 1 and re.match(r"Error in (?!extracting CTF)", parts[-1]):
+        frame = parts.pop().partition("\n")[0]
+    text = "\n\n".join(parts)
+    heads = [head.start() for head in re.finditer(r"^Error using ", text, re.MULTILINE)]
+    # An error that the task had caught and printed has frames of its own.
+    message = text[heads[-1] :] if heads and "\nError in " not in text[heads[-1] :] else parts[-1]
+    has_line = re.match(r"Error using .* \(line \d+\)", message)
+    return "\n".join(filter(None, [message, "" if has_line else frame, *causes])), identifier
 
 
 def _describe(zipped: zipfile.ZipFile, platform: str | None) -> Compiled:

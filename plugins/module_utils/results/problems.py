@@ -10,10 +10,12 @@ _KEPT = " The result is kept, and will be checked again."
 REMEDIES = {
     # The task's own faults
     "error": "Mend the code of {app}, or the task's parameters in {campaign}." + _RETRY,
-    "undefined_function": "If it is reached by feval or eval, add its file to {app}.include. A toolbox goes in "
-    "{app}.path.",
+    "undefined_function": "Mend the name, or add its file to {app}.include: the Compiler misses what only feval or "
+    "eval reaches. A toolbox goes in {app}.path, and Octave's `pkg load` in {app}.init.",
     "frozen_path": "Guard the addpath with `if ~isdeployed`, also in startup.m, and list the folder in {app}.path.",
-    "exit_status": "Read the task's stderr.txt, and mend the code of {app}." + _RETRY,
+    "single_threaded": "With one CPU, MATLAB runs single-threaded. Raise {campaign}.resources.cpus, or remove the call "
+    "of maxNumCompThreads from {app}: Roost sets the threads.",
+    "exit_status": "Read the task's stdout.txt and stderr.txt, and mend the code of {app}." + _RETRY,
     "signal": "Read the task's stderr.txt. If it was killed, raise {campaign}.resources.memory." + _RETRY,
     "missing_output": "Have the task write it in its current folder, or mend {campaign}.outputs.",
     "variable_not_saved": "Have the code of {app} write it with save(..., '-v7.3').",
@@ -26,7 +28,8 @@ REMEDIES = {
     # Its resources
     "time_limit": "Raise {campaign}.resources.time, or {campaign}.retry.max_time.",
     "out_of_memory": "Raise {campaign}.resources.memory, or {campaign}.retry.max_memory.",
-    "out_of_disk": "Raise {campaign}.resources.disk.",
+    "out_of_disk": "Raise {campaign}.resources.disk, which is for all that a task writes and prints. Roost adds to it "
+    "for its own files.",
     "over_limit": "Mend {campaign}.resources, or lower {campaign}.pack. The playbook cluster_info shows the limits.",
     "unmatchable": "Mend {campaign}.resources. If the pool grows on demand, set roost_pool_grows: true.",
     # Its files
@@ -36,6 +39,8 @@ REMEDIES = {
     # Its worker
     "runtime_missing": "Mount it on the workers, or set {runtime} to a folder that they all have." + _ELSEWHERE,
     "runtime_mismatch": "Set {app}.runtime to a runtime of the release that built the app." + _ELSEWHERE,
+    "runtime_incomplete": "It lacks a product that the app needs. Set {runtime} to a whole MATLAB Runtime, as the "
+    "provision stage installs." + _ELSEWHERE,
     "runtime_cache": "The worker's scratch folder is full or damaged. Raise {campaign}.resources.disk." + _ELSEWHERE,
     "missing_library": "Install it on the workers, or add its folder to {app}.library_path." + _ELSEWHERE,
     "library_conflict": "Put a folder with the system's newer library first in {app}.library_path." + _ELSEWHERE,
@@ -79,6 +84,11 @@ REMEDIES = {
     "stale": "Set {campaign}.recompute to changed to run them again.",
     "relabelled": 'Set {campaign}.label to the earlier form, such as "subject={{subject}}", to keep their results.',
 }
+INVALID_LICENCE = "invalid licence"  # the kind of a refusal that does not pass with time
+_MEND_LICENCE = (
+    "Waiting does not help: the licence is missing, damaged, expired, or for another host or user. Renew it, or name "
+    "a valid file or server as MLM_LICENSE_FILE in {app}.env." + _RETRY
+)
 
 
 @dataclass(frozen=True)
@@ -87,8 +97,12 @@ class Problem:
     detail: str
     kind: str = ""  # tells problems of one cause apart, leaving out what differs from task to task
 
+    @property
+    def is_invalid_licence(self) -> bool:
+        return (self.cause, self.kind) == ("license", INVALID_LICENCE)
+
     def remedy(self, campaign: str, app: str, runtime: str | None) -> str:
-        return REMEDIES[self.cause].format(
+        return (_MEND_LICENCE if self.is_invalid_licence else REMEDIES[self.cause]).format(
             campaign=f"roost_campaigns.{campaign}",
             app=f"roost_apps.{app}",
             runtime=f"roost_runtimes.{runtime}.root" if runtime else f"roost_apps.{app}.command",

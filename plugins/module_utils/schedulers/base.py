@@ -84,6 +84,7 @@ class Batch:
     """Jobs that differ only in their number, and go to the scheduler together.
 
     Job N runs `job.sh N` beside the app, `N.sh`, `N.mat` and any `N.in/`, and brings `N.tar` back to `folder`.
+    While a job of one task runs, it keeps the end of its logs there in `N.printed`.
     """
 
     tag: str

@@ -117,6 +117,7 @@ class HTCondor:
             "priority": str(int(batch.urgent)),
             "initialdir": str(batch.folder),
             "executable": str(batch.folder / "job.sh"),
+            "My.WantIOProxy": "true",  # for condor_chirp, which sends the end of the logs
             **describe_job(name, str(batch.app), batch.resources, batch.has_inputs, batch.avoid, batch.runtime),
         }
         groups: list[str] = []

@@ -32,7 +32,7 @@ carried=(job.sh "$1" "$number.sh" "$number.mat")
 [[ ! -e $number.in ]] || carried+=("$number.in")
 said=$(cp -RL -- "${{carried[@]}}" "$scratch" 2>&1) || fail '{INPUT_FAILED}' "$said"
 
-cd "$scratch" && bash job.sh "$number" || exit
+cd "$scratch" && ROOST_BATCH_FOLDER=$folder bash job.sh "$number" || exit
 said=$({{ cp "$number.tar" "$folder/$number.part" && mv -T "$folder/$number.part" "$folder/$number.tar"; }} 2>&1) ||
   {{ rm -f "$folder/$number.part"; fail '{OUTPUT_FAILED}' "$said"; }}
 """

@@ -1,0 +1,96 @@
+"""What a task printed: its last lines, as evidence, and the lines that reject its result."""
+
+from __future__ import annotations
+
+import mmap
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..disk import tail
+from ..results.messages import FRAME, NOT_SAVED, without_licence_number
+from .jobfiles import DIVIDER
+
+NOTE_SUFFIX = ".printed"  # of the file in which a running job keeps the end of its logs on the submit host
+_SEARCHED = 65536  # bytes at the end of each log
+_MOST_LINES, _LONGEST_LINE, _MOST_LETTERS = 8, 300, 1000  # that are quoted from each log
+_NOT_SAVED = re.compile(NOT_SAVED.encode())
+
+
+class Printed(NamedTuple):
+    """The end of each log. Which of the two was written last is not known."""
+
+    stdout: str
+    stderr: str
+
+    @classmethod
+    def by_task(cls, logs: Path) -> Printed:
+        return cls(_end_of(logs / "stdout.txt"), _end_of(logs / "stderr.txt"))
+
+    @classmethod
+    def by_job(cls, job: Path) -> Printed:
+        """By the task that was running, in a job that has delivered nothing."""
+        stdout, _heading, stderr = _end_of(job.with_suffix(NOTE_SUFFIX)).rpartition("\n==> stderr <==\n")
+        streams = (stdout.removeprefix("==> stdout <==\n"), stderr)
+        return cls(*(re.split(rf"{re.escape(DIVIDER)} \d+\n", stream)[-1] for stream in streams))
+
+    def after(self, words: str) -> str:
+        """These words, and then the last lines of each log."""
+        lines = "\n".join(line for stream in self for line in _last_lines(stream))
+        return f"{words.rstrip('.')}. It printed: {lines}" if lines else words
+
+
+def unsaved_variable(logs: str) -> str | None:
+    """MATLAB's warning that it has left a variable out of a MAT-file."""
+    for log in _written(logs):
+        with open(log, "rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as text:
+            if found := _NOT_SAVED.search(text):
+                rest = text[found.end() : found.end() + _LONGEST_LINE].partition(b"\n")[0]
+                return " ".join((text[found.start() : found.end()] + rest).decode(errors="replace").split())
+    return None
+
+
+def first_line_matching(patterns: Sequence[re.Pattern[str]], logs: str) -> tuple[str, str] | None:
+    """The first of these patterns that a task printed, and the line."""
+    for log in _written(logs) if patterns else ():
+        with open(log, encoding="utf-8", errors="replace") as stream:
+            for line in iter(lambda: stream.readline(_SEARCHED), ""):
+                if found := next((pattern for pattern in patterns if pattern.search(line)), None):
+                    return found.pattern, without_licence_number(line.strip())[:_MOST_LETTERS]
+    return None
+
+
+def _written(logs: str) -> Iterator[str]:
+    for log in (f"{logs}/stdout.txt", f"{logs}/stderr.txt"):
+        with suppress(FileNotFoundError):
+            if os.path.getsize(log):
+                yield log
+
+
+def _end_of(log: Path) -> str:
+    try:
+        return tail(log, _SEARCHED)
+    except OSError:
+        return ""
+
+
+def _last_lines(text: str) -> list[str]:
+    """A line that is repeated is given once, and of a stack only the innermost frame."""
+    lines: dict[str, None] = {}
+    in_stack = False
+    for line in filter(str.strip, without_licence_number(text).splitlines()):
+        is_frame = bool(FRAME.match(line)) or (in_stack and line[0].isspace())
+        if "called from" in line and is_frame:
+            continue
+        if not (is_frame and in_stack):
+            short = line.rstrip() if len(line) <= _LONGEST_LINE else f"{line[: _LONGEST_LINE - 100]} ... {line[-95:]}"
+            lines.pop(short, None)
+            lines[short] = None
+        in_stack = is_frame
+    last = list(lines)[-_MOST_LINES:]
+    while sum(map(len, last)) > _MOST_LETTERS:
+        del last[0]
+    return last
