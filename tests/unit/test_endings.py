@@ -72,7 +72,9 @@ def test_a_harmless_line_never_outranks_what_came_after_it(ending, line):
         "Index exceeds the number of array elements.\n\nError in f (line 5)",
     ):
         assert ending(line, f"{line}{message}\n\nMATLAB:badsubscript\n", status=249, command=True).cause == "error"
-    assert ending(f"{line}{INDEX}\n").cause == "exit_status"
+    for caught in (INDEX, "  failed: no file", "In step 2 it failed", "Error in subject 5: no file"):
+        assert ending(f"{line}{caught}\n").cause == "exit_status"
+    assert ending(INDEX, line.splitlines()[-1]).cause == "exit_status"
     assert ending(line, f"{INDEX}\n").cause == "exit_status"
     assert ending(line, f"error: {INDEX}\n", command=True).cause == "exit_status"
     assert ending(line, line, status=139).cause == "signal"
@@ -100,6 +102,14 @@ def test_an_error_has_one_cause_whether_it_is_recorded_or_caught_and_printed(end
     assert ending(error=f"f.m line 1\n{identifier}\n{message}").cause == cause
     warning = "warning: slow\nwarning: called from\n    f at line 2 column 1\n\n"
     assert ending(f"starting\n{message}\n  in f (f.m line 1)\n", warning).cause == cause
+
+
+def test_an_error_on_stderr_counts_after_any_progress_on_stdout(ending):
+    stderr = (
+        "Error using zeros\nOut of memory.\n\nError in f (line 3)\nx = zeros(n);\n\nError in g (line 1)\n    f();\n"
+    )
+    assert ending("step 1\n", stderr).cause == "out_of_memory"
+    assert ending("step 1\n", "Error Code: -3.2\n", command=True).cause == "exit_status"
 
 
 def test_a_runtime_that_lacks_a_product_or_its_threads_has_a_remedy(ending):

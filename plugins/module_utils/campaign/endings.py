@@ -10,7 +10,7 @@ from typing import Any
 
 from ..engines.compiled import uncaught_error
 from ..errors import time_text
-from ..results.messages import last_message, recognise, recognise_fatal, recognise_last, without_licence_number
+from ..results.messages import closing_stream, recognise, recognise_fatal, recognise_last, without_licence_number
 from ..results.problems import Problem
 from .delivery import Marks
 from .printed import Printed
@@ -92,7 +92,7 @@ def _exited(status: int, printed: Printed, *, is_command: bool) -> Problem:
         own, known = Problem("signal", f"Ended by {name}", name), None
     else:
         own = Problem("exit_status", f"Exited with status {status}", str(status))
-        known = recognise_last(printed.stderr if last_message(printed.stderr) else printed.stdout)
+        known = recognise_last(closing_stream(*printed))
     if is_command and own.kind != "SIGKILL":  # its runtime starts as a part of the task
         known = known or recognise_fatal("\n".join(printed))
     if known:

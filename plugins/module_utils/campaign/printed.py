@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..disk import tail
-from ..results.messages import FRAME, NOT_SAVED, without_licence_number
+from ..results.messages import NOT_SAVED, marked_lines, without_licence_number
 from .jobfiles import DIVIDER
 
 NOTE_SUFFIX = ".printed"  # of the file in which a running job keeps the end of its logs on the submit host
@@ -80,16 +80,15 @@ def _end_of(log: Path) -> str:
 def _last_lines(text: str) -> list[str]:
     """A line that is repeated is given once, and of a stack only the innermost frame."""
     lines: dict[str, None] = {}
-    in_stack = False
-    for line in filter(str.strip, without_licence_number(text).splitlines()):
-        is_frame = bool(FRAME.match(line)) or (in_stack and line[0].isspace())
-        if "called from" in line and is_frame:
+    after_a_frame = False
+    for line, in_stack in marked_lines(without_licence_number(text)):
+        if line.endswith(": called from"):
             continue
-        if not (is_frame and in_stack):
+        if not (in_stack and after_a_frame):
             short = line.rstrip() if len(line) <= _LONGEST_LINE else f"{line[: _LONGEST_LINE - 100]} ... {line[-95:]}"
             lines.pop(short, None)
             lines[short] = None
-        in_stack = is_frame
+        after_a_frame = in_stack
     last = list(lines)[-_MOST_LINES:]
     while sum(map(len, last)) > _MOST_LETTERS:
         del last[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from .problems import INVALID_LICENCE, Problem
 
@@ -10,7 +11,8 @@ from .problems import INVALID_LICENCE, Problem
 NOT_SAVED = r"Variable\s+'[^'\n]*'\s+(?:was\s+not\s+saved|cannot\s+be\s+saved\s+to\s+a\s+MAT-file)"
 
 # A refusal gives its code at its beginning and at its end. The wording changed with R2025a.
-_CODE = r"(?:License Manager Error|[Ll]icensing [Ee]rror:?|Error Code:(?= -\d+\.\d+\s*$)) -?(\d+)"
+_CODE = r"(?:License Manager Error|[Ll]icensing [Ee]rror:?) -?(\d+)"
+_REFUSALS_END = re.compile(rf"{_CODE}|^Error Code: -\d+\.\d+")
 _INVALID = ("1", "2", "8", "9", "10")  # no licence file, a damaged one, a wrong key, another host's or user's, expired
 _LOST = r"The gang's part\d+ does not answer|ORTE has lost communication with a remote daemon"
 
@@ -43,10 +45,12 @@ _FATAL = re.compile(
     + rf"|Bundle#\d+ start failed|Could not check out a .*License|{_CODE}|{_LOST}"
 )
 _ANOTHER_ERROR = re.compile(r"error: |Error (using|in) |\w+Error: ")
-FRAME = re.compile(r"\s*(Error in |>? ?In |(error|warning): called from)|\s+(in \S|\S.* at line \d+)")
+_FRAME = re.compile(
+    r"(Error in|>? *In) (\S+|.* \(line \d+\)|\S+ at \d+)\s*$|(error|warning): called from| +in \S+ \(.* line \d+\)$"
+)
 # What follows a message, and says nothing new.
 _SEQUEL = re.compile(
-    r"\s|ERROR: MATLAB error Exit Status|error: ignoring const |[\W_]*$|To enable multithreading"
+    r"ERROR: MATLAB error Exit Status|error: ignoring const |[\W_]*$|To enable multithreading"
     r"|The '[\w.]+' function |which seems to not be|Please read <|contribute missing"
 )
 _WARNING = re.compile(r"\W{0,2}warning\b", re.IGNORECASE)
@@ -70,16 +74,35 @@ def recognise(text: str) -> Problem | None:
     return None
 
 
+def marked_lines(printed: str) -> Iterator[tuple[str, bool]]:
+    """Each line that is not blank, and whether it belongs to a stack: a frame, or the code that is quoted below one."""
+    in_stack = quotes_code = False
+    for line in printed.splitlines():
+        if line.strip():
+            in_stack = quotes_code or bool(_FRAME.match(line)) or (in_stack and line[0].isspace())
+            yield line, in_stack
+        quotes_code = line.startswith("Error in ") and bool(_FRAME.match(line))
+
+
 def last_message(printed: str) -> str:
-    """The last line that is no warning, no frame of a stack, and no sequel to another."""
-    lines = reversed(printed.splitlines())
-    return next((line for line in lines if not any(kind.match(line) for kind in (FRAME, _SEQUEL, _WARNING))), "")
+    """The last line that is no warning, no part of a stack, and no sequel to another."""
+    lines = reversed([line for line, in_stack in marked_lines(printed) if not in_stack])
+    return next((line for line in lines if not (_SEQUEL.match(line) or _WARNING.match(line))), "")
 
 
 def recognise_last(printed: str) -> Problem | None:
     """As `recognise`, of the last message alone. The code went on after the earlier ones."""
-    known = recognise(last := last_message(printed))
-    return _refusal(printed) if known and known.cause == "license" and re.search(_CODE, last) else known
+    last = last_message(printed)
+    return _refusal(printed) if _REFUSALS_END.search(last) else recognise(last)
+
+
+def closing_stream(stdout: str, stderr: str) -> str:
+    """The one that has the last message. If both may, that is stderr if it ends with an error, and else unknown."""
+    if not (last := last_message(stderr)):
+        return stdout
+    before, _last, after = stderr.rpartition(last)
+    ending = "".join([*before.splitlines()[-1:], last, after])
+    return stderr if "error" in ending.lower() or not last_message(stdout) else ""
 
 
 def recognise_fatal(printed: str) -> Problem | None:
