@@ -57,6 +57,12 @@ class Bench:
     def runtime(self, release, update):
         return {"root": str(make_runtime(self.folder / f"runtime {release} {update}", release, update))}
 
+    def use_release(self, release):
+        self.matlab = Matlab(self.folder / release, release)
+        self.matlabs = [self.matlab]
+        self.variables["runtimes"]["shared"] = self.runtime(release, 0)
+        self.variables["runtimes"]["licensed"]["root"] = str(self.matlab.root)
+
     def code(self, name, body, folder="src", arguments=""):
         path = self.project / folder / f"{name}.m"
         write(path, f"function {name}({arguments})\n{body}\nend\n")

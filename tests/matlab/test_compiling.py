@@ -144,13 +144,17 @@ def test_options_stay_text(bench):
         bench.build()
 
 
-@pytest.mark.parametrize(
-    ("fault", "words"), [("busy", "Error -4"), ("unreachable", "-15,570"), ("compiler_busy", "Compiler")]
-)
-def test_a_refused_licence_is_told_from_an_error(bench, fault, words):
-    bench.matlab.plant(**{fault: 1})
-    with pytest.raises(NoLicenceError, match=words):
+@pytest.mark.parametrize(("release", "form"), [("R2024b", "Manager Error -"), ("R2025b", "Licensing Error ")])
+def test_a_refused_licence_is_told_from_an_error_and_waited_for_if_it_may_come(bench, release, form):
+    bench.use_release(release)
+    for fault, words in (("busy", f"{form}4"), ("unreachable", f"{form}15"), ("compiler_busy", "Compiler License")):
+        bench.matlab.plant(**{fault: 1})
+        with pytest.raises(NoLicenceError, match=words):
+            bench.build()
+    bench.matlab.plant(licence_error=10)
+    with pytest.raises(RoostError, match=f"{form}10.*Waiting does not help.*roost_build_matlab") as raised:
         bench.build()
+    assert (raised.type, "40414243" in str(raised.value)) == (RoostError, False)
 
 
 def test_the_licence_number_is_left_out():

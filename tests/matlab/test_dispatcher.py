@@ -5,20 +5,13 @@ import time
 import h5py
 import pytest
 
-from tests.doubles import Matlab
 from tests.doubles.trees import write
-
-
-def use_release(bench, release):
-    bench.matlab = Matlab(bench.folder / release, release)
-    bench.matlabs = [bench.matlab]
-    bench.variables["runtimes"]["shared"] = bench.runtime(release, 0)
 
 
 @pytest.mark.parametrize(("runtime", "release"), [("licensed", "R2025b"), ("shared", "R2025b"), ("shared", "R2021b")])
 def test_a_task_has_matlabs_generator_and_clock_and_opens_no_pool_by_itself(bench, runtime, release):
     """In R2021b the Runtime also refuses mlock."""
-    use_release(bench, release)
+    bench.use_release(release)
     bench.variables["default_runtime"] = runtime
     body = """drawn = rand(); rng(str2double(getenv('ROOST_SEED')), 'twister');
         parfor k = 1:2, end

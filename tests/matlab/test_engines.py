@@ -75,6 +75,10 @@ def test_an_app_from_a_build_host_through_the_gate_to_an_export(demo, software, 
     assert demo.run(*inventories, **fit).succeeded().changed == 0
     assert [matlab.count(event) for event in ("start", "compiler", "lingering")] == [2, 1, 0]
 
+    demo.campaign["inputs"] = {"window_overlap.m": "src/unused.m"}
+    assert "would run its own window_overlap.m in every task" in demo.playbook("run", **fit).failed().words
+    del demo.campaign["inputs"]
+
     demo.campaign["sweep"]["n"].append(65)
     older = on({"root": str(make_runtime(software / "older", "R2025b", 1))})
     refusal = demo.playbook("run", **older).failed().words
@@ -90,7 +94,7 @@ def test_a_licence_that_stays_busy_ends_the_build(demo, matlab, runtimes):
     matlab.plant(busy=100)
     settings = {"roost_runtimes": runtimes, "roost_default_runtime": "matlab_runtime", "roost_license_wait": "2s"}
     output = demo.playbook("build", **settings).failed().words
-    assert "found none in 2s: License Manager Error -4. Raise roost_license_wait" in output
+    assert re.search("found none in 2s: MathWorks Licensing Error 4: .* Raise roost_license_wait", output)
     assert 1 <= matlab.count("refused") <= 3
 
 

@@ -1,7 +1,9 @@
 """Jobs on the engines `matlab_runtime` and `matlab`, through the real wrapper and dispatcher."""
 
+import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -12,7 +14,8 @@ from plugins.module_utils.campaign.orders import Wish
 from plugins.module_utils.campaign.standing import Start
 from plugins.module_utils.campaign.wanted import want
 from plugins.module_utils.errors import RoostError
-from tests.doubles import Matlab
+from plugins.module_utils.results.messages import NOT_SAVED
+from tests.doubles import Matlab, make_runtime
 from tests.doubles.trees import write
 
 both_engines = pytest.mark.parametrize("runtime", ["shared", "licensed"])
@@ -82,9 +85,58 @@ def test_a_binary_gets_text_and_its_errors_are_read(bench, binary, options):
     bench.build()
     echo, error, status, lacking = bench.job()
     assert (echo.problem, echo.printed) == (None, '[64][say  "$(hi)" *\\][]')
-    assert (error.problem.cause, error.problem.detail) == ("error", "No good. (my:id)")
+    assert (error.problem.cause, error.problem.detail) == ("error", "Error using theirs (line 2)\nNo good. (my:id)")
     assert (status.problem.kind, lacking.problem.cause) == ("3", "undefined_function")
     assert bench.want().launch.runtime == "shared"
+
+
+def test_a_binarys_error_is_read_past_its_frames_and_a_partial_runtime_is_named(bench):
+    bench.code("inner", "eval(what);", folder="../theirs", arguments="what")
+    main = bench.code("theirs", "inner(what);", folder="../theirs", arguments="what")
+    bench.app.clear()
+    bench.app["binary"] = str(bench.matlab.compile(main, bench.folder / "bin", "-R", "-singleCompThread"))
+    deeds = ["error('my:id', 'No good.')", "ones(2) * ones(3)", "maxNumCompThreads(4)"]
+    bench.campaign |= {"tasks": [{"n": n, "what": what} for n, what in enumerate(deeds)], "label": "{n}"}
+    bench.campaign["args"] = ["{what}"]
+    bench.build()
+    nested, builtin, threads = (ending.problem for ending in bench.job())
+    assert nested.detail == "Error using inner (line 2)\nNo good. (my:id)"
+    assert builtin.detail.splitlines() == [
+        "Error using *",
+        "nonconformant arguments (op1 is 2x2, op2 is 3x3)",
+        "Error in inner (line 2) (Octave:nonconformant-args)",
+    ]
+    assert threads.cause == "single_threaded"
+
+    make_runtime(Path(bench.variables["runtimes"]["shared"]["root"]), "R2025b", 3, partial=True)
+    assert [ending.problem.cause for ending in bench.job()] == ["runtime_incomplete"] * 3
+
+
+@pytest.mark.parametrize("release", ["R2024b", "R2025b"])
+def test_a_job_tells_a_busy_licence_from_an_invalid_one(bench, release):
+    bench.use_release(release)
+    bench.variables["default_runtime"] = "licensed"
+    bench.build()
+    problems = []
+    for fault in ({"busy": 1}, {"licence_error": 2}, {"named_user": True}):
+        bench.matlab.plant(**fault)
+        problems += [ending.problem for ending in bench.job(env={"HOME": str(bench.folder), "PATH": "/usr/bin:/bin"})]
+    assert [(each.cause, each.is_invalid_licence) for each in problems] == [
+        ("license", False),
+        *[("license", True)] * 2,
+    ]
+    assert "40414243" not in repr(problems)
+
+
+@pytest.mark.parametrize("release", ["R2018b", "R2025b"])
+def test_a_variable_that_save_leaves_out_is_noticed(bench, release):
+    bench.use_release(release)
+    main = bench.code("theirs", "x = 1:3e8; y = 1; save('out.mat', 'x', 'y');", folder="../theirs")
+    bench.app.clear()
+    bench.app["binary"] = str(bench.matlab.compile(main, bench.folder / "bin"))
+    bench.matlabs = []
+    bench.build()
+    assert re.match(f"Warning: {NOT_SAVED}", bench.printed())
 
 
 def test_the_library_path_and_the_folders_are_the_apps_own(bench, binary):

@@ -24,7 +24,7 @@ _LONGEST_BUILD = 4 * 3600  # seconds
 
 
 class NoLicenceError(RoostError):
-    """It may be free later. The message is one line of MATLAB's, since the rest describes the licence."""
+    """It may be free later. The message has only MATLAB's code and reason, since the rest describes the licence."""
 
 
 def find_matlabs(named: Sequence[str], likely: Sequence[str]) -> list[Tree]:
@@ -49,8 +49,14 @@ def compile_kit(folder: Path, instructions: Instructions, archive: Path) -> list
     status, printed = _run_mcc(folder, output, instructions)
     printed = mcc_reports.cleaned(printed, folder / SOURCES)
     if status or not (output / EXECUTABLE).is_file():
-        if (known := recognise(printed)) and known.cause == "license":
-            raise NoLicenceError(mcc_reports.refusal(printed) or known.detail)
+        if (known := recognise(printed)) and known.is_invalid_licence:
+            raise RoostError(
+                f"{instructions.where}: expected a licence for {instructions.matlab} on the build host, found: "
+                f"{known.detail.rstrip('.')}. Waiting does not help. Renew or activate it for the account that "
+                "compiles, or set roost_build_matlab to another MATLAB."
+            )
+        if known and known.cause == "license":
+            raise NoLicenceError(known.detail)
         raise RoostError(
             f"{instructions.where}: expected an executable from mcc, found none, and MATLAB exited with {status}. "
             f"Mend the app's code or its mcc_options. MATLAB printed:\n{mcc_reports.last_lines(printed)}"

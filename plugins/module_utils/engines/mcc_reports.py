@@ -8,13 +8,13 @@ from pathlib import Path
 from ..errors import listing
 from ..results.messages import without_licence_number
 
-_REFUSAL = re.compile(r"License Manager Error -\d+|Licensing error: -[\d,]+")
-# Where its output is no terminal, MATLAB wraps a warning, and puts it in brackets that are each followed by a backspace.
+# Where its output is no terminal, MATLAB wraps a warning, and puts it in brackets with a backspace after each.
 _WARNING = re.compile(r"^(?:\[\x08?Warning: ((?s:.*?))\](?:\x08| ?$)|Warning: (.+))", re.MULTILINE)
 _BRACKET = re.compile(r"[][{}]\x08")  # an error stands in braces
 _STARTUP = re.compile(r"^Roost (left out|packages): (/.*)", re.MULTILINE)  # as roost_compile.m prints it
 _STARTUP_NOTES = {
-    "left out": "Left out the build host's {}, and its folder. If the app needs them, name them in its `path` and `init`.",
+    "left out": "Left out the build host's {}, and its folder. If the app needs them, name them in its `path` and "
+    "`init`.",
     "packages": "mcc packaged {}, which is not among the sources. It runs whenever the app starts.",
 }
 _MOST_LINES = 30
@@ -23,12 +23,6 @@ _MOST_LINES = 30
 def cleaned(text: str, sources: Path) -> str:
     """With the app's files by their own names, and without the licence number."""
     return without_licence_number(text.replace(f"{sources}/", ""))
-
-
-def refusal(printed: str) -> str | None:
-    """The code that tells a busy licence from a server that does not answer."""
-    found = _REFUSAL.search(printed)
-    return found[0] if found else None
 
 
 def last_lines(printed: str) -> str:

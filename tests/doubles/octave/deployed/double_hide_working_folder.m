@@ -1,20 +1,25 @@
 function double_hide_working_folder()
-    % The Runtime runs only what was packaged. Octave looks in the working folder first, but before that at autoloads.
+    % The Runtime runs only what was packaged. Before the working folder, Octave looks at sourced functions and autoloads.
     if strncmp(pwd(), ctfroot(), numel(ctfroot()))
         return
     end
-    folders = strsplit(path(), pathsep());
     for file = builtin('glob', '*.m')'
         name = file{1}(1:end - 2);
-        packaged = file_in_path(strjoin(folders(2:end), pathsep()), file{1});
+        packaged = double_packaged(name);
         if isempty(packaged)
-            packaged = sprintf('%s/.absent/%s', ctfroot(), file{1});
-            [~] = mkdir(fileparts(packaged));
-            stream = fopen(packaged, 'w');
-            fprintf(stream, 'function varargout = %s(varargin)\ndouble_undefined(''%s'');\nend\n', name, name);
-            fclose(stream);
+            autoload(name, script_that_fails(name));
+        elseif isempty(regexp(fileread(packaged), '^\s*function\>', 'once'))
+            autoload(name, packaged);
+        else
+            source(packaged);
         end
-        autoload(name, packaged);
-        [~] = which(name);  % loads it, which its first call would do in place of running it
     end
+end
+
+function file = script_that_fails(name)
+    file = sprintf('%s/.absent/%s.m', ctfroot(), name);
+    [~] = mkdir(fileparts(file));
+    stream = fopen(file, 'w');
+    fprintf(stream, 'error(''MATLAB:UndefinedFunction'', "Unrecognized function or variable ''%s''.");\n', name);
+    fclose(stream);
 end

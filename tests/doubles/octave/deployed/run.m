@@ -1,7 +1,7 @@
 function run(script)
     % Only a packaged script is found.
     [folder, name] = fileparts(script);
-    file = file_in_path(strjoin(strsplit(path(), pathsep())(2:end), pathsep()), [name '.m']);
+    file = double_packaged(name);
     if isempty(file) || ~(isempty(folder) || is_same_file(folder, fileparts(file)))
         error('MATLAB:run:FileNotFound', '%s not found.', script);
     end

@@ -1,3 +1,0 @@
-function double_undefined(name)
-    error('MATLAB:UndefinedFunction', 'Unrecognized function or variable ''%s''.', name);
-end
