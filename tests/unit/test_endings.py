@@ -193,7 +193,7 @@ def test_an_unsaved_variable_is_found_wherever_its_warning_is_broken(tmp_path, w
     words = warning.split()
     for at in range(1, len(words)):
         (tmp_path / "stderr.txt").write_text(f"Warning: {' '.join(words[:at])}\n{' '.join(words[at:])}\n")
-        assert unsaved_variable(str(tmp_path)).startswith(" ".join(words[:5]))
+        assert unsaved_variable(str(tmp_path)) == warning.rstrip(".")
     (tmp_path / "stderr.txt").write_text("Variable 'x' was saved\n")
     assert unsaved_variable(str(tmp_path)) is None
 

@@ -48,8 +48,9 @@ def unsaved_variable(logs: str) -> str | None:
     for log in _written(logs):
         with open(log, "rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as text:
             if found := _NOT_SAVED.search(text):
-                rest = text[found.end() : found.end() + _LONGEST_LINE].partition(b"\n")[0]
-                return " ".join((text[found.start() : found.end()] + rest).decode(errors="replace").split())
+                warning = text[found.start() : found.end() + _LONGEST_LINE].decode(errors="replace")
+                whole = re.match(r"(?s).*?7\.3(\s+or\s+later)?", warning) or re.match(rf"{NOT_SAVED}.*", warning)
+                return " ".join((whole[0] if whole else warning).split())
     return None
 
 
