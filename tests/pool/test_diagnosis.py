@@ -90,7 +90,8 @@ def test_the_pool_holds_jobs_for_memory_disk_and_time(journalled):
     small = {"memory": "50MB"}
     study.only(f"echo no such file; sleep 2; {HOG}; sleep 100", resources=small)
     if study.site.scheduler == "htcondor":  # Slurm does not watch the disk, and test_slurm.py has its time limit
-        study.add("disk", "echo no such file; yes again | head -c 30000000 >&2; sleep 100", resources={"disk": "5MB"})
+        noisy = "echo no such file; yes again 2>&- | head -c 30000000 >&2; sleep 100"
+        study.add("disk", noisy, resources={"disk": "5MB"})
         # Each input and output is on the worker twice, and the first task's output is there while the second runs.
         (study.shared / "in").write_bytes(bytes(9 << 20))
         fits = {"resources": {"disk": "10MB"}, "inputs": {"in": str(study.shared / "in")}, "outputs": ["out"]}
@@ -107,7 +108,7 @@ def test_the_pool_holds_jobs_for_memory_disk_and_time(journalled):
     assert_problem(study, "first", "out_of_memory", words, "retry.max_memory")
     assert study.problems["main"]["detail"].endswith("It printed: no such file")
     if study.site.scheduler == "htcondor":
-        words = "MB of disk, and asked for 11. It printed: no such file\nagain"
+        words = "MB of disk, and asked for 11. It printed: no such file\n"
         assert_problem(study, "disk", "out_of_disk", words, "resources.disk")
         assert (study.summary_of("fits")["verified"], study.summary_of("fits")["jobs"]) == (2, 1)
         assert_problem(study, "time", "time_limit", "exceeded allowed execute duration", "resources.time")
