@@ -235,9 +235,7 @@ def test_a_reference_or_an_output_to_collect_from_may_have_any_name(tmp_path):
     save(tmp_path / "right.mat", {"x": MATRIX}).rename(tmp_path / "right.set")
     assert list(judges_of(task, campaign, Shipment({}, folder=tmp_path))) == ["right.set"]
     (tmp_path / "right.set").write_text("1,2,3")
-    with pytest.raises(
-        RoostError, match=r"a MAT-file or a \.py file as the reference, found neither in right"
-    ):
+    with pytest.raises(RoostError, match=r"a MAT-file or a \.py file as the reference, found neither in right"):
         judges_of(task, campaign, Shipment({}, folder=tmp_path))
 
 

@@ -40,9 +40,7 @@ def verify_file(
     if only_check and not (has_header(path) or (path.lower().endswith(".mat") and not os.path.isdir(path))):
         return check(None), {}
     with open_mat(path, rules.max_size) as file:
-        if rules == Rules() and path.lower().endswith(
-            ".fig"
-        ):  # it must be whole, but its graphics are MATLAB's to read
+        if rules == Rules() and path.lower().endswith(".fig"):  # only MATLAB can read its graphics
             return [{"variable": "contents", "entries": len(file.outlines), "rules": ["whole"]}], {}
         with stage.at(REFERENCE):
             expected = _expected(rules, params, files)
