@@ -21,13 +21,13 @@ from ..module_utils.spec import fields
 from ..module_utils.spec.campaigns import Campaign
 from ..module_utils.spec.project import Project, parse_project
 from ..module_utils.spec.tasks import Expansion
-from ..module_utils.spec.values import Literal
+from ..module_utils.spec.values import FORMAT, Literal
 
 COLLECTION = Path(__file__).resolve().parents[2]
 _OF_THE_PROJECT = ("name", "apps", "campaigns", "runtimes", "default_runtime", "default_resources")
 _OF_THE_SITE = ("scheduler", "pool_grows", "allow_older_update", "license_wait")
 _NOT_SENT = ("folder", "report_dir", "results_group", "same_project_as")  # no task depends on these
-_PLACEHOLDER = re.compile(r"\{[\w ]+\}")
+_PLACEHOLDER = re.compile(rf"\{{[\w ]+(?::{FORMAT})?\}}")
 
 
 @dataclass(frozen=True)

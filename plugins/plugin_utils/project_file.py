@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from itertools import chain
 from pathlib import Path
+from typing import IO, Any
 
 import yaml
 
@@ -16,8 +18,55 @@ _NUMBER = r"[+-]?[0-9.]+(e[+-]?[0-9]+)?"
 _MISREAD = re.compile(rf"[+-]?0[0-7]+|{_NUMBER}([:; ]+{_NUMBER})+")
 # These look like YAML's own spaces and quotes, but are letters to it.
 _LOOKALIKE = re.compile(r"[^\S \t\r\n]|(?<![^\s\[,])[\u2018\u201c\u201e]")
-_UNQUOTED_BRACE = re.compile(r"(: |- |[\[,]) *\{(\{|\w+\})")
+_UNQUOTED_BRACE = re.compile(r"(: |- |[\[,]) *\{(\{|\w+(:\S+)?\})")
 _QUOTE_IT = 'A value that begins with a brace needs quotes, as in "{n}".'
+_MOST_LEVELS = 50
+_MOST_REPEATED = 100_000
+
+
+class _BoundedLoader(yaml.SafeLoader):
+    """Stops at what would take Ansible too long, or too much memory, once its aliases are expanded."""
+
+    def __init__(self, stream: IO[str]) -> None:
+        super().__init__(stream)
+        self._depth = self._repeated = 0
+        self._extents: dict[int, tuple[int, int]] = {}  # the entries and levels of each finished list or mapping
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        if self._depth >= _MOST_LEVELS:
+            raise _too_deep(event)
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        if isinstance(event, yaml.AliasEvent):
+            entries, levels = self._extent(node)
+            self._repeated += entries
+            if self._depth + levels > _MOST_LEVELS:
+                raise _too_deep(event)
+            if self._repeated > _MOST_REPEATED:
+                raise RoostError(
+                    f"{_line(event)}: expected aliases to repeat at most {_MOST_REPEATED:,} entries in all, found "
+                    f"{self._repeated:,} with *{event.anchor}. Use a `table` or a `sweep` for long lists."
+                )
+        elif isinstance(node, yaml.CollectionNode):
+            children = chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value
+            entries_below, levels_below = zip((0, 0), *map(self._extent, children))
+            self._extents[id(node)] = 1 + sum(entries_below), 1 + max(levels_below)
+        return node
+
+    def _extent(self, node: yaml.Node) -> tuple[int, int]:
+        """A long text counts as many entries. A list that holds itself is not finished, and has no end."""
+        if isinstance(node, yaml.ScalarNode):
+            return 1 + len(node.value) // 100, 1
+        return self._extents.get(id(node), (0, _MOST_LEVELS))
+
+
+def _too_deep(event: yaml.Event) -> RoostError:
+    return RoostError(
+        f"{_line(event)}: expected lists and mappings nested at most {_MOST_LEVELS} deep, found more. "
+        "Put such data in a file, and name that in the campaign's `inputs`."
+    )
 
 
 def check_project_file(path: Path) -> None:
@@ -26,7 +75,7 @@ def check_project_file(path: Path) -> None:
         raise RoostError(f"roost_project: found no roost.yml in {path.parent}. {suggestion(path.name, beside)}")
     try:
         with path.open(encoding="utf-8") as stream:
-            document = yaml.compose(stream, yaml.SafeLoader)
+            document = yaml.compose(stream, _BoundedLoader)
     except UnicodeDecodeError as error:
         raise RoostError(f"{path}: expected UTF-8, found another encoding. Save it as UTF-8.") from error
     except yaml.YAMLError as error:
@@ -88,5 +137,5 @@ def _likely_cause(path: Path, error: yaml.YAMLError) -> str:
     return ""
 
 
-def _line(node: yaml.Node) -> str:
+def _line(node: Any) -> str:
     return f"{node.start_mark.name}, line {node.start_mark.line + 1}"

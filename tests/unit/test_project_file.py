@@ -32,7 +32,7 @@ from plugins.plugin_utils.variables import check_play_variables
     ],
 )
 def test_mistakes_in_the_text_are_named(tmp_path, contents, message):
-    (tmp_path / "roost.yml").write_bytes(b"\xef\xbb\xbfroost_apps: !unsafe {}\r\nmy_sizes: &sizes [1, *sizes]\r\n")
+    (tmp_path / "roost.yml").write_bytes(b"\xef\xbb\xbfroost_apps: !unsafe {}\r\nmy_sizes: [&sizes [1], *sizes]\r\n")
     check_project_file(tmp_path / "roost.yml")
     (tmp_path / "roost.yml").write_bytes(contents)
     with pytest.raises(RoostError, match=re.escape(message)):

@@ -28,7 +28,7 @@ def read(folder):
     def read(content=None, path="t.csv", most=100, **options):
         if content is not None:
             (folder / path).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(parse_table({"path": path, **options}, "table"), folder / path, "table", most)
+        return read_table(parse_table({"path": path, **options}, "table"), folder / path, "table", most)[0]
 
     return read
 
@@ -133,7 +133,7 @@ def test_doubles_arrive_bit_for_bit(read, numbers):
         ('a,b\n1,"x\n2,y\n', {}, r"line 2: expected a quote"),
         ('a;b\n1;"x\n2;"y"\n', {}, r"line 2: expected a quote"),
         ("s\né\n".encode("cp1252"), {}, r"line 2: expected text in utf-8.*`encoding`"),
-        ("s\na\n".encode("utf-16-le"), {}, r"`encoding`"),
+        ("s\na\n".encode("utf-16-le"), {"encoding": "utf-8"}, r"`encoding`"),
         ("", {}, "found nothing"),
         ("a,b\n", {}, "found none"),
         ("\na\n1\n", {"header": 1}, "line 1: .*`header`"),
@@ -168,7 +168,7 @@ def test_a_workbook_reads_like_its_csv(read, folder):
     book["doses"]["A6"].number_format = "000"
     book.save(folder / "w.xlsx")
     assert read(path="w.xlsx") == CLEAN
-    assert read(path="w.xlsx", sheet="days") == [{"day": "2024-05-01", "at": "2024-05-01T09:00:00", "ok": "TRUE"}]
+    assert read(path="w.xlsx", sheet="days") == [{"day": "2024-05-01", "at": "2024-05-01T09:00:00", "ok": True}]
     with pytest.raises(RoostError, match="Did you mean 'days'"):
         read(path="w.xlsx", sheet="day")
 

@@ -14,6 +14,7 @@ from ..results.problems import Problem
 from ..schedulers.base import Job, JobState, Scheduler
 from . import follower, recompute
 from .collect import collect
+from .column_types import note_columns
 from .course import Course
 from .fingerprints import Look, confirm, look
 from .ledger import Ledger
@@ -194,6 +195,7 @@ class Runner:
             course = progress.courses[name]
             if not course.order.wish:
                 note_beginning(course.wanted.campaign, self._workspace)
+                note_columns(course.wanted.wish, course.wanted.campaign, self._workspace)
                 kept = kept or course.wanted.wish.keep(self._workspace)
             if course.order.open and not under_way:
                 confirm(course.wanted, self._workspace)

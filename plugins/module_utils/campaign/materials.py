@@ -13,10 +13,15 @@ from ..engines.builds import read_app
 from ..errors import RoostError
 from ..shipping import File, Shipment, dangling_text
 from ..spec.campaigns import Campaign, Input
+from ..spec.columns import Kept, Uses, uses_of
 from ..spec.fields import IDENTIFIER
-from ..spec.tables import read_table
-from ..spec.tasks import MOST_TASKS, Expansion, Task
+from ..spec.points import MOST_TASKS
+from ..spec.table_cells import Column
+from ..spec.tables import Remarks, read_table
+from ..spec.tasks import Expansion, Task
 from ..spec.templates import render_template
+
+REMARKS, KEPT = "table_remarks", "kept_columns"  # parts of a shipment's listing, by campaign
 
 
 @dataclass(frozen=True)
@@ -34,19 +39,46 @@ NOTHING = Given()
 
 
 def expand(campaign: Campaign, shipment: Shipment) -> Expansion:
-    words = {word for text in template_texts(campaign, shipment).values() for word in re.findall(IDENTIFIER, text)}
-    return Expansion(campaign, read_rows(campaign, shipment), read_app(campaign.app, shipment).script, words)
+    rows, remarks, kept = (
+        read_rows(campaign, shipment),
+        remarks_on(campaign.name, shipment),
+        kept_by(campaign, shipment),
+    )
+    return Expansion(campaign, rows, read_app(campaign.app, shipment).script, _words(campaign, shipment), remarks, kept)
+
+
+def column_uses(campaign: Campaign, shipment: Shipment) -> Uses:
+    titles = read_rows(campaign, shipment)[0]
+    return uses_of(campaign, titles, read_app(campaign.app, shipment).script, _words(campaign, shipment))
+
+
+def _words(campaign: Campaign, shipment: Shipment) -> set[str]:
+    return {word for text in template_texts(campaign, shipment).values() for word in re.findall(IDENTIFIER, text)}
 
 
 def read_rows(campaign: Campaign, shipment: Shipment) -> list[dict[str, Any]]:
     if (table := campaign.table) is None:
         return []
     where = f"{campaign.where}.table"
-    return shipment.remembered(
-        "tables",
-        campaign.name,
-        lambda: read_table(table, shipment.locate(table.path, where, "file"), where, MOST_TASKS),
-    )
+
+    def read() -> list[dict[str, Any]]:
+        rows, remarks = read_table(table, shipment.locate(table.path, where, "file"), where, MOST_TASKS)
+        columns = {name: vars(column) for name, column in remarks.columns.items()}
+        shipment.remembered(REMARKS, campaign.name, lambda: {**vars(remarks), "columns": columns})
+        return rows
+
+    return shipment.remembered("tables", campaign.name, read)
+
+
+def remarks_on(campaign: str, shipment: Shipment) -> Remarks:
+    """On a table that has been read."""
+    listed = shipment.listing.get(REMARKS, {}).get(campaign, {"columns": {}})
+    return Remarks(**{**listed, "columns": {name: Column(**column) for name, column in listed["columns"].items()}})
+
+
+def kept_by(campaign: Campaign, shipment: Shipment) -> Kept:
+    """Nothing on the controller, which does not know the results."""
+    return Kept(**shipment.listing.get(KEPT, {}).get(campaign.name, {}))
 
 
 def template_texts(campaign: Campaign, shipment: Shipment) -> dict[str, str]:

@@ -11,7 +11,7 @@ from typing import Any
 from ..shipping import Shipment
 from ..spec.apps import App
 from ..spec.tasks import Task
-from ..spec.values import as_text, fill
+from ..spec.values import fill_text
 from ..tracking.scan import LINKED, PLAIN, SCRIPT, Tracked, is_below
 from ..tracking.scripts import has_script_suffix, is_script
 from .materials import Given
@@ -50,7 +50,7 @@ class Scope:
             ]
         if not paths and not given.links:
             return ()
-        own = [_plain(as_text(fill(pattern, task.params, f"{where}.untracked"))) for pattern in self._patterns]
+        own = [_plain(fill_text(pattern, task.params, f"{where}.untracked")) for pattern in self._patterns]
         untracked = [*self._untracked, *own]
         return (*self._tracked(paths, untracked), *self._tracked(given.links.values(), untracked, LINKED))
 

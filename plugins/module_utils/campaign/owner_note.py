@@ -27,11 +27,18 @@ from ..ownership import (
     is_known,
     owner_from,
 )
+from ..spec.columns import have_the_same_cells
 from .ledger import stored
+from .materials import remarks_on
 from .orders import Wish, read_order
 
 _SHARED_SETTINGS = ("runtimes", "default_runtime", "default_resources")
-_CONTENTS = ("code", "files", "data", "tables", "texts")  # the parts of a listing that come from the user's files
+_CONTENTS = (
+    "code",
+    "files",
+    "data",
+    "texts",
+)  # with the tables, the parts of a listing that come from the user's files
 
 
 class NeedsFindingsError(Exception):
@@ -169,8 +176,10 @@ def _wants_the_same(campaign: str, ours: Wish, theirs: Wish, also: Iterable[str]
     sent, kept = ours.shipment.listing, theirs.shipment.listing
     names = {kind: sent.get(kind, {}).keys() & kept.get(kind, {}).keys() for kind in _CONTENTS}
     names["code"] &= set(code_of(settings(ours)[1], sent))
-    names["tables"] &= {campaign}
-    # As text, in which NaN equals itself.
+    if all(campaign in each.get("tables", ()) for each in (sent, kept)):
+        remarks = remarks_on(campaign, ours.shipment)
+        if not have_the_same_cells(sent["tables"][campaign], remarks, kept["tables"][campaign]):
+            return False
     return all(as_json(sent[kind][name]) == as_json(kept[kind][name]) for kind in _CONTENTS for name in names[kind])
 
 

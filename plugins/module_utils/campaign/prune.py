@@ -18,6 +18,7 @@ from ..home import Workspace
 from ..schedulers.base import batch_of
 from ..spec import fields
 from . import outputs
+from .column_types import hold_columns
 from .ledger import Ledger, Record, State
 from .materials import expand
 from .orders import Wish, open_campaigns, read_order
@@ -39,6 +40,8 @@ def prune(only: Collection[str], wish: Wish, workspace: Workspace, *, dry_run: b
     labels: dict[str, set[str]] = {}
     for name in only or campaigns:
         fields.named(name, dict.fromkeys([*campaigns, *workspace.campaigns()]), "roost_only", "roost_campaigns")
+        if name in campaigns:
+            hold_columns(wish, name, workspace)
         labels[name] = set(expand(campaigns[name], wish.shipment).points) if name in campaigns else set()
     pruned = Pruned(results={name: {} for name in labels}, held={name: [] for name in labels})
     if not workspace.root.exists():

@@ -21,9 +21,10 @@ from ..shipping import Shipment
 from ..spec.campaigns import Campaign
 from . import follower
 from .advance import Progress
+from .column_types import hold_columns
 from .course import Course
 from .fingerprints import are_as_seen
-from .materials import read_rows, template_texts
+from .materials import template_texts
 from .orders import Wish
 from .outlook import ledger_stamp
 from .standing import Standing
@@ -120,7 +121,7 @@ def _wants_the_same(
     for campaign in campaigns:
         if want_without_tasks(again, campaign.name, home, workspace).unqualified != head["unqualified"][campaign.name]:
             return False
-        read_rows(campaign, again.shipment)
+        hold_columns(again, campaign.name, workspace)
         template_texts(campaign, again.shipment)
     for kind, names in read.items():
         for name in names:

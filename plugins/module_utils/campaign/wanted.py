@@ -21,6 +21,7 @@ from ..spec.campaigns import Campaign
 from ..spec.tasks import Task
 from ..spec.values import Params
 from ..tracking.scan import LINKED, SCRIPT, Tracked, is_below
+from .column_types import hold_columns
 from .keys import HELPERS, hashed_form
 from .materials import NOTHING, Given, expand, given_to
 from .named_paths import Scope, must_be_on_workers
@@ -130,6 +131,7 @@ def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bo
     judges: dict[str, File] = {}
     goals = {}
     last = None
+    hold_columns(wish, name, workspace)
     for task in expand(replace(campaign, seed=seed_of(campaign, workspace)), shipment).tasks():
         if task.label in campaign.exclude:  # its files need not exist
             goals[task.label] = Goal(task, {}, "")

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from ..disk import digest
 from .fields import IDENTIFIER, wrong
-from .values import Params, as_text, fill
+from .values import Params, as_text, fill_text
 
 _LONGEST_FILE_NAME = 255  # bytes
 _UNSAFE = re.compile(r"[/\x00-\x1f]")
@@ -29,7 +29,7 @@ def names_in(default: str) -> list[str]:
 
 
 def explicit_label(pattern: Any, params: Params, where: str) -> str:
-    label = as_text(fill(pattern, params, where))
+    label = fill_text(pattern, params, where)
     if label in ("", ".", "..") or "/" in label or "\0" in label or len(label.encode()) > _LONGEST_FILE_NAME:
         raise wrong(where, f"text that can name a folder (no '/', at most {_LONGEST_FILE_NAME} bytes)", label)
     return label

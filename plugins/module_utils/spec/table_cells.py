@@ -3,29 +3,34 @@
 from __future__ import annotations
 
 import math
-import re
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import filterfalse
 from typing import Any
 
 from ..errors import RoostError
+from .table_doubts import Doubt, may_be_lists, odd_cell
+from .table_numbers import EITHER, LOGICAL_WORDS, MISSING, Stored, is_missing, logical, numbers, syntax
+from .values import as_text
 
-_MISSING = {"", "n/a", "na", "nan", "#n/a"}
-_LOGICAL = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_OTHER = {".": ",", ",": "."}
-_EITHER = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")  # a fraction, or thousands
-_SPACERS = " \xa0\u202f'\u2019"  # between thousands
-_PLAIN = {mark: str.maketrans(mark, ".", other + _SPACERS) for mark, other in _OTHER.items()}
-_LARGEST_EXACT_INTEGER = 2**53
+_DECLARED_LOGICAL = {**LOGICAL_WORDS, "yes": True, "1": True, "no": False, "0": False}
+_ONE_READING = "a number with one reading", 'It may be a fraction or thousands: set `decimal` to "." or ","'
+
+
+@dataclass(frozen=True)
+class Column:
+    """What a column's values do not show."""
+
+    kind: str = "text"  # or number, or logical
+    is_declared: bool = False  # in `types`
+    mark: str = "."
+    written: Sequence[tuple[int, str]] = ()  # the cells that differ from their value's shortest text, by row
+    doubt: str = ""  # the message to stop with, if it has two readings and reaches a task
 
 
 class _CellError(Exception):
-    """The cell, what was expected in its place, and the remedy."""
-
-
-def is_missing(cell: str) -> bool:
-    return cell.lower() in _MISSING
+    """Has the parts of a Doubt."""
 
 
 def typed_columns(
@@ -34,37 +39,61 @@ def typed_columns(
     decimal: str | None,
     delimiter: str | None,
     place: Callable[[int], str],
-) -> list[Sequence[Any]]:
+) -> list[tuple[Sequence[Any], Column]]:
     """Each column's values. `place` names a row by its index, and a workbook has no delimiter."""
     present = {
-        name: [cell for cell in cells if cell.lower() not in _MISSING]
+        name: [cell for cell in cells if cell.lower() not in MISSING]
         for name, cells in columns.items()
         if types.get(name, "number") == "number"
     }
-    grouped = bool(decimal) or delimiter == ";"
-    if not decimal and delimiter not in (";", "\t"):
-        decimal = "."
     shown = {name: _shown_mark(cells) for name, cells in present.items()}
     marks = {mark for mark in shown.values() if mark}
-    typed = []
+
+    def message(name: str, doubt: Doubt) -> str:
+        return (
+            f"{place(columns[name].index(doubt.cell))}: expected {doubt.expected} in the column {name}, "
+            f"found {reprlib.repr(str(doubt.cell))}. {doubt.remedy}, or set `types: {{{name}: text}}`."
+        )
+
+    def read(name: str) -> tuple[Sequence[Any], Column]:
+        cells, is_declared = columns[name], name in types
+        if types.get(name) == "logical":
+            return _logicals(cells), Column("logical", is_declared)
+        if name not in present:
+            return cells, Column(is_declared=True)
+        if not is_declared and all(logical(cell) is not None for cell in cells):
+            return _logicals(cells), Column("logical")
+        mark = decimal or "."
+        if not decimal and delimiter in (";", "\t"):
+            mark = _settle_mark(present[name], shown[name], marks, delimiter == "\t" and not is_declared)
+        is_settled = bool(decimal) or delimiter == ";" or mark == shown[name]
+        found = _numbers(present[name], mark, is_declared)
+        if found is None or (not is_settled and not is_declared and may_be_lists(present[name])):
+            doubt = odd_cell(cells, mark)
+            return cells, Column(mark=mark, doubt=message(name, doubt) if doubt else "")
+        doubtful = None
+        if not is_settled and delimiter != "\t" and marks == {","}:  # which a comma file or a workbook should not have
+            doubtful = next((cell for cell in present[name] if type(cell) is str and EITHER.fullmatch(cell)), None)
+        column = Column(
+            "number", is_declared, mark, doubt=message(name, Doubt(doubtful, *_ONE_READING)) if doubtful else ""
+        )
+        return _with_gaps(found, cells), column
+
+    typed: list[tuple[Sequence[Any], Column]] = []
     for name, cells in columns.items():
         try:
-            values: Sequence[Any] | None = None
-            if name in present:
-                mark = decimal or _settle_mark(
-                    present[name], shown[name], marks, delimiter == "\t" and name not in types
-                )
-                values = _numbers(present[name], mark, grouped or mark == shown[name], forced=name in types)
-            elif types[name] == "logical":
-                values = _logicals(cells)
+            values, column = read(name)
         except _CellError as error:
-            cell, expected, remedy = error.args
-            raise RoostError(
-                f"{place(cells.index(cell))}: expected {expected} in the column {name}, found {reprlib.repr(cell)}. "
-                f"{remedy}, or set `types: {{{name}: text}}`."
-            ) from None
-        typed.append(cells if values is None else _with_gaps(values, cells))
+            raise RoostError(message(name, Doubt(*error.args))) from None
+        if column.kind == "text":
+            typed.append((list(map(str, values)), column))
+        else:
+            typed.append((values, replace(column, written=as_written(_with_mark(cells, column.mark), values))))
     return typed
+
+
+def as_written(cells: Sequence[str], values: Sequence[Any]) -> list[tuple[int, str]]:
+    return [(row, str(cell)) for row, (cell, value) in enumerate(zip(cells, values)) if cell != as_text(value)]
 
 
 def _with_gaps(values: Sequence[Any], cells: Sequence[str]) -> Sequence[Any]:
@@ -74,77 +103,61 @@ def _with_gaps(values: Sequence[Any], cells: Sequence[str]) -> Sequence[Any]:
     return [math.nan if is_missing(cell) else next(remaining) for cell in cells]
 
 
-def _syntax(mark: str, grouped: bool, leading_zeros: bool = False) -> re.Pattern[str]:
-    whole = "[0-9]+" if leading_zeros else "0|[1-9][0-9]*"
-    if grouped:  # three groups at most: 192.168.100.200 is no number
-        whole += f"|[1-9][0-9]{{0,2}}(?:[{_OTHER[mark]}{_SPACERS}][0-9]{{3}}){{1,2}}"
-    no_list = "(?![0-9]+ [0-9 ]+$)"  # such as 128 256
-    return re.compile(f"{no_list}[+-]?(?:(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?|[Ii]nf)")
+def _with_mark(cells: Sequence[str], mark: str) -> Sequence[str]:
+    return cells if mark == "." else [cell.replace(".", mark) if isinstance(cell, Stored) else cell for cell in cells]
 
 
 def _shown_mark(cells: Sequence[str]) -> str | None:
     """The decimal mark that a column of numbers shows beyond doubt."""
+    cells = [cell for cell in cells if type(cell) is str]
     joined = "".join(cells)
-    for mark in _OTHER:
-        shows = (mark in cell and not _EITHER.fullmatch(cell) for cell in cells)
-        if mark in joined and any(shows) and all(map(_syntax(mark, grouped=True, leading_zeros=True).fullmatch, cells)):
+    for mark in ".,":
+        shows = (mark in cell and not EITHER.fullmatch(cell) for cell in cells)
+        if mark in joined and any(shows) and all(map(syntax(mark, grouped=True, leading_zeros=True).fullmatch, cells)):
             return mark
     return None
 
 
 def _settle_mark(cells: Sequence[str], own: str | None, in_file: set[str], tabs: bool) -> str:
     """The decimal mark of a column: its own, or else that of the other columns."""
-    if tabs and "." in in_file:  # then 1,2 is a list
+    if tabs and "." in in_file:  # then 1,2 may be a list
         return "."
     if own:
         return own
-    point, comma = (_syntax(mark, grouped=not tabs) for mark in ".,")
+    point, comma = (syntax(mark, grouped=not tabs) for mark in ".,")
     marked = [cell for cell in cells if "." in cell or "," in cell]
-    if not marked or not all(point.fullmatch(cell) or comma.fullmatch(cell) for cell in cells):
+    if not marked:
         return "."
-    if not any(all(map(syntax.fullmatch, marked)) for syntax in (point, comma)):
+    if not all(point.fullmatch(cell) or comma.fullmatch(cell) for cell in cells):
+        return "," if all(map(comma.fullmatch, marked)) and not all(map(point.fullmatch, marked)) else "."
+    if not any(all(map(each.fullmatch, marked)) for each in (point, comma)):
         odd = next(cell for cell in marked if not (comma if "," in marked[0] else point).fullmatch(cell))
         raise _CellError(odd, "one decimal mark", "Write all its numbers alike")
     if tabs and not in_file and "." in marked[0]:
         return "."
     if len(in_file) == 1 and not (tabs and "." in marked[0]):
         return min(in_file)
-    if doubtful := next(filter(_EITHER.fullmatch, marked), None):
-        raise _CellError(
-            doubtful, "a number with one reading", 'It may be a fraction or thousands: set `decimal` to "." or ","'
-        )
+    if doubtful := next(filter(EITHER.fullmatch, marked), None):
+        raise _CellError(doubtful, *_ONE_READING)
     return "."
 
 
-def _numbers(cells: Sequence[str], mark: str, grouped: bool, forced: bool) -> list[Any] | None:
+def _numbers(cells: Sequence[str], mark: str, is_declared: bool) -> list[Any] | None:
     """Each cell's number, or None if the column is text."""
-    odd = next(filterfalse(_syntax(mark, grouped, leading_zeros=forced).fullmatch, cells), None)
+    marked = _with_mark(cells, mark)
+    odd = next(filterfalse(syntax(mark, grouped=True, leading_zeros=is_declared).fullmatch, marked), None)
     if odd is None:
-        plain = "\n".join(cells).translate(_PLAIN[mark]).split()  # in one call, for speed
-        numbers = list(map(_number, plain))
-        if None not in numbers:
-            return numbers if numbers or forced else None
-        odd = cells[numbers.index(None)]
-    if forced:
+        found = numbers(marked, mark)
+        if None not in found:
+            return found if found or is_declared else None
+        odd = cells[found.index(None)]
+    if is_declared:
         raise _CellError(odd, "a number that a double holds", "Mend the cell, check the table's `decimal`")
     return None
 
 
-def _number(text: str) -> float | None:
-    """None where a double would lose an integer's digits, or overflow."""
-    number = float(text)
-    if 0 < abs(number) < _LARGEST_EXACT_INTEGER:
-        return int(number) if number.is_integer() and "." not in text else number
-    digits = text.lstrip("+-")
-    if not number:
-        return 0 if text == "0" else number  # -0 keeps its sign
-    if digits.isdigit():
-        return int(number) if digits.lstrip("0") == str(_LARGEST_EXACT_INTEGER) else None
-    return number if math.isfinite(number) or digits.isalpha() else None
-
-
 def _logicals(cells: Sequence[str]) -> list[bool]:
     for cell in cells:
-        if cell.lower() not in _LOGICAL:
+        if cell.lower() not in _DECLARED_LOGICAL:
             raise _CellError(cell, "true, false, yes, no, 1 or 0", "Mend the cell")
-    return [_LOGICAL[cell.lower()] for cell in cells]
+    return [_DECLARED_LOGICAL[cell.lower()] for cell in cells]

@@ -1,24 +1,21 @@
-"""Delimited text and workbooks as numbered rows of text. Empty rows are left out."""
+"""Delimited text as numbered rows of text. Empty rows are left out."""
 
 from __future__ import annotations
 
 import contextlib
 import csv
-import datetime
-import io
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from operator import itemgetter
 
-from ..errors import RoostError, suggestion
+from ..errors import RoostError
 
 Row = tuple[int, tuple[str, ...]]  # the line that it starts on, and its cells
 
 SAMPLE = 200  # rows that settle the separator and the header
-_PADDING = " \t\xa0\u202f\u3000\u200b\ufeff"
+PADDING = " \t\xa0\u202f\u3000\u200b\ufeff"
 _DELIMITERS = "\t;,"  # on a tie, the first
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+(?:[eE][+-]?[0-9]+)?")
 
@@ -39,15 +36,21 @@ def _split(text: str, delimiter: str, first: int, source: str) -> Iterator[Row]:
     if '" ' in text and delimiter != " ":  # a strict reader allows no space after a closing quote
         mark = re.escape(delimiter)
         text = re.sub(rf'(?<![^{mark}\n]) *("[^"]*(?:""[^"]*)*") *(?![^{mark}\n])', r"\1", text)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    lines = map(itemgetter(0), re.finditer(r".*\n|.+", text))  # StringIO would take four bytes a character
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = first
     try:
         for raw in reader:
-            cells = tuple([cell.strip(_PADDING) for cell in raw])
+            cells = tuple([cell.strip(PADDING) for cell in raw])
             if any(cells):
                 yield line, cells
             line = first + reader.line_num
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise RoostError(
+                f"{source}, line {line}: expected at most {csv.field_size_limit():,} characters in a cell, found more. "
+                "Close its quote or, if it is that long, put it in a file and name that in the campaign's `inputs`."
+            ) from None
         raise RoostError(
             f"{source}, line {line}: expected a quote that opens a cell to be closed at the cell's end ({error}). "
             "Close it, and double each quote inside the cell."
@@ -105,75 +108,3 @@ def _is_one_column_of_decimals(rows: list[Row], columns: int) -> bool:
         and (bool(columns) or "," not in rows[0][1][0])
         and all(len(cells) == 1 and _DECIMAL_COMMA.fullmatch(cells[0]) for cells in with_commas)
     )
-
-
-def sheet_rows(data: bytes, sheet: str | None, first: int, source: str) -> list[Row]:
-    """The rows of the named sheet, or of the first visible one with data, all of one length."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and extensions, which do not matter here
-            rows = _read_workbook(data, sheet, first, source)
-    except RoostError:
-        raise
-    except ImportError:
-        raise RoostError(f"{source}: reading it needs openpyxl. Run `pip install openpyxl`, or save as CSV.") from None
-    except Exception as error:  # a damaged file raises whatever the zip, XML or cell parser does
-        raise RoostError(f"{source}: expected an .xlsx workbook ({error}). Save it again as .xlsx or CSV.") from None
-    width = max((len(cells) for _line, cells in rows), default=0)
-    return [(line, cells + ("",) * (width - len(cells))) for line, cells in rows]
-
-
-def _read_workbook(data: bytes, wanted: str | None, first: int, source: str) -> list[Row]:
-    import openpyxl
-
-    formulas, values = (
-        openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=only) for only in (False, True)
-    )
-    names = [sheet.title for sheet in values.worksheets if wanted or sheet.sheet_state == "visible"]
-    if wanted and wanted not in names:
-        raise RoostError(f"{source}: the table's `sheet`, {wanted!r}, names no sheet. {suggestion(wanted, names)}")
-    names = [wanted] if wanted else names
-    sheets = ((name, list(_read_sheet(formulas[name], values[name], first, source))) for name in names)
-    filled = ((name, rows) for name, rows in sheets if rows)
-    name, rows = next(filled, ("", []))
-    is_cover = all(" " in cells[0] and not any(cells[1:]) for _line, cells in rows)
-    if is_cover and (other := next(filled, None)):
-        raise RoostError(
-            f"{source}: expected a table on the sheet {name!r}, found what may be notes. "
-            f"Set the table's `sheet` to {name!r} or {other[0]!r}."
-        )
-    return rows
-
-
-def _read_sheet(formulas: Any, values: Any, first: int, source: str) -> Iterator[Row]:
-    """Formulas and their saved values take a pass each. The second goes only as far as the last formula."""
-    formulas.reset_dimensions()  # some programs record a wrong size
-    values.reset_dimensions()
-    saved = enumerate(values.iter_rows(min_row=first), first)
-    for line, written in enumerate(formulas.iter_rows(min_row=first), first):
-        row = written
-        if any(cell.data_type == "f" for cell in written):
-            row = next((cells for number, cells in saved if number == line), ())
-            for formula, cell in zip(written, row):
-                if formula.data_type == "f" and cell.value is None and cell.data_type != "str":
-                    raise RoostError(
-                        f"{source}, line {line}: expected a value in {formula.coordinate}, found a formula that was "
-                        "never calculated. Open the workbook in Excel or LibreOffice, and save it."
-                    )
-        cells = tuple(map(_cell_text, row))
-        if any(cells):
-            yield line, cells
-
-
-def _cell_text(cell: Any) -> str:
-    """The cell as a CSV file would hold it, but with all the digits of a number."""
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int) and re.fullmatch("00+", cell.number_format or ""):
-        return str(value).zfill(len(cell.number_format))
-    if isinstance(value, datetime.datetime):
-        return value.isoformat().removesuffix("T00:00:00")
-    return str(value).replace("_x000D_\n", "\n").replace("\r\n", "\n").strip(_PADDING)

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import re
+import reprlib
 from collections.abc import Sequence
 from statistics import median_high
 
 from ..errors import RoostError
-from .table_cells import is_missing
 from .table_files import Row
+from .table_numbers import SIGN, is_missing, logical
 
 _NUMBER, _WITH_DIGITS, _WORDS = "number", "text with digits", "words"
+_USUAL_TITLE = re.compile(
+    r"(?:[a-z]+[ _])*(?:id|name|label|file(?:name)?|path|folder|subj(?:ect)?|participant|patient|sample|session|case"
+    r"|site|condition|group|model|method|dataset|input)s?(?:[ _]?id)?",
+    re.IGNORECASE,
+)
 
 
 def find_header(rows: Sequence[Row], source: str) -> int:
@@ -19,12 +25,42 @@ def find_header(rows: Sequence[Row], source: str) -> int:
     line, cells = rows[index]
     kinds = list(map(_kind, cells))
     below = [list(map(_kind, row)) for _line, row in rows[index + 1 : index + 2]]
-    if _NUMBER in kinds and kinds[0] != _WORDS and kinds in below:
-        raise RoostError(
-            f"{source}, line {line}: expected the columns' titles, found values such as {cells[0]!r}. "
-            f"Name the columns with the table's `columns`, or set `header: {line}` if these are titles."
-        )
+    is_numbered_alike = _WITH_DIGITS in kinds and any(_shape(cells) == _shape(row) for _line, row in rows[index + 1 :])
+    if is_numbered_alike or (_NUMBER in kinds and kinds[0] != _WORDS and kinds in below):
+        raise RoostError(f"{source}, line {line}: expected the columns' titles, found values {_such_as(rows[index])}")
     return index
+
+
+def header_doubt(rows: Sequence[Row], source: str) -> str:
+    """Why the first of these rows may be values, if the campaign names none of its cells. Empty if it is a header."""
+    line, cells = rows[0]
+    columns = (
+        [row[index] for _line, row in rows[1:] if row[index:] and _kind(row[index])] for index in range(len(cells))
+    )
+    heads_numbers = any(
+        _kind(title) and not title[0].isdigit() and 2 * sum(map(_is_typed, below)) > len(below)
+        for title, below in zip(cells, columns)
+    )
+    if (heads_numbers or any(map(_USUAL_TITLE.fullmatch, cells))) and not any(map(_is_typed, cells)):
+        return ""
+    expected = "expected titles that the campaign names"
+    return f"{source}, line {line}: {expected}, found what may be values, {_such_as(rows[0])}"
+
+
+def _such_as(row: Row) -> str:
+    line, cells = row
+    return (
+        f"such as {reprlib.repr(str(next(filter(None, cells))))}. "
+        f"Name the columns with the table's `columns`, or set `header: {line}` if these are titles."
+    )
+
+
+def _is_typed(cell: str) -> bool:
+    return _kind(cell) == _NUMBER or logical(cell) is not None
+
+
+def _shape(cells: Sequence[str]) -> list[str]:
+    return [re.sub("[0-9]+", "0", cell) for cell in cells if cell]
 
 
 def is_comment(cells: Sequence[str]) -> bool:
@@ -86,7 +122,7 @@ def _kind(cell: str) -> str | None:
         return None
     if not re.search("[0-9]", cell):
         return _WORDS
-    return _NUMBER if re.fullmatch("[+-]?[0-9.,]+(?:[eE][+-]?[0-9]+)?", cell) else _WITH_DIGITS
+    return _NUMBER if re.fullmatch(f"{SIGN}?[0-9.,]+(?:[eE][+-]?[0-9]+)?", cell) else _WITH_DIGITS
 
 
 def _gap(row: Row, following: Row) -> bool:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 import unicodedata
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -12,11 +14,15 @@ from typing import Any
 
 from ..errors import RoostError, counted, suggestion
 from . import fields, shapes
-from .table_cells import typed_columns
-from .table_files import SAMPLE, Row, sheet_rows, text_rows
-from .table_header import find_header, is_comment
+from .table_cells import Column, typed_columns
+from .table_doubts import rows_of_totals
+from .table_files import SAMPLE, Row, text_rows
+from .table_header import find_header, header_doubt, is_comment
+from .table_lists import QUEUE, is_queue_list, queue_rows
+from .table_workbooks import sheet_rows
 
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
+_LARGEST_FILE = 256 * 2**20
 
 
 @dataclass(frozen=True)
@@ -24,11 +30,22 @@ class Table:
     path: str
     columns: Sequence[str] = ()
     types: Mapping[str, str] = field(default_factory=dict)
-    encoding: str = "utf-8-sig"
+    encoding: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
     sheet: str | None = None
     header: int | None = None
+    footer: int | None = None
+    spelling: str | None = None
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """What a table's rows do not show. A doubt is the message to stop with, if it turns out to matter."""
+
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    header_doubt: str = ""
+    row_doubts: Sequence[tuple[int, str]] = ()
 
 
 def _title(raw: Any, where: str) -> str:
@@ -45,7 +62,9 @@ def _encoding(raw: Any, where: str) -> str:
 
 
 def _delimiter(raw: Any, where: str) -> str:
-    parse = fields.matching(r'[^\w"\r\n\0]', 'one character, such as ";", or the word tab')
+    parse = fields.matching(r'[^\w"\r\n\0]', 'one character, such as ";", or the word tab or queue')
+    if raw == QUEUE:
+        return QUEUE
     return "\t" if raw in ("tab", r"\t") else parse(raw, where)
 
 
@@ -58,6 +77,8 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
     "decimal": fields.matching("[.,]", '"." or ","'),
     "sheet": _title,
     "header": fields.count,
+    "footer": fields.whole_number,
+    "spelling": fields.one_of("written", "shortest"),
 }
 _table = fields.record("table", _FIELDS, required=["path"])
 
@@ -71,18 +92,42 @@ def parse_table(raw: Any, where: str) -> Table:
     return Table(**_table(raw, where))
 
 
-def read_table(table: Table, file: Path, where: str, most_rows: int) -> list[dict[str, Any]]:
+def read_table(table: Table, file: Path, where: str, most_rows: int) -> tuple[list[dict[str, Any]], Remarks]:
     """The rows in the file's order. In a column of numbers, a missing value is NaN."""
+    try:
+        return _read(table, file, where, most_rows)
+    except MemoryError:
+        pass  # which frees what was read
+    raise RoostError(f"{where}: {table.path}: expected a table that fits in memory. Split it between campaigns.")
+
+
+def _read(table: Table, file: Path, where: str, most_rows: int) -> tuple[list[dict[str, Any]], Remarks]:
     source = f"{where}: {table.path}"
-    rows, delimiter = _open(table, file, source)
+    rows, delimiter = _open(table, file, source, most_rows)
     head = list(islice(rows, SAMPLE))
     titles, start = _titles(table, head, source)
     names = _names(titles)
-    lines, body = _body(chain(head[start:], rows), titles, source, most_rows)
+    rows = chain(head[start:], rows)
+    if delimiter is None:  # a note beside a workbook's table is no row of it
+        rows = (row for row in rows if any(row[1][: max(names, default=0) + 1]))
+    lines, body = _body(_without_last(rows, table.footer or 0), titles, source, most_rows)
     cells = {name: [row[index] for row in body] for index, name in names.items()}
     types = {_find(title, cells, f"{where}.types"): kind for title, kind in table.types.items()}
-    columns = typed_columns(cells, types, table.decimal, delimiter, lambda index: f"{source}, line {lines[index]}")
-    return [dict(zip(cells, values)) for values in zip(*columns)]
+
+    def place(index: int) -> str:
+        return f"{source}, line {lines[index]}"
+
+    values, columns = zip(*typed_columns(cells, types, table.decimal, delimiter, place))
+    doubts = []
+    if start and list(types.values()).count("text") < len(cells):
+        again = "expected a task, found the header again. Delete the row, or set `types` to text for every column."
+        doubts += [(index, f"{place(index)}: {again}") for index, row in enumerate(body) if row == head[start - 1][1]]
+    for index in rows_of_totals(cells, values) if table.footer is None else ():
+        remedy = f"Set the table's `footer` to {len(body) - index} to leave it out, or to 0 if it is a task."
+        doubts.append((index, f"{place(index)}: expected a task, found what may be a row of totals. {remedy}"))
+    is_stated = table.header or table.columns or types
+    remarks = Remarks(dict(zip(cells, columns)), "" if is_stated else header_doubt(head[start - 1 :], source), doubts)
+    return [dict(zip(cells, row)) for row in zip(*values)], remarks
 
 
 def column_name(title: str) -> str:
@@ -94,22 +139,37 @@ def column_name(title: str) -> str:
     return (name if name[:1].isalpha() else f"x{name}")[:63]
 
 
-def _open(table: Table, file: Path, source: str) -> tuple[Iterator[Row], str | None]:
+def _open(table: Table, file: Path, source: str, most_rows: int) -> tuple[Iterator[Row], str | None]:
     """The rows that hold something, from the line `header` on, and what separates their cells."""
     suffix = Path(table.path).suffix.lower()
     if suffix in _OTHER_WORKBOOKS:
         raise RoostError(f"{source}: expected a text table or .xlsx, found {suffix}. Save it as .xlsx or CSV.")
     try:
+        if (size := file.stat().st_size) > _LARGEST_FILE:
+            raise RoostError(
+                f"{source}: expected at most {_LARGEST_FILE >> 20}MB, found {size >> 20:,}MB. Split it between "
+                "campaigns, and give tasks their data through `inputs`."
+            )
         data = file.read_bytes()
     except OSError as error:
         raise RoostError(f"{source}: cannot read {file}: {error.strerror}.") from None
+    first, width = table.header or 1, len(table.columns)
     if suffix in (".xlsx", ".xlsm"):
-        return iter(sheet_rows(data, table.sheet, table.header or 1, source)), None
-    return text_rows(_decode(data, table.encoding, source), table.delimiter, table.header or 1, table.columns, source)
+        return iter(sheet_rows(data, table.sheet, first, width, source)), None
+    # The standard library's reading of a byte-order mark, which Excel's Unicode text has.
+    text = _decode(data, table.encoding or json.detect_encoding(data), source)
+    if table.delimiter == QUEUE:
+        return queue_rows(text, first, width), ","
+    rows, delimiter = text_rows(text, table.delimiter, first, table.columns, source)
+    may_be_a_list = width and not (table.header or table.delimiter or suffix in (".csv", ".tsv") or '"' in text)
+    if may_be_a_list and delimiter != ";":
+        as_csv, as_queue = (list(islice(each, most_rows + SAMPLE)) for each in (rows, queue_rows(text, first, width)))
+        return (iter(as_queue), ",") if is_queue_list(as_csv, as_queue, width) else (chain(as_csv, rows), delimiter)
+    return rows, delimiter
 
 
 def _decode(data: bytes, encoding: str, source: str) -> str:
-    remedy = "Save it as CSV UTF-8, or set the table's `encoding`, such as cp1252 or utf-16."
+    remedy = "Save it as CSV UTF-8, or set the table's `encoding`, such as cp1252."
     expected = f"expected text in {encoding.removesuffix('-sig')}"
     try:
         text = data.decode(encoding)
@@ -135,7 +195,8 @@ def _titles(table: Table, head: list[Row], source: str) -> tuple[Sequence[str], 
         return head[index][1], index + 1
     wanted = [column_name(title).lower() for title in table.columns]
     for index, (_line, cells) in enumerate(head):  # a bare list that has its header after all
-        if [column_name(cell).lower() for cell in cells if cell] == wanted:
+        are_letters = all(len("".join(row)) == 1 and row[0].isalpha() for _line, row in head[index:])  # x, y, z
+        if [column_name(cell).lower() for cell in cells if cell] == wanted and not are_letters:
             return table.columns, index + 1
         if not is_comment(cells):
             return table.columns, index
@@ -158,6 +219,14 @@ def _names(titles: Sequence[str]) -> dict[int, str]:
     return dict(sorted(names.items()))
 
 
+def _without_last(rows: Iterable[Row], count: int) -> Iterator[Row]:
+    held: deque[Row] = deque()
+    for row in rows:
+        held.append(row)
+        if len(held) > count:
+            yield held.popleft()
+
+
 def _body(rows: Iterable[Row], titles: Sequence[str], source: str, most: int) -> tuple[list[int], list[Sequence[str]]]:
     """The rows of values and their lines. Only empty cells at the end may make a row's length differ."""
     width = len(titles)
@@ -168,7 +237,8 @@ def _body(rows: Iterable[Row], titles: Sequence[str], source: str, most: int) ->
         if len(cells) != width and (len(cells) < needed or any(cells[needed:])):
             raise RoostError(
                 f"{source}, line {line}: expected {counted(width, 'cell')}, found {len(cells):,}. Give each row a cell "
-                "for every column and quote cells that hold the separator, or set the table's `delimiter` or `header`."
+                "for every column and quote cells that hold the separator, or set the table's `delimiter` or `header`. "
+                "An HTCondor list takes `delimiter: queue`."
             )
         lines.append(line)
         body.append(cells)

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import itertools
-import math
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
@@ -13,13 +11,13 @@ from typing import Any
 
 from ..errors import RoostError, suggestion
 from .campaigns import Campaign, Input
+from .columns import Kept, names_of, refuse_doubts, spellings_of, unused_by_script, uses_of, with_types
 from .fields import wrong
-from .labels import default_label, explicit_label, seeds
+from .labels import seeds
+from .points import points_of
 from .rules import Rules
-from .values import Params, as_text, as_typed, fill, placeholders
-
-MOST_TASKS = 1_000_000
-_READS_ANY_VARIABLE = frozenset(("eval", "evalc", "evalin", "who", "whos"))
+from .tables import Remarks
+from .values import Params, as_typed, fill, fill_text, placeholders, text_of
 
 
 @dataclass(frozen=True)
@@ -47,23 +45,24 @@ class Expansion:
         table: Sequence[Params] = (),
         script: Collection[str] | None = None,
         words: Collection[str] = (),
+        remarks: Remarks | None = None,
+        kept: Kept | None = None,
     ) -> None:
         spellings = {*campaign.placeholders, *(script or ()), *words}
-        rows = _respelled(table, spellings) if campaign.table else campaign.tasks
+        names = names_of(table[0] if table else (), spellings)
         if script is not None and campaign.args:
             raise RoostError(
                 f"{campaign.where}.args: {campaign.app.entry} is a script, which takes no arguments. "
                 "Remove args: a script finds its parameters as variables."
             )
-        self.points = points = dict(_points(campaign, rows))
+        remarks = remarks or Remarks()
+        if remarks.header_doubt and not {title.lower() for title in names} & {word.lower() for word in spellings}:
+            raise RoostError(remarks.header_doubt)
+        refuse_doubts(remarks.columns, uses_of(campaign, names, script, words).every)
+        self.points = points = _points(campaign, table, names, remarks, kept or Kept())
         for label in campaign.exclude.keys() - points.keys():
             raise RoostError(f"{campaign.where}.exclude: no task has the label {label!r}. {suggestion(label, points)}")
-
-        # A column that a script never names does not reach it, so that adding one outdates nothing.
-        reads_any = _READS_ANY_VARIABLE.intersection(script or ())
-        columns = set(rows[0]) if campaign.table and rows and not reads_any else set()
-        unused = None if script is None else columns.difference(script, campaign.returns)
-        self._campaign, self._maker = campaign, _TaskMaker(campaign, unused)
+        self._campaign, self._maker = campaign, _TaskMaker(campaign, unused_by_script(campaign, names.values(), script))
 
     def tasks(self) -> list[Task]:
         return self._make(self.points)
@@ -87,47 +86,23 @@ class Expansion:
         return [self._maker.task(label, self.points[label], seed_of[label]) for label in labels]
 
 
-def _respelled(table: Sequence[Params], spellings: Collection[str]) -> Sequence[Params]:
-    """Name each column as the campaign spells it, or else in lower case: a table's own capitals make no difference."""
-    titles = list(table[0]) if table else []
-    alike = Counter(title.lower() for title in titles)
-    by_lower_case = {word.lower(): word for word in sorted(spellings)}
-    names = [
-        title if title in spellings or alike[title.lower()] > 1 else by_lower_case.get(title.lower(), title.lower())
-        for title in titles
-    ]
-    return table if names == titles else [dict(zip(names, row.values())) for row in table]
-
-
-def _points(campaign: Campaign, rows: Sequence[Params]) -> Iterator[tuple[str, Params]]:
-    """Each task's label and parameters."""
-    where = campaign.where
-    axes = {**campaign.sweep, **campaign.split}
-    total = len(rows) * math.prod(axis.count for axis in axes.values())
-    if total > MOST_TASKS:
-        raise RoostError(
-            f"{where}: expected at most {MOST_TASKS:,} tasks, found {total:,}. "
-            "Shorten the sweep, or divide it between campaigns."
-        )
-    if twice := {name for row in rows for name in row} & axes.keys():
-        source = "table" if campaign.table else "tasks"
-        raise RoostError(f"{where}: {min(twice)!r} is set in both {source} and sweep. Keep one of them.")
-
-    seen = set()
-    for row, point in itertools.product(rows, itertools.product(*axes.values())):
-        own = {**row, **dict(zip(axes, point))}
-        shown = {**own, **{name: f"{own[name][0]}-{own[name][-1]}" for name in campaign.split}}
-        if campaign.label is None:
-            label = default_label(shown)
-        else:
-            label = explicit_label(campaign.label, {**campaign.params, **shown}, f"{where}.label")
-        if label in seen:
-            raise RoostError(
-                f"{where}: two tasks have the label {label!r}. "
-                "Remove the repeated one, or give `label` a placeholder that tells them apart."
-            )
-        seen.add(label)
-        yield label, {**campaign.params, **own}
+def _points(
+    campaign: Campaign, table: Sequence[Params], names: Mapping[str, str], remarks: Remarks, kept: Kept
+) -> dict[str, Params]:
+    """Each task's label and parameters. `names` has the parameter of each column."""
+    table, remarks = with_types(table, remarks, kept.types)
+    if list(names) != list(names.values()):
+        table = [dict(zip(names.values(), row.values())) for row in table]
+    columns = {names[title]: column for title, column in remarks.columns.items()}
+    shortest = bool(campaign.table and campaign.table.spelling == "shortest")
+    spellings = spellings_of(columns, [names[title] for title in kept.text_in_labels], shortest=shortest)
+    rows = table if campaign.table else campaign.tasks
+    points = points_of(campaign, rows, spellings, kept)
+    for row, doubt in remarks.row_doubts:
+        each = len(points) // len(rows)
+        if not all(label in campaign.exclude for label in itertools.islice(points, row * each, (row + 1) * each)):
+            raise RoostError(doubt)
+    return points
 
 
 class _TaskMaker:
@@ -136,18 +111,23 @@ class _TaskMaker:
     def __init__(self, campaign: Campaign, unused: Collection[str] | None) -> None:
         self._campaign = campaign
         self._unused = unused
-        self._convert = as_text if campaign.app.argument_style == "text" else as_typed
+        self._as_text = campaign.app.argument_style == "text"
         self.varies = bool(placeholders(repr([campaign.inputs, campaign.templates, campaign.outputs, campaign.verify])))
         self._files: tuple[dict[str, Input], dict[str, str], list[str], dict[str, Rules]] | None = None
 
     def task(self, label: str, params: Params, seed: int) -> Task:
         campaign = self._campaign
-        arguments = [self._convert(argument) for argument in fill(campaign.args, params, f"{campaign.where}.args")]
+        where = f"{campaign.where}.args"
+        if self._as_text:
+            arguments = [fill_text(argument, params, where) for argument in campaign.args]
+        else:
+            arguments = as_typed(fill(campaign.args, params, where))
         if campaign.app.is_program and any("\0" in argument for argument in arguments):
-            raise wrong(f"{campaign.where}.args", "text that a command can take (no NUL)", arguments)
+            raise wrong(where, "text that a command can take (no NUL)", arguments)
         variables = {}
         if self._unused is not None:
-            variables = {name: self._convert(item) for name, item in params.items() if name not in self._unused}
+            used = (name for name in params if name not in self._unused)
+            variables = {name: text_of(name, params) if self._as_text else as_typed(params[name]) for name in used}
         if self._files is None or self.varies:
             self._files = _files(campaign, params)
         return Task(label, params, seed, arguments, variables, *self._files)
@@ -180,14 +160,14 @@ def _files(campaign: Campaign, params: Params) -> tuple[dict[str, Input], dict[s
 
 
 def _source(source: Input, params: Params, where: str) -> Input:
-    path = as_text(fill(source.path, params, where))
+    path = fill_text(source.path, params, where)
     if not path or "\0" in path or (source.link and not path.startswith("/")):
         raise wrong(where, "an absolute path, which the workers see too" if source.link else "a path", path)
     return Input(path, source.link)
 
 
 def _inner_path(pattern: Any, params: Params, where: str) -> str:
-    name = as_text(fill(pattern, params, where))
+    name = fill_text(pattern, params, where)
     path = PurePosixPath(name)
     if path.is_absolute() or ".." in path.parts or not path.parts or "\0" in name:
         raise wrong(where, "a path inside the task's folder", name)

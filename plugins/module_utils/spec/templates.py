@@ -10,12 +10,43 @@ from typing import Any
 from ..errors import RoostError
 from .campaigns import Campaign
 from .tasks import Task
-from .values import as_text, is_matrix, is_row
+from .values import as_text, is_matrix, is_row, texts_of
+
+
+class _Cell:
+    """A number that prints as its table's cell is spelt."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class _Whole(_Cell, int):
+    pass
+
+
+class _Real(_Cell, float):
+    pass
+
+
+def _spelt(number: float, text: str) -> _Cell:
+    cell = _Whole(number) if isinstance(number, int) else _Real(number)
+    cell.text = text
+    return cell
+
+
+def _printed(value: Any) -> str:
+    return str(value) if isinstance(value, _Cell) else as_text(value)
 
 
 def render_template(file: str, source: str, task: Task, campaign: Campaign) -> str:
+    params = dict(task.params)
+    for name, text in texts_of(task.params).items():
+        if not isinstance(params[name], bool):
+            params[name] = _spelt(params[name], text)
     try:
-        return str(_template(source).render({**task.params, "roost_label": task.label, "roost_seed": task.seed}))
+        return str(_template(source).render({**params, "roost_label": task.label, "roost_seed": task.seed}))
     except Exception as error:  # a template can raise anything
         line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
         raise RoostError(f"{campaign.where}.templates: {file}{line}, for the task {task.label}: {error}") from error
@@ -28,9 +59,9 @@ def _template(source: str) -> Any:
     environment = jinja2.Environment(
         undefined=jinja2.StrictUndefined,
         keep_trailing_newline=True,
-        finalize=lambda value: as_text(value) if isinstance(value, float) else value,  # 5.0 and 5 are one number
+        finalize=lambda value: _printed(value) if isinstance(value, float) else value,  # 5.0 and 5 are one number
     )
-    environment.filters |= {"matlab": matlab_literal, "quote": lambda value: shlex.quote(as_text(value))}
+    environment.filters |= {"matlab": matlab_literal, "quote": lambda value: shlex.quote(_printed(value))}
     return environment.from_string(source)
 
 

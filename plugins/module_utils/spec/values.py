@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping
+import reprlib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,8 +14,13 @@ from .fields import IDENTIFIER, identifier, wrong
 
 Params = Mapping[str, Any]
 
+ALONE, INSIDE, FORMATTED = "alone", "inside", "formatted"  # where a placeholder stands in its text
+
+# Narrow, so that a shell's ${name:-1} and ${name:2} stay plain text.
+FORMAT = r"%?\+?(?:[0-9]{0,3}(?:\.[0-9]{1,2})?[diefgsxEGX]|0[0-9]{1,2})"
 # With spaces in it, it is a placeholder only if a column has that title.
-_PLACEHOLDER = re.compile(rf"\{{({IDENTIFIER}(?: \w+)*)\}}")
+_PLACEHOLDER = re.compile(rf"\{{({IDENTIFIER}(?: \w+)*)(?::({FORMAT}))?\}}")
+_DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,99}\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _EXPONENT_FORM = re.compile(r"[+-]?[0-9]+(\.[0-9]*)?[eE][+-]?[0-9]+")  # text to YAML 1.1, a number to people
 _LARGEST_EXACT_INTEGER = 2**53
 
@@ -24,6 +30,22 @@ class Literal:
     """A value written as `{literal: ...}`: no placeholder in it is filled."""
 
     value: Any
+
+
+class Spelt(dict[str, Any]):
+    """Parameters, and the text of those whose cell spells them in its own way, such as 1.10."""
+
+    def __init__(self, params: Params, texts: Mapping[str, str]) -> None:
+        super().__init__(params)
+        self.texts = texts
+
+
+def texts_of(params: Params) -> Mapping[str, str]:
+    return params.texts if isinstance(params, Spelt) else {}
+
+
+def text_of(name: str, params: Params) -> str:
+    return texts_of(params).get(name) or as_text(params[name])
 
 
 def template(raw: Any, where: str) -> Any:
@@ -48,25 +70,43 @@ def value(raw: Any, where: str) -> Any:
     return fill(template(raw, where), None, where)
 
 
-def fill(pattern: Any, params: Params | None, where: str) -> Any:
-    """Put the parameters into a checked template. What is put in is not looked at again."""
+def fill(pattern: Any, params: Params | None, where: str, *, typed: bool = True) -> Any:
+    """Put the parameters into a checked template. What is put in is not looked at again.
+
+    If `typed`, a placeholder that stands alone keeps its type.
+    """
     if isinstance(pattern, Literal):
         return pattern.value
     if isinstance(pattern, list):
-        return [fill(item, params, where) for item in pattern]
+        return [fill(item, params, where, typed=typed) for item in pattern]
     if isinstance(pattern, dict):
         if params and len(pattern) == 1 and all(key in params and item is None for key, item in pattern.items()):
             raise RoostError(f'{where}: YAML reads a bare placeholder as a mapping. Quote it: "{{{min(pattern)}}}".')
-        return {key: fill(item, params, where) for key, item in pattern.items()}
+        return {key: fill(item, params, where, typed=typed) for key, item in pattern.items()}
     if params is None or not isinstance(pattern, str):
         return pattern
-    if alone := _PLACEHOLDER.fullmatch(pattern):
-        return _parameter(alone, params, where)
-    return _PLACEHOLDER.sub(lambda match: as_text(_parameter(match, params, where)), pattern)
+    if typed and (alone := _PLACEHOLDER.fullmatch(pattern)) and not alone[2]:
+        return params[name] if (name := _parameter(alone, params, where)) else pattern
+    return _PLACEHOLDER.sub(lambda match: _text(match, params, where), pattern)
+
+
+def fill_text(pattern: Any, params: Params, where: str) -> str:
+    """For a name or a text argument, in which a table's cell keeps its spelling."""
+    return as_text(fill(pattern, params, where, typed=False))
 
 
 def placeholders(text: str) -> frozenset[str]:
-    return frozenset(name.replace(" ", "_") for name in _PLACEHOLDER.findall(text))
+    return frozenset(name.replace(" ", "_") for name, _format in _PLACEHOLDER.findall(text))
+
+
+def placeholders_in(pattern: Any) -> Iterator[tuple[str, str]]:
+    """Each one's name, and whether it is ALONE, INSIDE or FORMATTED."""
+    if isinstance(pattern, (list, dict)):
+        for item in pattern.values() if isinstance(pattern, dict) else pattern:
+            yield from placeholders_in(item)
+    elif isinstance(pattern, str):
+        for match in _PLACEHOLDER.finditer(pattern):
+            yield match[1], FORMATTED if match[2] else ALONE if match[0] == pattern else INSIDE
 
 
 def spelling(name: str, params: Params) -> str | None:
@@ -108,11 +148,34 @@ def is_matrix(rows: list[Any]) -> bool:
     return bool(rows) and all(is_row(row) and len(row) == len(rows[0]) for row in rows)
 
 
-def _parameter(placeholder: re.Match[str], params: Params, where: str) -> Any:
-    if name := spelling(placeholder[1], params):
-        return params[name]
-    if " " in placeholder[1]:
+def _text(placeholder: re.Match[str], params: Params, where: str) -> str:
+    if (name := _parameter(placeholder, params, where)) is None:
         return placeholder[0]
+    if not placeholder[2]:
+        return text_of(name, params)
+    form, item = placeholder[2].removeprefix("%").replace("i", "d"), params[name]
+    if form.endswith("s"):
+        return f"%{form}" % text_of(name, params)
+    if isinstance(item, str) and _DECIMAL.fullmatch(item):  # such as 007
+        item = int(item) if item.lstrip("+-").isdigit() else float(item)
+    if isinstance(item, float) and item.is_integer() and form[-1] not in "efgEG":
+        item = int(item)
+    try:
+        if isinstance(item, (int, float)):
+            return format(item, form)
+    except ValueError:
+        pass
+    expected = "a whole number" if form[-1] in "dxX" else "a number"
+    raise RoostError(
+        f"{where}: expected {expected} for {placeholder[0]}, found {reprlib.repr(params[name])}. "
+        f"Mend the value, or write {{{placeholder[1]}}} or another format, such as {{{placeholder[1]}:.2f}}."
+    )
+
+
+def _parameter(placeholder: re.Match[str], params: Params, where: str) -> str | None:
+    """Its name among the parameters, or None if it is plain text."""
+    if (name := spelling(placeholder[1], params)) or " " in placeholder[1]:
+        return name
     raise RoostError(
         f"{where}: {placeholder[0]} names no parameter. {suggestion(placeholder[1], params)} "
         'If the braces are plain text, write {literal: "..."}.'

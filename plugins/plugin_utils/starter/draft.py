@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import jinja2
@@ -42,6 +42,8 @@ def draft(folder: Path, entry_name: str = "", table_name: str = "") -> Draft:
     if len(sheets) > 1 and not _columns_used(entry, sheet):
         sheet = None
         notes.append(f"No table has a column that {entry.name} names: {listing(each.path for each in sheets)}.")
+    if sheet and _columns_used(entry, sheet):
+        sheet = replace(sheet, may_lack_a_header=False)
     unset = [name for name in entry.arguments if name != "~" and not (sheet and sheet.has(name))]
     others = [other for other in likely if other is not entry]
     merge = next((other for other in others if not other.arguments), None)
@@ -64,7 +66,9 @@ def _notes(entry: Entry, sheet: Sheet | None, unset: list[str], others: list[Ent
         notes.append("Take clear out of the script, and any line that sets a parameter: Roost sets those before it.")
     if not entry.saves and not entry.returns:
         notes.append("List the files that it writes under outputs: nothing else is kept.")
-    if sheet and not sheet.label:
+    if sheet and sheet.may_lack_a_header:
+        notes.append(f"Give the table `columns` if the first row of {sheet.path} is values, or else `header: 1`.")
+    elif sheet and not sheet.label:
         notes.append("Give a label that tells the rows apart: no columns at the table's start do.")
     if others:
         notes.append(f"Other entries, which init_entry can pick: {listing(other.name for other in others)}.")

@@ -9,8 +9,8 @@ from typing import Any
 
 from ...module_utils.errors import RoostError
 from ...module_utils.spec.labels import explicit_label
+from ...module_utils.spec.points import MOST_TASKS
 from ...module_utils.spec.tables import Table, read_table
-from ...module_utils.spec.tasks import MOST_TASKS
 from ...module_utils.spec.values import spelling
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -21,6 +21,7 @@ _LARGEST_GUESS = 5 << 20  # bytes; a larger file is more likely data
 class Sheet:
     path: str
     rows: list[dict[str, Any]]
+    may_lack_a_header: bool
 
     @property
     def columns(self) -> list[str]:
@@ -31,7 +32,9 @@ class Sheet:
 
     @property
     def label(self) -> str | None:
-        """From the first column, or the first few, that tell the rows apart."""
+        """From the first column, or the first few, that tell the rows apart. It would make a doubtful header count."""
+        if self.may_lack_a_header:
+            return None
         for count in range(1, len(self.columns) + 1):
             pattern = "-".join(f"{{{column}}}" for column in self.columns[:count])
             with suppress(RoostError):
@@ -41,7 +44,8 @@ class Sheet:
 
 
 def read_sheet(folder: Path, name: str) -> Sheet:
-    return Sheet(name, read_table(Table(name), folder / name, "init_table", MOST_TASKS))
+    rows, remarks = read_table(Table(name), folder / name, "init_table", MOST_TASKS)
+    return Sheet(name, rows, bool(remarks.header_doubt))
 
 
 def find_sheets(folder: Path) -> tuple[list[Sheet], list[str]]:
