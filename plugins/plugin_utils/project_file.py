@@ -16,6 +16,12 @@ from .variables import check_project_variables
 _NUMBER = r"[+-]?[0-9.]+(e[+-]?[0-9]+)?"
 # Octal to YAML, such as 010; or a range, a vector or a time as MATLAB's users write them, which become text or base 60.
 _MISREAD = re.compile(rf"[+-]?0[0-7]+|{_NUMBER}([:; ]+{_NUMBER})+")
+# Numbers to people: with a comma, a typeset minus, or a sign or exponent that needs a digit before the point.
+_NUMBER_AS_TEXT = re.compile(
+    r"[+-]?[0-9][0-9.]*(, ?[0-9][0-9.]*)+|[\u2212\u2013][0-9.,]+([eE].?[0-9]+)?|[0-9.]+[eE][\u2212\u2013][0-9]+"
+    r"|[+-]\.[0-9]+([eE][+-]?[0-9]+)?|\.[0-9]+[eE][0-9]+"
+)
+_PARAMETERS = ("params", "sweep", "tasks", "args")
 # These look like YAML's own spaces and quotes, but are letters to it.
 _LOOKALIKE = re.compile(r"[^\S \t\r\n]|(?<![^\s\[,])[\u2018\u201c\u201e]")
 _UNQUOTED_BRACE = re.compile(r"(: |- |[\[,]) *\{(\{|\w+(:\S+)?\})")
@@ -86,10 +92,11 @@ def check_project_file(path: Path) -> None:
     check_project_variables(key.value for key, value in document.value)
 
 
-def _check_node(node: yaml.Node, seen: set[int]) -> None:
-    if id(node) in seen:  # reached again through an alias
+def _check_node(node: yaml.Node, seen: set[tuple[int, bool]], keys_above: tuple[str, ...] = ()) -> None:
+    is_parameter = len(keys_above) > 2 and keys_above[0] == "roost_campaigns" and keys_above[2] in _PARAMETERS
+    if (id(node), is_parameter) in seen:  # reached again through an alias
         return
-    seen.add(id(node))
+    seen.add((id(node), is_parameter))
     if isinstance(node, yaml.MappingNode):
         keys = set()
         for key, value in node.value:
@@ -99,16 +106,21 @@ def _check_node(node: yaml.Node, seen: set[int]) -> None:
             if key.value in keys:
                 raise RoostError(f"{_line(key)}: the key {key.value!r} is given twice. Keep one of them.")
             keys.add(key.value)
-            _check_node(value, seen)
+            _check_node(value, seen, (*keys_above, key.value))
     elif isinstance(node, yaml.SequenceNode):
         for item in node.value:
-            _check_node(item, seen)
+            _check_node(item, seen, keys_above)
     elif isinstance(node, yaml.ScalarNode):
         _check_lookalikes(node)
         if node.style is None and _MISREAD.fullmatch(node.value):
             raise RoostError(
                 f"{_line(node)}: YAML reads {node.value} as {yaml.safe_load(node.value)!r}. Quote it if it is text. "
                 "Otherwise write a number without leading zeros, a list such as [1, 2, 3], or a time such as 90m."
+            )
+        if node.style is None and is_parameter and _NUMBER_AS_TEXT.fullmatch(node.value):
+            raise RoostError(
+                f"{_line(node)}: YAML reads {node.value} as text. Quote it if it is text. "
+                "Otherwise write a number such as -0.5 or 1200, or a list such as [1, 2]."
             )
 
 

@@ -86,3 +86,22 @@ def test_jobs_that_it_has_queued_deliver(journalled, as_released):
     assert (study.workspace / "results/merge/main/out").read_text().split() == ["1", "2"]
     assert study.run().succeeded().changed == 0
     assert study.new_starts() == ["first/n=1", "first/n=2", "merge/main", "other/main"]
+
+
+def test_a_tables_columns_change_under_its_results_only_when_the_user_says_so(journalled, as_released):
+    study, table = journalled, {"path": "t.csv"}
+    write(study.folder / "t.csv", 'id,dose,smooth,n\n1.10,0.50,TRUE,"1,200"\n2,1.0,FALSE,40\n')
+    study.only("true", table="t.csv", label="d{dose}", args=["{smooth}"])
+    study.add("merge", "true", needs=["first"])
+    study.add("named", "echo $1 >out", table=table, label="s{id}", args=["s{id}.nii"], outputs=["out"])
+    as_released(study)
+    assert study.new_starts() == ["first/d0.5", "first/d1", "merge/main", "named/s1.1", "named/s2"]
+
+    assert "made with 1.1 for the cell 1.10" in study.run().failed().words
+    table["spelling"] = "shortest"
+    for _run in range(2):
+        assert (study.run().succeeded().changed, study.new_starts()) == (0, [])
+    table["spelling"] = "written"
+    study.run().succeeded()
+    assert study.new_starts() == ["named/s1.10"]
+    assert (study.workspace / "results/named/s1.10/out").read_text() == "s1.10.nii\n"

@@ -29,6 +29,9 @@ from plugins.plugin_utils.variables import check_play_variables
         ("a: 1\nlabel: \u2018n{n}\u2019".encode(), "line 2: found a left single quotation mark"),
         ("name: é".encode("utf-16"), "Save it as UTF-8"),
         (b"", "expected a mapping"),
+        (b"roost_campaigns:\n  c:\n    params:\n      n: 1,200", "line 4: YAML reads 1,200 as text"),
+        (b"x: &x [-.5]\nroost_campaigns: {c: {sweep: {x: *x}}}", "line 1: YAML reads -.5 as text"),
+        ("roost_campaigns: {c: {args: [\u22121]}}".encode(), "line 1: YAML reads \u22121 as text"),
     ],
 )
 def test_mistakes_in_the_text_are_named(tmp_path, contents, message):
@@ -36,6 +39,29 @@ def test_mistakes_in_the_text_are_named(tmp_path, contents, message):
     check_project_file(tmp_path / "roost.yml")
     (tmp_path / "roost.yml").write_bytes(contents)
     with pytest.raises(RoostError, match=re.escape(message)):
+        check_project_file(tmp_path / "roost.yml")
+
+
+def aliases(times, levels):
+    lists = (f"a{level + 1}: &a{level + 1} [{f'*a{level}, ' * times}]" for level in range(levels))
+    return "\n".join(["a0: &a0 1", *lists])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (aliases(10, 9), "line 6: expected aliases to repeat at most 100,000 entries"),
+        (aliases(1, 2000), "line 50: expected lists and mappings nested at most 50 deep"),
+        ("a: " + "[" * 2000 + "]" * 2000, "line 1: expected lists and mappings nested at most 50 deep"),
+        ("a: &a [1, *a]", "nested at most 50 deep"),
+    ],
+    ids=["wide", "deep through aliases", "deep", "endless"],
+)
+def test_what_would_expand_too_far_is_refused(tmp_path, text, message):
+    (tmp_path / "roost.yml").write_text(aliases(10, 4) + "\ngpus: 0,1")
+    check_project_file(tmp_path / "roost.yml")
+    (tmp_path / "roost.yml").write_text(text)
+    with pytest.raises(RoostError, match=message):
         check_project_file(tmp_path / "roost.yml")
 
 

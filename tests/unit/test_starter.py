@@ -67,6 +67,11 @@ def test_arguments_that_no_column_gives_are_pointed_out(start):
     assert "List the files that it writes" in notes
 
 
+def test_a_first_row_that_may_be_values_is_not_made_a_header(start):
+    with pytest.raises(RoostError, match="found what may be values, such as 'ann'"):
+        start({"go.m": "y = 1;\n", "t.csv": "ann\nbob\n"})
+
+
 def test_a_label_takes_as_many_columns_as_it_needs(start):
     tasks = start({"fit.m": FIT, "t.csv": "subject,dose,note\na,1,x\na,2,y\n"})[1]
     assert [task.label for task in tasks] == ["a-1", "a-2"]

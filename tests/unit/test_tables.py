@@ -16,6 +16,7 @@ from plugins.module_utils.errors import RoostError
 from plugins.module_utils.spec.tables import column_name, parse_table, read_table
 
 CLEAN = [{"id": "007", "dose": 0.5, "n": 3}, {"id": "012", "dose": 1.25, "n": 40}]
+LIST = {"path": "t.txt", "columns": ["a", "b"]}
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +98,14 @@ def test_ways_to_save_give_the_clean_rows(read, above, delimiter, mark, body):
             {"A": [7], "B_b": ["1"], "c": [True]},
         ),
         ("s\né\n".encode("utf-16"), {"encoding": "utf-16"}, {"s": ["é"]}),
+        ("s\tn\r\né\t3\r\n".encode("utf-16"), {}, {"s": ["é"], "n": [3]}),
+        ("x\ny\n", {"columns": ["x"]}, {"x": ["x", "y"]}),
+        ("a.dat 10\n# later\nb.dat\t20\n", LIST, {"a": ["a.dat", "b.dat"], "b": [10, 20]}),
+        ("1, a.dat\n2, a.dat, b.dat\n", LIST, {"a": [1, 2], "b": ["a.dat", "a.dat, b.dat"]}),
+        ("1 -v x\r\n2,-q y\r\n", LIST, {"a": [1, 2], "b": ["-v x", "-q y"]}),
+        ("my a.dat, 1\nmy b.dat, 2\n", LIST, {"a": ["my a.dat", "my b.dat"], "b": [1, 2]}),
+        ("a, b\nc\n", {**LIST, "columns": ["a"]}, {"a": ["a, b", "c"]}),
+        ("s 1 2\n", {**LIST, "delimiter": "queue"}, {"a": ["s"], "b": ["1 2"]}),
     ],
 )
 def test_readings(read, content, options, columns):
@@ -134,6 +143,9 @@ def test_doubles_arrive_bit_for_bit(read, numbers):
         ('a;b\n1;"x\n2;"y"\n', {}, r"line 2: expected a quote"),
         ("s\né\n".encode("cp1252"), {}, r"line 2: expected text in utf-8.*`encoding`"),
         ("s\na\n".encode("utf-16-le"), {"encoding": "utf-8"}, r"`encoding`"),
+        ("s,34,north\nt,51,south\n", LIST, "line 1: expected 2 cells, found 3.*`delimiter: queue`"),
+        ("my a.dat, x\nb.dat, y, z\n", LIST, "line 2: expected 2 cells, found 3"),
+        ("1, a.dat\n2, a.dat, b.dat\n", {"columns": ["a", "b"]}, "line 2: expected 2 cells, found 3"),
         ("", {}, "found nothing"),
         ("a,b\n", {}, "found none"),
         ("\na\n1\n", {"header": 1}, "line 1: .*`header`"),
@@ -204,13 +216,27 @@ def test_the_standard_library_is_enough_for_text():
     )
 
 
-PIECES = [*',;\t\n\n\n\r" #.-01aé', "1,234", "1.234", "1,5", "2.5", "n/a", "sep=", "a b c", "1.234.567"]
+PIECES = [
+    *',;\t\n\n\n\r" #.-01aé',
+    "1,234",
+    "1.234",
+    "1,5",
+    "2.5",
+    "n/a",
+    "sep=",
+    "a b c",
+    "1.234.567",
+    "Total",
+    "\u2212",
+]
 OPTIONS = {
     "columns": st.lists(st.sampled_from(["a", "b", " "]), max_size=2),
     "types": st.fixed_dictionaries({"a": st.sampled_from(["text", "number", "logical"])}),
-    "delimiter": st.sampled_from(",; ]"),
+    "delimiter": st.sampled_from([*",; ]", "queue"]),
     "decimal": st.sampled_from(".,"),
     "header": st.integers(1, 3),
+    "footer": st.integers(0, 2),
+    "path": st.just("t.txt"),
 }
 
 

@@ -10,7 +10,7 @@ from itertools import filterfalse
 from typing import Any
 
 from ..errors import RoostError
-from .table_doubts import Doubt, may_be_lists, odd_cell
+from .table_doubts import Doubt, may_be_lists, odd_cell, serial_date
 from .table_numbers import EITHER, LOGICAL_WORDS, MISSING, Stored, is_missing, logical, numbers, syntax
 from .values import as_text
 
@@ -49,7 +49,9 @@ def typed_columns(
     shown = {name: _shown_mark(cells) for name, cells in present.items()}
     marks = {mark for mark in shown.values() if mark}
 
-    def message(name: str, doubt: Doubt) -> str:
+    def message(name: str, doubt: Doubt | None) -> str:
+        if doubt is None:
+            return ""
         return (
             f"{place(columns[name].index(doubt.cell))}: expected {doubt.expected} in the column {name}, "
             f"found {reprlib.repr(str(doubt.cell))}. {doubt.remedy}, or set `types: {{{name}: text}}`."
@@ -69,15 +71,12 @@ def typed_columns(
         is_settled = bool(decimal) or delimiter == ";" or mark == shown[name]
         found = _numbers(present[name], mark, is_declared)
         if found is None or (not is_settled and not is_declared and may_be_lists(present[name])):
-            doubt = odd_cell(cells, mark)
-            return cells, Column(mark=mark, doubt=message(name, doubt) if doubt else "")
-        doubtful = None
+            return cells, Column(mark=mark, doubt=message(name, odd_cell(cells, mark)))
+        doubt = None if is_declared else serial_date(name, present[name], found)
         if not is_settled and delimiter != "\t" and marks == {","}:  # which a comma file or a workbook should not have
-            doubtful = next((cell for cell in present[name] if type(cell) is str and EITHER.fullmatch(cell)), None)
-        column = Column(
-            "number", is_declared, mark, doubt=message(name, Doubt(doubtful, *_ONE_READING)) if doubtful else ""
-        )
-        return _with_gaps(found, cells), column
+            either = (cell for cell in present[name] if type(cell) is str and EITHER.fullmatch(cell))
+            doubt = next((Doubt(cell, *_ONE_READING) for cell in either), doubt)
+        return _with_gaps(found, cells), Column("number", is_declared, mark, doubt=message(name, doubt))
 
     typed: list[tuple[Sequence[Any], Column]] = []
     for name, cells in columns.items():

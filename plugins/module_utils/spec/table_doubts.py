@@ -12,6 +12,8 @@ from .table_numbers import SIGN, Stored, is_missing, logical, numbers, syntax
 _FORMULA_ERROR = re.compile(r"#(?:DIV/0!|[A-Z]{3,7}[!?])|Err:5[0-9][0-9]")
 # Such as 89+, <0.01, 5 mg, $3, (4) or 1D-3.
 _NEARLY_A_NUMBER = re.compile(rf"[^\w\s]{{0,2}} ?{SIGN}?[.,]?[0-9][0-9., ]*(?:[dD]{SIGN}?[0-9]+| ?[^0-9]{{1,8}})?")
+_AMOUNT = re.compile(rf"{SIGN}?(?:[$€£¥]\s?{SIGN}?[0-9][0-9.,\s]*|[0-9][0-9.,\s]*[%$€£¥])")
+_DATE_TITLE = re.compile(r"(?:^|_)(?:date|datum|day|dob|born)(?:_|$)|(?-i:[a-z]Date)", re.IGNORECASE)
 _CODE = re.compile(r"\+?(?:0[0-9]+|[0-9]{16,})")  # digits that a number would lose
 _TOTAL = re.compile(r"(?:grand |sub-?)?totals?\b.*|sum(?:me|a)?:?|gesamt.*|totaal:?|totale:?", re.IGNORECASE)
 _MEAN = re.compile(r"(?:mean|average|avg|mittelwert|moyenne):?", re.IGNORECASE)
@@ -34,6 +36,9 @@ def odd_cell(cells: Sequence[str], mark: str) -> Doubt | None:
     if words and 2 * sum(cell in words for cell in present) >= len(distinct) - len(words):
         return Doubt(next(cell for cell in cells if cell not in words), "TRUE or FALSE", "Mend the cell or its row")
 
+    if present and all(map(_AMOUNT.fullmatch, distinct)):
+        return Doubt(present[0], "a plain number", "Save it without its sign, as 12 or 0.12 for 12%")
+
     is_number = syntax(mark, grouped=True).fullmatch
     fitting = [cell for cell in distinct if isinstance(cell, Stored) or is_number(cell)]
     if any(map(_CODE.fullmatch, distinct)) and not any(mark in cell for cell in fitting):
@@ -49,6 +54,14 @@ def odd_cell(cells: Sequence[str], mark: str) -> Doubt | None:
     others = sum(not _NEARLY_A_NUMBER.fullmatch(cell) for cell in odd)
     if odd and good and 2 * sum(cell in good for cell in present) >= others:
         return Doubt(odd[0], "a number", "Mend the cell, leave it empty if it is missing, delete a row that is no task")
+    return None
+
+
+def serial_date(name: str, cells: Sequence[str], found: Sequence[float]) -> Doubt | None:
+    """Dates that have lost their format are Excel's count of days, here from 1954 to 2064."""
+    if found and _DATE_TITLE.search(name) and all(20_000 < number < 60_000 for number in found):
+        remedy = f"It may be Excel's number for a date: format it as a date, set `types: {{{name}: number}}`"
+        return Doubt(cells[0], "a date, or a number with one reading", remedy)
     return None
 
 

@@ -59,7 +59,7 @@ def _check_size(data: bytes, source: str) -> None:
             raise _too_large(source, f"{_MOST_BYTES >> 20}MB once unpacked", f"{size >> 20:,}MB")
         tags = 0
         for text in map(archive.read, parts):
-            if (rows := text.count(b"<row ") + text.count(b"<row>")) > _MOST_ROWS:
+            if (rows := sum(map(text.count, (b"<row ", b"<row>", b"<row/")))) > _MOST_ROWS:
                 raise _too_large(source, f"{_MOST_ROWS:,} rows on a sheet", f"{rows:,}")
             tags += text.count(b"<")
     if tags > _MOST_TAGS:
