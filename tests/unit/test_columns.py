@@ -169,6 +169,12 @@ def test_a_row_that_is_only_named_like_totals_is_a_task(study):
     assert study.arguments("id,x\nmedian,1\nmode,2\nmean,4\ntotal,5\n", args=["{x}"]) == [1, 2, 4, 5]
 
 
+@pytest.mark.parametrize("content", ["id,x\n,mg\na,1\n", "id,x,y\nname,mg,s\na,1,2\n"])
+def test_a_row_of_units_is_no_task_even_if_no_task_gets_its_columns(study, content):
+    with pytest.raises(RoostError, match=r"line 2: .*'mg'.*`types"):
+        study.tasks(content, args=["{id}"])
+
+
 def test_a_repeated_header_is_no_task(study):
     with pytest.raises(RoostError, match=r"line 3: .*header again.*`types`"):
         study.tasks("id,site\na,north\nid,site\nb,south\n", args=["{site}"])
@@ -196,7 +202,7 @@ def test_a_cell_keeps_its_spelling_in_text_and_its_value_alone(study):
     assert [task.label for task in tasks] == ["s1.10", "s3E2", "s1.1"]
     assert [task.arguments for task in tasks] == [[1.1, "s1.10"], [300, "s3E2"], [1.1, "s1.1"]]
     assert (second.inputs["in3E2"].path, second.outputs) == ("/data/3E2", ["3E2"])
-    assert given_to(first, study.campaign, study.wish.shipment).texts == {"t": "1.10 1.10 2.2 1.1"}
+    assert given_to(first, study.campaign, study.local.shipment).texts == {"t": "1.10 1.10 2.2 1.1"}
     assert study.arguments(None, app="text", args=["{x}"]) == ["1.10", "3E2", "1.1"]
     assert study.arguments(None, {"spelling": "shortest"}, app="text", args=["{x}"]) == ["1.1", "300", "1.1"]
 

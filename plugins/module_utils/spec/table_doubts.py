@@ -77,6 +77,13 @@ def may_be_lists(cells: Sequence[str]) -> bool:
     return bool(groups) and all(map(are_sizes, groups))
 
 
+def are_units(first: str, odd: Sequence[str]) -> bool:
+    """Whether the first row has units. `first` is its first cell, and `odd` are those that stand above numbers."""
+    words = [cell for cell in odd if not (is_missing(cell) or _NEARLY_A_NUMBER.fullmatch(cell))]
+    is_unnamed = bool(re.fullmatch(r"\W*(?:units?\W*)?", first, re.IGNORECASE))
+    return len(words) == len(odd) and len(words) >= (1 if is_unnamed else 2)
+
+
 def rows_of_totals(cells: Mapping[str, Sequence[str]], values: Sequence[Sequence[Any]]) -> Iterator[int]:
     """The last rows that are headed as totals or not at all, and hold the sum or mean of the numbers above."""
     columns = list(cells.values())

@@ -15,7 +15,7 @@ from typing import Any
 from ..errors import RoostError, counted, suggestion
 from . import fields, shapes
 from .table_cells import Column, typed_columns
-from .table_doubts import rows_of_totals
+from .table_doubts import are_units, rows_of_totals
 from .table_files import SAMPLE, Row, text_rows
 from .table_header import find_header, header_doubt, is_comment
 from .table_lists import QUEUE, is_queue_list, queue_rows
@@ -119,6 +119,9 @@ def _read(table: Table, file: Path, where: str, most_rows: int) -> tuple[list[di
 
     values, columns = zip(*typed_columns(cells, types, table.decimal, delimiter, place))
     doubts = []
+    above_numbers = [own[0] for own, column in zip(cells.values(), columns) if column.doubt or column.kind == "number"]
+    if are_units(body[0][min(names)], above_numbers):
+        doubts += [(0, column.doubt) for column in columns if column.doubt.startswith(f"{place(0)}:")][:1]
     if start and list(types.values()).count("text") < len(cells):
         again = "expected a task, found the header again. Delete the row, or set `types` to text for every column."
         doubts += [(index, f"{place(index)}: {again}") for index, row in enumerate(body) if row == head[start - 1][1]]
