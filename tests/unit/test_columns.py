@@ -166,7 +166,12 @@ def test_a_row_of_totals_is_no_task_unless_the_user_says_so(study, last):
 
 
 def test_a_row_that_is_only_named_like_totals_is_a_task(study):
-    assert study.arguments("id,x\nmedian,1\nmode,2\nmean,4\ntotal,5\n", args=["{x}"]) == [1, 2, 4, 5]
+    assert study.arguments("id,x,n,zero\nmedian,1,9,0\nmode,2,9,0\nmean,4,9,0\ntotal,5,9,0\n", args=["{x}"]) == [
+        1,
+        2,
+        4,
+        5,
+    ]
 
 
 @pytest.mark.parametrize("content", ["id,x\n,mg\na,1\n", "id,x,y\nname,mg,s\na,1,2\n"])

@@ -102,6 +102,8 @@ def rows_of_totals(cells: Mapping[str, Sequence[str]], values: Sequence[Sequence
 
 
 def _sums_up(column: Sequence[float], row: int, as_mean: bool) -> bool:
-    """As far as rounding allows."""
+    """As far as rounding allows. Zeros show nothing, and nor does the mean of a constant."""
     above = [number for number in column[:row] if math.isfinite(number)]
-    return bool(above) and math.isclose(column[row], sum(above) / (len(above) if as_mean else 1), rel_tol=0.01)
+    if not any(above) or (as_mean and len(set(above)) == 1):
+        return False
+    return math.isclose(column[row], sum(above) / (len(above) if as_mean else 1), rel_tol=0.01)
