@@ -142,10 +142,12 @@ def test_ways_to_reach_a_task(study, settings):
         study.tasks(column("1", "2+", title="dose"), **settings)
 
 
-def test_a_column_reaches_a_child_whose_code_names_it(study):
+@pytest.mark.parametrize("code", ["list = load('c.mat'); mean(list.age)", "load c\nmean(age)", "T{:, 'age'}"])
+def test_a_column_reaches_a_child_whose_code_names_it(study, code):
+    (study.folder / "merge/merge.m").write_text("function merge\nage = 3; % its own\nend\n")
     study.others = {"merge": {"app": "merge", "needs": ["c"]}}
     assert study.labels(column("34", "89+", title="age"), label="{id}") == ["a", "b"]
-    (study.folder / "merge/merge.m").write_text("function merge\nlist = load('c.mat'); mean(list.age)\nend\n")
+    (study.folder / "merge/merge.m").write_text(f"function merge\n{code}\nend\n")
     with pytest.raises(RoostError, match="line 3: expected a number in the column age"):
         study.tasks(None, label="{id}")
 

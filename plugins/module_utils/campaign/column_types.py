@@ -24,6 +24,10 @@ from .orders import Wish, read_order
 _NOTE = "columns.json"
 _KINDS = {str: "text", bool: "logical", int: "number", float: "number"}
 _CODE = (".m", ".py", ".sh", ".R", ".r", ".jl")
+# How code takes a column from a list: list.age, list$age or 'age'. After a `load` with no output, any word may be one.
+_FIELD = re.compile(r"(?:(?<=[.'\"])|(?<=\w\$))\w+")
+_WORD = re.compile(r"\w+")
+_LOADS_ALL = re.compile(r"(?:^|[;,])[ \t]*load\b", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -144,7 +148,7 @@ def _named_by_children(campaign: Campaign, wish: Wish) -> Callable[[str], bool]:
                 if name.endswith(_CODE) and not name.startswith("roost_path/"):
                     with suppress(FileNotFoundError):  # a forecast is sent no files
                         texts.append(file.path.read_text("latin-1"))
-        return {word for text in texts for word in re.findall(r"\w+", text.lower())}
+        return {word.lower() for text in texts for word in (_WORD if _LOADS_ALL.search(text) else _FIELD).findall(text)}
 
     return lambda name: name.lower() in words()
 
