@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from itertools import chain
 from pathlib import Path
+from typing import IO, Any
 
 import yaml
 
@@ -14,10 +16,63 @@ from .variables import check_project_variables
 _NUMBER = r"[+-]?[0-9.]+(e[+-]?[0-9]+)?"
 # Octal to YAML, such as 010; or a range, a vector or a time as MATLAB's users write them, which become text or base 60.
 _MISREAD = re.compile(rf"[+-]?0[0-7]+|{_NUMBER}([:; ]+{_NUMBER})+")
+# Numbers to people: with a comma, a typeset minus, or a sign or exponent that needs a digit before the point.
+_NUMBER_AS_TEXT = re.compile(
+    r"[+-]?[0-9][0-9.]*(, ?[0-9][0-9.]*)+|[\u2212\u2013][0-9.,]+([eE].?[0-9]+)?|[0-9.]+[eE][\u2212\u2013][0-9]+"
+    r"|[+-]\.[0-9]+([eE][+-]?[0-9]+)?|\.[0-9]+[eE][0-9]+"
+)
+_PARAMETERS = ("params", "sweep", "tasks", "args")
 # These look like YAML's own spaces and quotes, but are letters to it.
 _LOOKALIKE = re.compile(r"[^\S \t\r\n]|(?<![^\s\[,])[\u2018\u201c\u201e]")
-_UNQUOTED_BRACE = re.compile(r"(: |- |[\[,]) *\{(\{|\w+\})")
+_UNQUOTED_BRACE = re.compile(r"(: |- |[\[,]) *\{(\{|\w+(:\S+)?\})")
 _QUOTE_IT = 'A value that begins with a brace needs quotes, as in "{n}".'
+_MOST_LEVELS = 50
+_MOST_REPEATED = 100_000
+
+
+class _BoundedLoader(yaml.SafeLoader):
+    """Stops at what would take Ansible too long, or too much memory, once its aliases are expanded."""
+
+    def __init__(self, stream: IO[str]) -> None:
+        super().__init__(stream)
+        self._depth = self._repeated = 0
+        self._extents: dict[int, tuple[int, int]] = {}  # the entries and levels of each finished list or mapping
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        if self._depth >= _MOST_LEVELS:
+            raise _too_deep(event)
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        if isinstance(event, yaml.AliasEvent):
+            entries, levels = self._extent(node)
+            self._repeated += entries
+            if self._depth + levels > _MOST_LEVELS:
+                raise _too_deep(event)
+            if self._repeated > _MOST_REPEATED:
+                raise RoostError(
+                    f"{_line(event)}: expected aliases to repeat at most {_MOST_REPEATED:,} entries in all, found "
+                    f"{self._repeated:,} with *{event.anchor}. Use a `table` or a `sweep` for long lists."
+                )
+        elif isinstance(node, yaml.CollectionNode):
+            children = chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value
+            entries_below, levels_below = zip((0, 0), *map(self._extent, children))
+            self._extents[id(node)] = 1 + sum(entries_below), 1 + max(levels_below)
+        return node
+
+    def _extent(self, node: yaml.Node) -> tuple[int, int]:
+        """A long text counts as many entries. A list that holds itself is not finished, and has no end."""
+        if isinstance(node, yaml.ScalarNode):
+            return 1 + len(node.value) // 100, 1
+        return self._extents.get(id(node), (0, _MOST_LEVELS))
+
+
+def _too_deep(event: yaml.Event) -> RoostError:
+    return RoostError(
+        f"{_line(event)}: expected lists and mappings nested at most {_MOST_LEVELS} deep, found more. "
+        "Put such data in a file, and name that in the campaign's `inputs`."
+    )
 
 
 def check_project_file(path: Path) -> None:
@@ -26,7 +81,7 @@ def check_project_file(path: Path) -> None:
         raise RoostError(f"roost_project: found no roost.yml in {path.parent}. {suggestion(path.name, beside)}")
     try:
         with path.open(encoding="utf-8") as stream:
-            document = yaml.compose(stream, yaml.SafeLoader)
+            document = yaml.compose(stream, _BoundedLoader)
     except UnicodeDecodeError as error:
         raise RoostError(f"{path}: expected UTF-8, found another encoding. Save it as UTF-8.") from error
     except yaml.YAMLError as error:
@@ -37,10 +92,11 @@ def check_project_file(path: Path) -> None:
     check_project_variables(key.value for key, value in document.value)
 
 
-def _check_node(node: yaml.Node, seen: set[int]) -> None:
-    if id(node) in seen:  # reached again through an alias
+def _check_node(node: yaml.Node, seen: set[tuple[int, bool]], keys_above: tuple[str, ...] = ()) -> None:
+    is_parameter = len(keys_above) > 2 and keys_above[0] == "roost_campaigns" and keys_above[2] in _PARAMETERS
+    if (id(node), is_parameter) in seen:  # reached again through an alias
         return
-    seen.add(id(node))
+    seen.add((id(node), is_parameter))
     if isinstance(node, yaml.MappingNode):
         keys = set()
         for key, value in node.value:
@@ -50,16 +106,21 @@ def _check_node(node: yaml.Node, seen: set[int]) -> None:
             if key.value in keys:
                 raise RoostError(f"{_line(key)}: the key {key.value!r} is given twice. Keep one of them.")
             keys.add(key.value)
-            _check_node(value, seen)
+            _check_node(value, seen, (*keys_above, key.value))
     elif isinstance(node, yaml.SequenceNode):
         for item in node.value:
-            _check_node(item, seen)
+            _check_node(item, seen, keys_above)
     elif isinstance(node, yaml.ScalarNode):
         _check_lookalikes(node)
         if node.style is None and _MISREAD.fullmatch(node.value):
             raise RoostError(
                 f"{_line(node)}: YAML reads {node.value} as {yaml.safe_load(node.value)!r}. Quote it if it is text. "
                 "Otherwise write a number without leading zeros, a list such as [1, 2, 3], or a time such as 90m."
+            )
+        if node.style is None and is_parameter and _NUMBER_AS_TEXT.fullmatch(node.value):
+            raise RoostError(
+                f"{_line(node)}: YAML reads {node.value} as text. Quote it if it is text. "
+                "Otherwise write a number such as -0.5 or 1200, or a list such as [1, 2]."
             )
 
 
@@ -88,5 +149,5 @@ def _likely_cause(path: Path, error: yaml.YAMLError) -> str:
     return ""
 
 
-def _line(node: yaml.Node) -> str:
+def _line(node: Any) -> str:
     return f"{node.start_mark.name}, line {node.start_mark.line + 1}"
