@@ -26,8 +26,9 @@ def as_released(site):
     return play
 
 
-def test_the_scenarios_open_with_nothing_to_do(scenarios, as_released):
+def test_the_scenarios_open_with_nothing_to_do(scenarios, demo, as_released):
     projects = scenarios.values()
+    demo.playbook("qualify").succeeded()  # its verdicts are for all projects of the home
     with ThreadPoolExecutor() as threads:
         assert len(list(threads.map(as_released, projects))) == 5
     for project in projects:

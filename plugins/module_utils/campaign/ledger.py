@@ -145,8 +145,8 @@ def has_records(folder: Path) -> bool:
     return any(folder.glob(_SEGMENTS))
 
 
-def store(path: Path, contents: dict[str, Any]) -> None:
-    write_text(path, json.dumps({"format": FORMAT, **contents}, default=vars))
+def store(path: Path, contents: dict[str, Any], version: int = FORMAT) -> None:
+    write_text(path, json.dumps({"format": version, **contents}, default=vars))
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from ..home import Home
 from .ledger import store, stored
 
 PASSED, LOADS, FAILED, UNTESTED = "passed", "loads", "failed", "untested"
+_FORMAT = 1  # of this file alone: another project of the home, or its follower, may run an earlier release
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def read_verdicts(home: Home, runtime_key: str) -> dict[str, Verdict]:
 
 def write_verdicts(home: Home, runtime_key: str, verdicts: Mapping[str, Verdict]) -> None:
     workers = {worker: asdict(verdict) for worker, verdict in verdicts.items()}
-    store(home.qualify / f"{runtime_key}.json", {"workers": workers})
+    store(home.qualify / f"{runtime_key}.json", {"workers": workers}, _FORMAT)
 
 
 def failed_workers(home: Home, runtime_key: str) -> dict[str, str]:
