@@ -14,13 +14,14 @@ scratch=$ROOST_SCRATCH
 delivery=$scratch/$name.tar
 marks=$scratch/logs/marks
 
-app='' command=() environment=() private=() modules=() dispatched=false forks=false check_inputs=true note_quiet=false
+app='' workdir='' command=() environment=() private=() modules=() dispatched=false forks=false check_inputs=true note_quiet=false
 tasks=0 cpus=1 time_limit=0 divider='' ranks=0 ranks_per_node=0 launcher=()
 # NAME.sh sets those, and has a function task_K for each task, which sets these.
 arguments=() variables=() given=() links=() outputs=()
 
 # Roost puts each part's text in place of its line, so that a worker gets one file.
 source "${0%/*}/job/folders.sh"
+source "${0%/*}/job/workdir.sh"
 source "${0%/*}/job/inputs.sh"
 source "${0%/*}/job/outputs.sh"
 source "${0%/*}/job/processes.sh"

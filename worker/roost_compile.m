@@ -1,17 +1,33 @@
 function roost_compile()
     % Run mcc on the build host. Folders and options arrive in the environment, so that they stay text.
-    folders = roost_words('ROOST_FOLDER');
     options = roost_words('ROOST_MCC');
-    paths = cellfun(@genpath, folders, 'UniformOutput', false);
+    app = getenv('ROOST_APP');
     hidden = roost_hide_startup_files();
-    cd(folders{1});
-    addpath(paths{:});
+    addpath([app '/roost_worker']);
+    if ~isempty(getenv('ROOST_BUILD'))
+        roost_add_folders(app);
+        cd(getenv('ROOST_BUILD_FOLDER'));
+        evalin('base', [getenv('ROOST_BUILD') ';']);
+    end
+    cd(app);
+    roost_add_folders(app);
     packaged = which('startup');
     cellfun(@(file) fprintf('Roost left out: %s\n', file), hidden(~strcmp(hidden, packaged)));
     if ~isempty(packaged)
         fprintf('Roost packages: %s\n', packaged);
     end
     mcc(options{:});
+end
+
+function roost_add_folders(app)
+    % mcc would put a folder of the app first if it were not on the path at all.
+    [first, last] = roost_search_path(app);
+    first = [{[app '/roost_worker']}, first];
+    last = [last, setdiff(regexp(genpath(app), '[^:]+', 'match'), [first, last])];
+    if ~isempty(last)
+        addpath(last{:}, '-end');
+    end
+    addpath(first{:});
 end
 
 function files = roost_hide_startup_files()

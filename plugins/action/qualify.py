@@ -49,7 +49,7 @@ class ActionModule(RoostAction):
 def _own_app(runtime: Runtime, worker: str) -> dict[str, Any]:
     if runtime.engine == "matlab_runtime":
         return {"source": worker, "command": ["./probe.sh", "check", runtime.engine, str(runtime.folder)]}
-    return {"source": worker, "entry": "roost_dispatch", "runtime": runtime.name}
+    return {"source": f"{worker}/dispatcher", "entry": "roost_dispatch", "runtime": runtime.name}
 
 
 def _table(rows: Rows) -> str:

@@ -6,12 +6,14 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .campaign import bulletins, fingerprint_job, follower, outcome, settled
+from .campaign import build_job, bulletins, fingerprint_job, follower, outcome, settled
 from .campaign.advance import Progress, Request, Runner
 from .campaign.mode import Mode
 from .campaign.orders import await_closing
 from .campaign.picking import pick, picks_all
 from .campaign.polling import Glance, Poller
+from .disk import locked
+from .entry import announce
 from .home import Home, Workspace
 from .project_entry import LOCK_SECONDS, Arrival, use_scheduler
 from .schedulers.base import Scheduler
@@ -27,14 +29,25 @@ def first_call(module: AnsibleModule, home: Home) -> Result:
     most = fields.seconds(given["max_recompute"], "roost_max_recompute", least=0)
     arrival = Arrival(module, home, dry_run=dry_run)
     workspace = arrival.workspace
+    lacking = build_job.lacking_builds(arrival.wish, arrival.campaigns, home, workspace)
+    if lacking and not dry_run:
+        with locked(workspace.lock, patience=LOCK_SECONDS):
+            own = use_scheduler(module, home, Workspace(workspace.builds))
+            if waiting := build_job.run_builds(lacking, workspace, own, announce):
+                return {**_NO_CHANGE, "waiting": waiting, "fingerprint_jobs": given["fingerprint_jobs"]}
     if (unseen := fingerprint_job.unseen_paths(arrival.wish, arrival.campaigns, home, workspace)) and not dry_run:
         tags = dict(given["fingerprint_jobs"])
         own = use_scheduler(module, home, Workspace(workspace.tracked))
         if waiting := fingerprint_job.scan_on_workers(unseen, tags, workspace, own):
             return {**_NO_CHANGE, "waiting": waiting, "fingerprint_jobs": tags}
-    if picks_all(given["labels"]) and not given["retry_failed"] and (known := _as_settled(arrival, home)):
+    if (
+        not lacking
+        and picks_all(given["labels"])
+        and not given["retry_failed"]
+        and (known := _as_settled(arrival, home))
+    ):
         return {**_NO_CHANGE, "outcome": outcome.as_text(known)}
-    built = [] if dry_run else arrival.build()
+    built = [*([] if dry_run else arrival.build()), *map(build_job.action_of, lacking)]
     campaigns = arrival.wanted()
     mode = Mode(dry_run=dry_run, fresh=True, thorough=True, retry_failed=given["retry_failed"])
     request = Request(campaigns, mode, {}, pick(campaigns, given["labels"]), most, given["follower"])

@@ -16,6 +16,7 @@ from .bytecode import import_from_a_copy
 from .disk import BusyError
 from .errors import RoostError
 from .home import Home
+from .matlab_code.syntax import NoParserError
 from .spec.resources import SCHEDULERS
 
 Options = dict[str, dict[str, Any]]
@@ -46,7 +47,12 @@ def run_module(work: Work, options: Options) -> None:
     kind: type[AnsibleModule] = _Module
     module = kind({"home": {"type": "path", "default": "~/roost"}, **options}, supports_check_mode=True)
     try:
-        result = work(module, Home(Path(module.params["home"])))
+        home = Home(Path(module.params["home"]))
+        try:
+            result = work(module, home)
+        except NoParserError:
+            use_roost_python(module, home, needs=[])
+            raise
     except BusyError as lock:
         module.exit_json(busy=str(lock))
     except RoostError as error:

@@ -135,7 +135,7 @@ def code_of(app: Any, listing: Mapping[str, Any]) -> list[str]:
     """The project's own files and folders of code that an app's settings mention."""
     text = json.dumps(app, ensure_ascii=False, default=str)
     relative = (path for path in listing.get("code", ()) if not path.startswith("/"))
-    return [path for path in relative if json.dumps(path, ensure_ascii=False)[1:-1] in text]
+    return [path for path in relative if json.dumps(path.split("\n")[0], ensure_ascii=False)[1:-1] in text]
 
 
 def as_json(value: object) -> str:

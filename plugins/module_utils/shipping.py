@@ -5,42 +5,30 @@ from __future__ import annotations
 import os
 import shutil
 import tarfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, TypeVar
 
 from .disk import digest, file_digest, replacing
 from .errors import RoostError, suggestion
 from .tracking.scan import Scan, Tracked, scan
+from .tracking.scripts import is_code
+from .walking import LITTER, names_in
 
 T = TypeVar("T")
-
-# Not part of an app, wherever they lie: Roost's own files, and what editors and file managers leave.
-_LITTER = (".*", "*~", "*.asv", "#*#", "Thumbs.db", "__pycache__", "octave-workspace", "roost.yml", "roost-reports")
 
 
 @dataclass(frozen=True)
 class File:
     sha256: str
     path: Path
+    insertions: tuple[tuple[int, str], ...] = ()  # text that an app's copy has at these offsets
+    appended: tuple[Path, ...] = ()  # files that follow it in that copy
 
 
-def walk(folder: Path, skip: Collection[Path] = (), litter: Collection[str] = _LITTER) -> Iterator[Path]:
-    """The files of a folder, through links, without litter and without what `skip` names. Dangling links too."""
-
-    def visit(here: Path, above: tuple[Path, ...]) -> Iterator[Path]:
-        for path in sorted(here.iterdir()):
-            real = Path(os.path.realpath(path)) if path.is_symlink() else above[-1] / path.name
-            if real in skip or real in above or any(fnmatchcase(path.name, pattern) for pattern in litter):
-                continue
-            if path.is_dir():
-                yield from visit(path, (*above, real))
-            elif path.is_file() or (_dangles(path) and not path.name.startswith(".#")):  # that is an editor's lock
-                yield path
-
-    return visit(folder, (folder.resolve(),))
+def _key(name: str, ignore: Sequence[str]) -> str:
+    return "\n".join([name, *ignore])
 
 
 def _dangles(path: Path) -> bool:
@@ -120,10 +108,15 @@ class Shipment:
         sha256 = self.remembered("files", name, lambda: self._digest(self.locate(name, where, "file")))
         return self._listed(name, "", sha256)
 
-    def code(self, name: str, where: str, kind: str = "folder") -> dict[str, File]:
+    def code(self, name: str, where: str, kind: str = "folder", ignore: Sequence[str] = ()) -> dict[str, File]:
         """The files of a folder of code, by their path in it. A single file has the path ''."""
-        listed = self.remembered("code", name, lambda: self._list("code", name, self.locate(name, where, kind)))
+        key = _key(name, ignore)
+        listed = self.remembered("code", key, lambda: self._list("code", key, self.locate(name, where, kind), ignore))
         return {inner: self._listed(name, inner, sha256) for inner, sha256 in listed.items()}
+
+    def folders(self, name: str, ignore: Sequence[str] = ()) -> list[str]:
+        """Those of what `code` has listed that hold no file of it, and the ignored ones."""
+        return list(self.listing.get("folders", {}).get(_key(name, ignore), ()))
 
     def data(self, name: str, where: str) -> dict[str, File]:
         """As `code`, with nothing left out."""
@@ -138,9 +131,9 @@ class Shipment:
             self._placed[name, place] = {f"{place}/{inner}".rstrip("/"): file for inner, file in found.items()}, whole
         return self._placed[name, place]
 
-    def dangling(self, kind: str, name: str) -> str | None:
+    def dangling(self, kind: str, name: str, ignore: Sequence[str] = ()) -> str | None:
         """The first link to nothing among what `code` or `data` has listed, which is left out there."""
-        link: str | None = self.listing.get("dangling", {}).get(f"{kind} {name}")
+        link: str | None = self.listing.get("dangling", {}).get(f"{kind} {_key(name, ignore)}")
         return link
 
     def link(self, name: str, where: str) -> bool:
@@ -159,14 +152,20 @@ class Shipment:
     def own(self, part: str) -> dict[str, File]:
         return {name: File(sha256, self._store / sha256) for name, sha256 in self.listing["own"][part].items()}
 
-    def _list(self, kind: str, name: str, top: Path) -> dict[str, str]:
-        paths = walk(top, self.skip if kind == "code" else (), () if kind == "data" else _LITTER)
-        listed = {}
-        for path in paths if top.is_dir() else [top]:
-            if _dangles(path):
-                self.listing.setdefault("dangling", {}).setdefault(f"{kind} {name}", str(path))
+    def _list(self, kind: str, key: str, top: Path, ignore: Sequence[str] = ()) -> dict[str, str]:
+        names = names_in(top, self.skip if kind == "code" else (), () if kind == "data" else LITTER, ignore)
+        listed, folders = {}, set()
+        for name in names if top.is_dir() else [""]:
+            if name.endswith("/"):
+                folders.add(name[:-1])
+            elif _dangles(top / name):
+                if kind == "code" and "docs" in name.split("/")[:-1] and not is_code(name):
+                    continue  # as into a submodule that only the making of a toolbox's manual needs
+                self.listing.setdefault("dangling", {}).setdefault(f"{kind} {key}", str(top / name))
             else:
-                listed["" if path == top else str(path.relative_to(top))] = self._digest(path)
+                listed[name] = self._digest(top / name)
+        if kind == "code" and (empty := folders - {os.path.dirname(name) for name in (*listed, *folders)}):
+            self.listing.setdefault("folders", {})[key] = sorted(empty)
         return listed
 
     def _digest(self, path: Path) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 from ..module_utils.campaign.family import Kinship
 from ..module_utils.campaign.materials import expand, given_to, read_rows, template_texts
 from ..module_utils.campaign.wanted import judges_of
-from ..module_utils.engines.builds import read_app
+from ..module_utils.engines.contents import read_app
 from ..module_utils.errors import RoostError
 from ..module_utils.shipping import Shipment
 from ..module_utils.spec import fields
@@ -117,7 +117,7 @@ def _not_code(project: Project, shipment: Shipment, folder: Path) -> Iterator[Pa
 
     A pattern takes nothing from a folder of code that only its placeholders lead into, and never takes MATLAB code.
     """
-    named = (name for app in project.apps.values() for name in (app.source, *app.include, *app.path) if name)
+    named = (name for app in project.apps.values() for name in app.code_folders)
     code_folders = [(folder / name).resolve() for name in named]
     for campaign in project.campaigns.values():
         tables = [campaign.table.path] if campaign.table else []

@@ -14,7 +14,8 @@ from ..module_utils.commands import run
 from ..module_utils.disk import digest
 from ..module_utils.errors import RoostError
 from ..module_utils.ownership import Findings, Origin, Owner, are_clones, share_a_repository
-from ..module_utils.shipping import Shipment, walk
+from ..module_utils.shipping import Shipment
+from ..module_utils.walking import walk
 from .answers import awx_variable
 
 _AWX = "AWX"

@@ -48,7 +48,8 @@ def test_every_scenario_runs_unchanged(scenarios, matlab, runtimes, engine):
             runtime = json.loads(Path(row["logs"], "provenance.json").read_bytes())["runtime"]
             assert (runtime["engine"], runtime["release"]) == (engine, "R2025b")
     assert scenarios["parfor"].summary["notices"] == [], "it must have had its pool"
-    assert matlab.count("compiler") == (len(scenarios) if engine == "matlab_runtime" else 0)
+    # Apps of one source share a build, but for monte_carlo's, one of which is a script.
+    assert matlab.count("compiler") == (len(scenarios) + 1 if engine == "matlab_runtime" else 0)
 
 
 def test_an_app_from_a_build_host_through_the_gate_to_an_export(demo, software, matlab, runtimes):

@@ -152,7 +152,7 @@ def test_the_gpus_generator_is_seeded_from_the_task(bench, runtime):
     printed = [ending.printed.split() for ending in bench.job()]
     assert [int(seeds[0]) for seeds in printed] == [goal.task.seed for goal in bench.want().goals.values()]
     assert len({seed for seeds in printed for seed in seeds}) == 6
-    assert ("roost_gpu.m" in bench.want().build.files) == (runtime == "shared")
+    assert ("roost_worker/roost_gpu.m" in bench.want().build.files) == (runtime == "shared")
 
     bench.campaign["resources"] = {"pool": 2}
     assert [ending.printed for ending in bench.job()] == ["0 0 0"] * 2

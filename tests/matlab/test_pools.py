@@ -25,6 +25,6 @@ def test_each_task_has_one_pool_of_the_size_asked_with_storage_of_its_own(bench,
 
 
 def test_only_an_app_with_use_for_a_pool_is_compiled_with_the_toolbox(bench):
-    assert "roost_parallel.m" not in bench.want(dry_run=True).build.files
+    assert "roost_worker/roost_parallel.m" not in bench.want(dry_run=True).build.files
     bench.code("main", BODY)
-    assert "roost_parallel.m" in bench.want(dry_run=True).build.files
+    assert "roost_worker/roost_parallel.m" in bench.want(dry_run=True).build.files

@@ -88,6 +88,29 @@ def test_what_its_tasks_wrote_in_place_is_known_as_theirs(journalled, as_release
         assert study.new_starts() == starts
 
 
+def test_only_results_of_code_that_it_ran_wrongly_are_made_again(journalled, as_released):
+    study = journalled
+    apps = {
+        "constant": {"main.m": "clear all\nC = 1;\ny = C;"},
+        "plain": {"main.m": "tmp = 1; clear tmp\ny = C + other();", "lib/other.m": "function y = other()\ny = 0;"},
+        "startup": {"main.m": "global G\ny = sum([G C]);", "startup.m": "global G\nG = 5;"},
+        "path_only": {"main.m": "y = C;", "startup.m": "addpath(genpath(pwd));"},
+    }
+    study.campaigns.clear()
+    for name, files in apps.items():
+        for file, text in files.items():
+            write(study.folder / name / file, text)
+        study.settings["roost_apps"][name] = {"source": name, "entry": "main"}
+        study.campaigns[name] = {"app": name, "sweep": {"C": [1, 10]}, "returns": ["y"], "collect": ["y"]}
+    study.settings["roost_apps"]["plain"]["path"] = ["plain/lib"]
+    as_released(study)
+    assert [row["y"] for row in study.rows_of("constant").values()] == ["1", "1"]
+    study.run().succeeded()
+    assert [study.summary_of(name)["submitted"] for name in apps] == [1, 0, 2, 0]
+    found = [[row["y"] for row in study.rows_of(name).values()] for name in apps]
+    assert found == [["1", "10"], ["1", "10"], ["6", "15"], ["1", "10"]]
+
+
 @pytest.mark.scheduler
 def test_jobs_that_it_has_queued_deliver(journalled, as_released):
     study, data = journalled, write(journalled.shared / "data/x", "1").parent

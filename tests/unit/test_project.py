@@ -4,7 +4,6 @@ import re
 import pytest
 
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.spec.apps import entry_file
 from plugins.module_utils.spec.labels import seeds
 from plugins.module_utils.spec.project import parents_first
 from plugins.module_utils.spec.resources import Resources
@@ -152,16 +151,3 @@ def test_mistakes_are_named(campaign, settings, message):
 )
 def test_one_task_stands_for_those_that_cannot_fail_differently(campaign, settings, samples):
     assert [task.label for task in Expansion(campaign(sweep={"n": [1, 2, 3]}, **settings)).samples()] == samples
-
-
-@pytest.mark.parametrize("file", ["private/f.m", "@shape/f.m", "+tools/f.m", "f.txt", "F.m"])
-def test_an_entry_must_be_callable_from_outside(campaign, file):
-    entry_file(campaign().app, [file, "deep/er/f.m"])
-    with pytest.raises(RoostError, match="found no function 'f'"):
-        entry_file(campaign().app, [file])
-
-
-def test_an_entry_in_two_subfolders_is_refused(campaign):
-    entry_file(campaign().app, ["backup/f.m", "f.m"])
-    with pytest.raises(RoostError, match=re.escape("could be any of backup/f.m, lib/f.m")):
-        entry_file(campaign().app, ["backup/f.m", "lib/f.m"])

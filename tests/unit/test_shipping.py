@@ -1,8 +1,9 @@
 import pytest
 
-from plugins.module_utils.engines.builds import read_app
+from plugins.module_utils.engines.contents import read_app
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.shipping import Shipment, walk
+from plugins.module_utils.shipping import Shipment
+from plugins.module_utils.walking import walk
 from plugins.plugin_utils.local_project import load_project
 
 

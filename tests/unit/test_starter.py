@@ -78,9 +78,13 @@ def test_a_label_takes_as_many_columns_as_it_needs(start):
 
 
 def test_a_script_gets_variables(start):
-    _name, tasks, notes = start({"go.m": "clear\ny = dose;\nsave out y\n", "t.csv": "id,dose\na,3\n"})
+    _name, tasks, _notes = start({"go.m": "clear\ny = dose;\nsave out y\n", "t.csv": "id,dose\na,3\n"})
     assert (tasks[0].variables, tasks[0].outputs) == ({"dose": 3}, ["out.mat"])
-    assert "Take clear out" in notes
+
+
+def test_code_that_names_files_around_it_gets_a_workdir(start):
+    files = {"code/go.m": "x = load('../data/x.txt');\nsave('../results/out.mat', 'x');\n", "data/x.txt": "1"}
+    assert start(files)[1][0].outputs == ["../results/out.mat"]
 
 
 def test_comments_continuations_and_packages(start):

@@ -5,7 +5,9 @@ readonly RUN=0 STOP=1 # the answers
 
 run_dispatcher() {
   local next=0 first defers=false
-  if [[ ! -e $name.in ]]; then # otherwise each task's inputs would stay on the disk
+  export ROOST_WORK=$scratch/$work
+  [[ -z $workdir ]] || ROOST_WORK=$scratch/$app_folder/$workdir
+  if [[ ! -e $name.in && -z $workdir ]]; then # otherwise each task's inputs would stay on the disk
     defers=true
     seq -f 'tasks/%.0f' 0 $((tasks - 1)) | xargs mkdir -p
   fi

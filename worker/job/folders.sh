@@ -21,7 +21,7 @@ survey() {
 make_folders() {
   mkdir -p "$work" "$app_folder" "$tree/home" "$tree/tmp" "${private[@]/#/$tree/}"
   link_licences
-  if ! tar --extract --touch --file "$app" --directory "$app_folder"; then
+  if ! tar --extract --touch --file "$app" --directory "$app_folder" || ! { [[ -z $workdir ]] || link_workdir; }; then
     mark job no_app && return 1
   elif ! load_modules; then
     mark job no_modules && return 1

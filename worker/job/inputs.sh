@@ -5,15 +5,18 @@
 prepare() {
   local index
   "task_$1"
+  [[ -z $workdir ]] || make_room || return
   if [[ -e $name.in/$1.tar ]]; then
     rm -rf layout && mkdir layout && tar --extract --touch --file "$name.in/$1.tar" --directory layout &&
-      cp -RL --reflink=auto layout/. "$work" && chmod -R u+w "$work" || return
+      copy_inputs_above && cp -RL --reflink=auto layout/. "$work/" && chmod -R u+w "$work" || return
+    [[ -z $workdir ]] || chmod -R u+w "$app_folder" || return
   fi
   for ((index = 0; index < ${#links[@]}; index += 2)); do
     local link=$work/${links[index]} target=${links[index + 1]}
     [[ -e $target ]] || { echo "found no linked input at $target" >&2 && return 1; }
     mkdir -p "${link%/*}" && ln -s "$target" "$link" || return
   done
+  [[ -z $workdir ]] || list_app >logs/before
 }
 
 inputs_are_intact() {

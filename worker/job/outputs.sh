@@ -10,6 +10,7 @@ list_outputs() {
   local IFS='' task=$1 folder=$2 pattern path input found
   "task_$task"
   for pattern in "${outputs[@]}"; do
+    [[ -z $workdir ]] || locate "$pattern"
     if [[ -e $folder/$pattern ]]; then
       printf '%s\0' "$folder/$pattern"
       continue
@@ -17,7 +18,7 @@ list_outputs() {
     found=false
     for path in $folder/$pattern; do
       for input in "${given[@]}"; do
-        [[ $path/ != "$folder/$input/"* ]] || continue 2
+        [[ -n $workdir || $path/ != "$folder/$input/"* ]] || continue 2
       done
       [[ -e $path ]] && found=true && printf '%s\0' "$path"
     done
@@ -36,7 +37,9 @@ append_listed() {
 deliver() {
   local said
   [[ -n $2 ]] || move_all "tasks/$1" "$work" # what has been put aside already
-  said=$({ list_outputs "$1" "${2:-$work}" | append_listed --transform "s|^$work|tasks/$1|"; } 2>&1) && return
+  [[ -z $workdir ]] || remove_unwritten
+  said=$({ list_outputs "$1" "${2:-$work}" | append_listed --transform "s,^\($work\|levels/[0-9]*\),tasks/$1,"; } 2>&1) &&
+    return
   printf '%s\n' "${said//$work/tasks/$1}" >"logs/$1.unpacked"
   mark "$1" unpacked
 }

@@ -38,7 +38,7 @@ give_rank_temporary_folder() {
 run_rank() {
   local program mask seen running recent=(0 0 0 0) threads=0 least pause=0.05 usable
   task_0
-  cd "$work" || return
+  cd -P "$work" || return
   [[ -z $ROOST_WORKER_VARIABLE ]] || export ROOST_WORKER=${!ROOST_WORKER_VARIABLE}
   give_rank_temporary_folder || return
   mask=$(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/$$/status)

@@ -30,13 +30,14 @@ stop_supervising() {
 
 # Starts a program in the working folder, in a process group of its own. Its parent reports its end.
 start_program() {
-  local TIMEFORMAT='%U %S'
+  local TIMEFORMAT='%U %S' folder=$work
+  [[ -z $workdir ]] || ! $dispatched || folder=$tree/own # no code of the app's must run as the runtime starts
   group=''
   count_processes
   set -m
   {
     set -m
-    (ulimit -x "$lock_limit" && cd "$work" && exec_with_environment "$@") {events}>&- &
+    (ulimit -x "$lock_limit" && cd -P "$folder" && exec_with_environment "$@") {events}>&- &
     set +m
     echo "started $!" >&"$events"
     { time wait $! 2>/dev/null; } 2>logs/cpu

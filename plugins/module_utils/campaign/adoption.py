@@ -8,8 +8,8 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ..disk import digest
-from ..shipping import walk
 from ..tracking.activity import SLACK
+from ..walking import walk
 from .keys import PARENT_ATTEMPTS, adopted, named_paths
 from .ledger import Record
 from .standing import Standing

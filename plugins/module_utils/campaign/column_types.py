@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from ..engines.builds import read_app
+from ..engines.contents import read_app
 from ..errors import RoostError
 from ..home import Workspace
 from ..spec.campaigns import Campaign

@@ -66,6 +66,11 @@ def _contents(campaigns: Sequence[Wanted], picked: Mapping[str, list[str] | None
         campaign = wanted.campaign
         if campaign.resources.ranks:
             raise RoostError(f"{campaign.where}: an export cannot run ranks. Pick other campaigns with roost_only.")
+        if campaign.app.build and not wanted.build.archive.exists() and wanted.build.sources.exists():
+            raise RoostError(
+                f"{campaign.app.where}.build: expected what it makes, found that it has not run. Run one task first, "
+                "with roost_labels."
+            )
         kinships = [Kinship(need, campaign, by_name[need.campaign].points) for need in campaign.needs]
         chosen = wanted.goals.keys() if picked[name] is None else set(picked[name] or ())
         exported[name], nodes = {}, {}

@@ -13,14 +13,14 @@ from decimal import Decimal
 
 from ..errors import RoostError, listing
 from ..home import Home, Workspace, new_tag
-from ..schedulers.base import Batch, JobState, Scheduler, job_name
-from ..schedulers.offers import fitting
+from ..schedulers.base import Batch, Scheduler, job_name
 from ..spec.campaigns import Campaign
 from ..tracking.changes import LARGEST_READ
 from ..tracking.scan import DANGLING, FILE, FOLDER, IGNORED, Scan, Stat, Tracked, is_below
 from .fingerprints import has_seen_files
 from .jobfiles import shell_array
 from .orders import Wish
+from .single_job import batch_for, serial, state_of
 from .wanted import Wanted, want_without_tasks
 
 _SECONDS, _MEGABYTES = 900, 500
@@ -64,10 +64,7 @@ def scan_on_workers(
     sent = {job_name(tags[name], 0): each for name, each in unseen.items() if name in tags}
     for name in sorted(sent.keys() & jobs.keys()):
         job, paths = jobs[name], listing(each.path for each in sent[name].paths)
-        if job.state is JobState.HELD:
-            scheduler.remove([job.id])
-            raise RoostError(f"Job {job.id}, which was to look at {paths}, was held: {job.reason} {_REMEDY}")
-        state = f"{job.state.value} ({job.reason})" if job.reason else job.state.value
+        state = state_of(job, f"look at {paths}", _REMEDY, scheduler)
         return f"The submit host cannot see {paths}, so job {job.id} takes its fingerprint. It is {state}."
     for name, each in sent.items():
         each.wanted.wish.shipment.scans.update(_delivered(each.paths, name, own, workspace))
@@ -89,13 +86,10 @@ def _is_here(path: str) -> bool:
 def _batch(wanted: Wanted, paths: Sequence[Tracked], own: Workspace, scheduler: Scheduler) -> Batch | None:
     """None if no worker could take it, which the campaign's own tasks then report."""
     usual = wanted.campaign.resources
-    serial = replace(usual, cpus=1, pool=0, ranks=0, ranks_per_node=0, exclusive=False, email=None)
-    request = replace(serial, memory=min(usual.memory, _MEGABYTES), disk=min(usual.disk, _MEGABYTES), time=_SECONDS)
-    slots = scheduler.slots(request)
-    suitable = {slot.worker for slot in fitting(slots, request)}
-    if slots and not suitable and not wanted.wish.project.pool_grows:
+    memory, disk = min(usual.memory, _MEGABYTES), min(usual.disk, _MEGABYTES)
+    request, folder = replace(serial(usual), memory=memory, disk=disk, time=_SECONDS), own.batches / new_tag()
+    if not (batch := batch_for(wanted, "fingerprint", folder, folder / "app", request, scheduler)):
         return None
-    folder = own.batches / new_tag()
     folder.mkdir(parents=True)
     shutil.copyfile(wanted.wish.shipment.own("worker")["fingerprint.sh"].path, folder / "job.sh")
     (folder / "job.sh").chmod(0o700)
@@ -103,8 +97,7 @@ def _batch(wanted: Wanted, paths: Sequence[Tracked], own: Workspace, scheduler: 
     (folder / "0.sh").write_text("\n".join([*arrays, f"largest={LARGEST_READ}\n"]), "utf-8")
     for unused in ("0.mat", "app"):
         (folder / unused).touch()
-    avoid = sorted(wanted.unqualified) if suitable - wanted.unqualified.keys() else []
-    return Batch(folder.name, "fingerprint", folder, folder / "app", 1, request, False, avoid, True, wanted.runtime_key)
+    return batch
 
 
 def _delivered(paths: Sequence[Tracked], job: str, own: Workspace, workspace: Workspace) -> dict[Tracked, Scan]:

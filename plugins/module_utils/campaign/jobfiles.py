@@ -15,6 +15,7 @@ from pathlib import Path
 from ..disk import add_bytes
 from ..engines.plain_code import other_names
 from ..shipping import File, Shipment
+from ..spec.task_paths import split_levels
 from .manifest import Cell, joined, mat_bytes
 from .wanted import Goal, Wanted
 
@@ -99,6 +100,7 @@ def _settings(calls: Sequence[Call], wanted: Wanted, time_limit: int | None, che
         f"dispatched={str(launch.dispatched).lower()} check_inputs={str(check_inputs).lower()}",
         f"forks={str(launch.forks).lower()} note_quiet={str(note_quiet).lower()}",
         f"time_limit={time_limit or 0} divider={shlex.quote(DIVIDER)}",
+        f"workdir={shlex.quote(campaign.app.workdir or '')}",
         f"command=({' '.join(command)})",
         shell_array("environment", [f"{name}={value}" for name, value in launch.environment.items()]),
         shell_array("private", launch.private),
@@ -133,7 +135,8 @@ def _manifest(calls: Sequence[Call], wanted: Wanted) -> bytes:
         entry=campaign.app.entry,
         init=campaign.app.init,
         is_script=wanted.build.contents.script is not None,
-        has_inputs=has_inputs(wanted),
+        has_startup=bool(wanted.build.contents.analysis.startup),
+        has_inputs=has_inputs(wanted) or bool(campaign.app.workdir),
         has_gpu=campaign.resources.gpus > 0,
         pool=float(campaign.resources.pool),
         forks=wanted.launch.forks,
@@ -158,11 +161,17 @@ def _layout(store: str, copied: Mapping[str, File], written: Mapping[str, bytes]
     """The task's folder as an archive, with links in place of the files that travel beside it."""
     stream = io.BytesIO()
     with tarfile.open(fileobj=stream, mode="w", format=tarfile.GNU_FORMAT) as archive:
-        for path, file in copied.items():
-            member = tarfile.TarInfo(path)
+        for name, file in copied.items():
+            member = tarfile.TarInfo(path := _in_layout(name))
             member.type = tarfile.SYMTYPE
             member.linkname = "../" * (path.count("/") + 1) + f"{store}/{file.sha256}.data"
             archive.addfile(member)
         for path, contents in written.items():
-            add_bytes(archive, path, contents, 0o755)
+            add_bytes(archive, _in_layout(path), contents, 0o755)
     return stream.getvalue()
+
+
+def _in_layout(name: str) -> str:
+    """tar takes no name that begins with `..`."""
+    levels, rest = split_levels(name)
+    return f".roost-above/{levels}/{rest}" if levels else name

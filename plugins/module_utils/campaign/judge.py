@@ -17,6 +17,7 @@ from ..results.checker import Check, Checker, Passed
 from ..results.header import has_header
 from ..results.problems import Problem, RejectedError
 from ..spec.rules import Rules
+from ..spec.task_paths import in_result
 from .ledger import Record, State
 from .printed import Printed, first_line_matching, unsaved_variable
 from .wanted import Goal, Wanted
@@ -69,7 +70,10 @@ def _check_logs(patterns: Sequence[re.Pattern[str]], logs: str) -> None:
 def _checks(case: Case, logs: str, judges: Mapping[str, str]) -> list[tuple[str, Check]]:
     """Each file with its rules. A MAT-file that has none must still load."""
     task, folder, files = case.goal.task, case.folder, case.record.files or {}
-    found = {pattern: [pattern] if pattern in files else _matches(folder, pattern) for pattern in task.outputs}
+    found = {
+        pattern: [pattern] if pattern in files else _matches(folder, pattern)
+        for pattern in map(in_result, task.outputs)
+    }
     found |= {pattern: _matches(folder, pattern) for pattern in task.verify if pattern not in found}
     for pattern, names in found.items():
         if not names:

@@ -1,4 +1,4 @@
-"""The MAT-files in which values travel to a job. `worker/roost_dispatch.m` reads them."""
+"""The MAT-files in which values travel to a job. The dispatcher reads them."""
 
 from __future__ import annotations
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..engines.builds import read_app
+from ..engines.contents import read_app
 from ..errors import RoostError
 from ..shipping import File, Shipment, dangling_text
 from ..spec.campaigns import Campaign, Input
@@ -20,6 +20,7 @@ from ..spec.table_cells import Column
 from ..spec.tables import Remarks, read_table
 from ..spec.tasks import Expansion, Task
 from ..spec.templates import render_template
+from .parameters import refuse_overwriting
 
 REMARKS, KEPT = "table_remarks", "kept_columns"  # parts of a shipment's listing, by campaign
 
@@ -39,17 +40,16 @@ NOTHING = Given()
 
 
 def expand(campaign: Campaign, shipment: Shipment) -> Expansion:
-    rows, remarks, kept = (
-        read_rows(campaign, shipment),
-        remarks_on(campaign.name, shipment),
-        kept_by(campaign, shipment),
-    )
-    return Expansion(campaign, rows, read_app(campaign.app, shipment).script, _words(campaign, shipment), remarks, kept)
+    entry, rows = read_app(campaign.app, shipment).analysis.entry, read_rows(campaign, shipment)
+    remarks, kept = remarks_on(campaign.name, shipment), kept_by(campaign, shipment)
+    expansion = Expansion(campaign, rows, entry.words, _words(campaign, shipment), remarks, kept)
+    refuse_overwriting(campaign, entry, expansion.points.values())
+    return expansion
 
 
 def column_uses(campaign: Campaign, shipment: Shipment) -> Uses:
     titles = read_rows(campaign, shipment)[0]
-    return uses_of(campaign, titles, read_app(campaign.app, shipment).script, _words(campaign, shipment))
+    return uses_of(campaign, titles, read_app(campaign.app, shipment).analysis.entry.words, _words(campaign, shipment))
 
 
 def _words(campaign: Campaign, shipment: Shipment) -> set[str]:

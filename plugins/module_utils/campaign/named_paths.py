@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from ..engines.path_folders import ignored_folders
 from ..shipping import Shipment
 from ..spec.apps import App
 from ..spec.tasks import Task
@@ -39,7 +40,7 @@ class Scope:
         words = list(_paths_in(list(command)))
         scripts = [word for word in words if shipment.remembered("is_script", word, partial(is_script, word))]
         folders = [*([] if app.is_compiled else app.toolboxes), *app.library_path]
-        plain = self._tracked([*folders, *words], self._untracked)
+        plain = self._tracked([*folders, *words], [*self._untracked, *ignored_folders(app, shipment)])
         return [*plain, *self._tracked(scripts, self._untracked, SCRIPT)]
 
     def of_task(self, task: Task, given: Given, where: str) -> tuple[Tracked, ...]:

@@ -20,7 +20,12 @@ ORIGIN_FILE = "origin.json"
 def shared_origin(wanted: Wanted) -> dict[str, Any]:
     app, launch = wanted.campaign.app, wanted.launch
     return {
-        "app": {"name": app.name, "hash": wanted.build.hash, "version": app.version, "entry": app.entry or None},
+        "app": {
+            "name": app.name,
+            "hash": wanted.build.contents.hash,
+            "version": app.version,
+            "entry": app.entry or None,
+        },
         "runtime": {"engine": launch.engine, "release": launch.release, "update": launch.update},
         "environment": sorted(app.env),  # names only: values may be secrets
     }

@@ -15,6 +15,7 @@ from .course import Course
 from .keys import what_changed
 from .ledger import Record
 from .packing import typical_seconds
+from .parameters import replaced_constants
 from .standing import STATES, Standing
 
 
@@ -61,6 +62,9 @@ def notices(course: Course, scheduler: Scheduler, others: Iterable[Problem]) -> 
         found.append(Problem("unqualified_worker", f"{detail}. On {first}, {unqualified[first]}"))
     if ignored := scheduler.ignored(course.wanted.campaign.resources):
         found.append(Problem("ignored_resource", f"{scheduler.name} cannot honour {listing(ignored)}"))
+    wanted = course.wanted
+    if names := replaced_constants(wanted.campaign, wanted.build.contents.analysis.entry, wanted.points.values()):
+        found.append(Problem("replaced_constant", f"The campaign's values replace the script's own {listing(names)}"))
     found += _placement(course.standings.values())
     if stale := [standing for standing in course.standings.values() if standing.is_stale]:
         labels = listing((standing.label for standing in stale), 5)

@@ -18,6 +18,7 @@ from ..errors import RoostError
 from ..home import Home, Workspace
 from ..results.header import has_header
 from ..shipping import File, Shipment, dangling_text
+from ..spec.apps import App
 from ..spec.campaigns import Campaign
 from ..spec.tasks import Task
 from ..spec.values import Params
@@ -27,6 +28,7 @@ from .keys import HELPERS, hashed_form
 from .materials import NOTHING, Given, expand, given_to
 from .named_paths import Scope, must_be_on_workers
 from .orders import Wish
+from .parameters import were_lost
 from .seeding import seed_of
 from .verdicts import failed_workers
 
@@ -105,6 +107,9 @@ def want_without_tasks(wish: Wish, name: str, home: Home, workspace: Workspace, 
     launch = describe_launch(app, build, shipment, home, campaign.resources.cpus, dry_run=dry_run)
     if not dry_run and not build.archive.exists():
         raise RoostError(f"The app {app.name!r} is not built from its current sources. Run the build stage.")
+    if app.build and not app.is_compiled:
+        settings = [app.build, app.path, app.env, app.library_path, app.modules, app.version]
+        build = build.on([launch.engine, launch.update, settings, toolboxes.code_stamps(app, shipment)])
     chosen = next((each.key for each in (app.runtime, *app.candidates) if each and each.name == launch.runtime), "")
     paths = _scope(campaign, wish, home, workspace).of_app(app, build.contents.command, shipment)
     results = _results(campaign, workspace)
@@ -114,15 +119,14 @@ def want_without_tasks(wish: Wish, name: str, home: Home, workspace: Workspace, 
 def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bool = False) -> Wanted:
     wanted = want_without_tasks(wish, name, home, workspace, dry_run=dry_run)
     campaign, shipment, build, launch = wanted.campaign, wish.shipment, wanted.build, wanted.launch
-    app = campaign.app
-    program = [app.entry, app.init, build.contents.command, app.path]
+    app, entry = campaign.app, build.contents.analysis.entry
     scope = _scope(campaign, wish, home, workspace)
     carried = {
         folder: toolboxes.described(folder, shipment, workspace)
         for folder in filter(scope.counts, toolboxes.compiled_in(app))
     }
     shared = {
-        "app": digest([app.version or build.hash, program]),
+        **_app_parts(app, build),
         "runtime": f"{launch.engine} {launch.release}",
         "environment": digest([app.env, app.library_path, *app.modules, *app.launcher]),
         **{f"{_COMPILED}{folder}": each["fingerprint"] for folder, each in carried.items() if each["fingerprint"]},
@@ -151,6 +155,7 @@ def want(wish: Wish, name: str, home: Home, workspace: Workspace, *, dry_run: bo
             "inputs": digest(given.digests) if given.digests else "",
             "outputs": outputs,
             "seed": str(task.seed),
+            **({"the script's parameters": "kept"} if were_lost(campaign, entry, task.variables) else {}),
         }
         paths = scope.of_task(task, given, campaign.where)
         goals[task.label] = Goal(task, key, digest([rules, task.params]) if reads_params else rules, given, paths)
@@ -210,6 +215,19 @@ def _scope(campaign: Campaign, wish: Wish, home: Home, workspace: Workspace) -> 
     own = [results[each.name] for each in wish.project.with_parents([campaign.name])]
     elsewhere = (folder for folder in results.values() if not is_below(folder, str(home.root)))
     return Scope(campaign.untracked, own, [str(home.root), *elsewhere])
+
+
+def _app_parts(app: App, build: Build) -> dict[str, str]:
+    """A part that format 1 did not have is there only where that ran other code than the user's own machine does."""
+    contents, analysis = build.contents, build.contents.analysis
+    path = [each.folder if each.subfolders else each for each in app.path]
+    more = {name: value for name in ("workdir", "build") if (value := getattr(app, name))}
+    parts = {
+        "app": digest([app.version or contents.hash, [app.entry, app.init, contents.command, path, *more.items()]]),
+        "the search path": digest(analysis.reordered) if analysis.reordered else "",
+        "startup.m": "run" if analysis.startup_has_effect and not app.is_compiled else "",
+    }
+    return {name: value for name, value in parts.items() if value}
 
 
 def _helper_parts(build: Build) -> dict[str, str]:

@@ -13,9 +13,11 @@ from pathlib import Path
 from ..errors import RoostError, time_text
 from ..results.messages import recognise
 from ..shipping import File
+from ..walking import names_in
 from . import matlab, mcc_reports, trees
 from .builds import pack
 from .compiled import read_compiled
+from .dispatcher import MAIN
 from .kits import SOURCES, Instructions
 from .recipes import EXECUTABLE
 from .trees import Tree
@@ -62,7 +64,11 @@ def compile_kit(folder: Path, instructions: Instructions, archive: Path) -> list
             f"Mend the app's code or its mcc_options. MATLAB printed:\n{mcc_reports.last_lines(printed)}"
         )
     read_compiled(output / EXECUTABLE)
-    pack({path.name: File("", path) for path in output.glob(f"{EXECUTABLE}*") if path.is_file()}, archive)
+    files = {path.name: File("", path) for path in output.glob(f"{EXECUTABLE}*") if path.is_file()}
+    # A task that starts among the sources finds their folders and data there. The code is in the executable.
+    names = list(names_in(folder / SOURCES, litter=())) if instructions.has_workdir else []
+    data = {name: File("", folder / SOURCES / name) for name in names if not name.endswith(("/", ".m"))}
+    pack({**data, **files}, archive, (name for name in names if name.endswith("/")))
     return [mcc_reports.cleaned(line, folder / SOURCES) for line in mcc_reports.findings(output, printed)]
 
 
@@ -83,15 +89,20 @@ def _checked(root: Path) -> Tree:
 def _run_mcc(folder: Path, output: Path, instructions: Instructions) -> tuple[int, str]:
     """Called inside MATLAB, mcc gives its licence back at once. From a shell it would keep it for half an hour."""
     sources = str(folder / SOURCES)
-    arguments = ["-m", "roost_dispatch.m", "-o", EXECUTABLE, "-d", str(output), "-a", sources, *instructions.options]
+    arguments = ["-m", MAIN, "-o", EXECUTABLE, "-d", str(output), "-a", sources, *instructions.options]
     environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
     # mcc packages the account's cluster profiles. MATLAB runs the first startup.m, and looks in its own folder first.
     (folder / "preferences").mkdir()
     environment["MATLAB_PREFDIR"] = str(folder / "preferences")
     (folder / "startup.m").write_text("% Hides the build account's own.\n")
-    for name, words in (("ROOST_FOLDER", [sources, *instructions.toolboxes]), ("ROOST_MCC", arguments)):
-        environment[f"{name}_COUNT"] = str(len(words))
-        environment |= {f"{name}_{number}": word for number, word in enumerate(words, 1)}
+    environment |= {f"ROOST_MCC_{number}": word for number, word in enumerate(arguments, 1)}
+    environment |= {
+        "ROOST_MCC_COUNT": str(len(arguments)),
+        "ROOST_APP": sources,
+        "ROOST_PATH": instructions.search_path,
+        "ROOST_BUILD": instructions.build,
+        "ROOST_BUILD_FOLDER": f"{sources}/{instructions.build_folder}",
+    }
 
     log = folder / "matlab.log"
     command = matlab.batch(Path(instructions.matlab), "roost_compile")

@@ -2,35 +2,52 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 
-from ..shipping import File, Shipment
+from ..disk import digest
+from ..errors import RoostError, listing
+from ..matlab_code.outline import outline
+from ..matlab_code.search_path import SearchPath
+from ..shipping import File
 from ..spec.apps import App
+from .analysis import REPLACED, Analysis
+from .contents import Contents
+from .path_folders import WORKER, folders_of, shipped_root
 
-_ADDED = {
-    "octave": ("roost_dispatch.m", "keyboard.m"),
-    "matlab": ("roost_dispatch.m",),
-    "matlab_runtime": ("roost_dispatch.m",),
-}
-# Each file has mcc include a part of Parallel Computing Toolbox, for code that mentions one of these words.
-_PRAGMAS = {
-    "pools": ("roost_parallel.m", re.compile(rb"\b(parfor|spmd|parfeval\w*|UseParallel)\b")),
-    "gpus": ("roost_gpu.m", re.compile(rb"\b(gpuArray|gpuDevice\w*)\b")),
-}
+MAIN = "roost_main.m"
+_FIRST_PART = "dispatcher/roost_dispatch.m"
+# Each file has mcc include a part of Parallel Computing Toolbox.
+_PRAGMAS = {"pool": "roost_parallel", "gpu": "roost_gpu"}
 
 
-def dispatcher_files(app: App, files: Mapping[str, File], shipment: Shipment) -> tuple[str, ...]:
-    names = _ADDED[app.runtime.engine] if app.runtime and not app.is_program else ()
-    uses = [use for use in _PRAGMAS if app.is_compiled and _has_use_for(use, files, shipment)]
-    return (*names, *(_PRAGMAS[use][0] for use in uses))
+def dispatcher_files(app: App, analysis: Analysis, worker: Mapping[str, File]) -> dict[str, File]:
+    """By place in the app. `worker` may be another release's, in a project that it stored."""
+    if not app.runtime or app.is_program or _FIRST_PART not in worker:
+        return {}
+    needed = {*analysis.uses, *(("exit", "quit", "roost_restore") if analysis.entry.words is not None else ())}
+    if app.runtime.engine == "octave":  # MATLAB's own functions are replaced only for code that names them
+        needed |= set(REPLACED) - {"exit", "quit"}
+    names = [
+        "roost_search_path",
+        *(name for name in ("roost_restore", *REPLACED) if name in needed and name not in analysis.defines),
+        *(name for use, name in _PRAGMAS.items() if app.is_compiled and use in needed),
+    ]
+    places = {f"{WORKER}/{name}.m": f"{name}.m" for name in names} | ({MAIN: MAIN} if app.is_compiled else {})
+    parts = [file for name, file in worker.items() if name.startswith("dispatcher/") and name != _FIRST_PART]
+    identity = digest([file.sha256 for file in (worker[_FIRST_PART], *parts)])
+    whole = File(identity, worker[_FIRST_PART].path, appended=tuple(file.path for file in parts))
+    return {f"{WORKER}/roost_dispatch.m": whole, **{place: worker[name] for place, name in places.items()}}
 
 
-def _has_use_for(use: str, files: Mapping[str, File], shipment: Shipment) -> bool:
-    """Each file is read by the host that has it, since a forecast ships none."""
-
-    def mentions_it(file: File) -> bool:
-        return shipment.remembered(use, file.sha256, lambda: bool(_PRAGMAS[use][1].search(file.path.read_bytes())))
-
-    mentions = [mentions_it(file) for name, file in files.items() if name.endswith(".m")]
-    return any(mentions)
+def refuse_names_that_it_calls(app: App, contents: Contents, worker: Mapping[str, File]) -> None:
+    """A compiled app's path is fixed, so the dispatcher cannot step aside from the app's functions."""
+    files = dispatcher_files(app, contents.analysis, worker).values()
+    called = {
+        name for file in files for part in (file.path, *file.appended) for name in outline(part.read_bytes()).calls
+    }
+    path = SearchPath([shipped_root(folder, contents.files, []) for folder in folders_of(app)])
+    if found := sorted(str(file) for file in map(path.answer, called) if file):
+        raise RoostError(
+            f"{app.where}: expected MATLAB's own functions, which Roost calls in a compiled app, found "
+            f"{listing(found)} in their place. Rename them, or move them to a private folder."
+        )

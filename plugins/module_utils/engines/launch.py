@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import os
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from ..errors import RoostError
 from ..home import Home
+from ..matlab_code.syntax import NoParserError
 from ..shipping import Shipment
 from ..spec.apps import App
 from ..spec.runtimes import Runtime
 from . import matlab, octave, trees
 from .builds import Build
+from .engine_functions import of_matlab, of_octave
 from .fitting import fitting_runtime, tree_of
 from .recipes import EXECUTABLE
+from .search_order import Functions, search_order
 from .trees import Tree
 
 
@@ -56,8 +60,6 @@ def with_settings(launch: Launch, app: App) -> Launch:
     folders = [*app.library_path, app.env.get("LD_LIBRARY_PATH"), launch.environment.get("LD_LIBRARY_PATH")]
     if any(folders):
         environment["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
-    if app.toolboxes:
-        environment["ROOST_PATH"] = ":".join(app.toolboxes)
     return replace(launch, environment=environment)
 
 
@@ -87,11 +89,28 @@ def _inspect(app: App, build: Build, shipment: Shipment, home: Home, cpus: int, 
     if app.runtime is None:
         return _command_launch(app, build, shipment)
     if app.runtime.engine == "octave":
-        return _octave_launch(app.runtime, home, dry_run)
+        found = _find_octave(app.runtime, home, dry_run)
+        launch = Launch(
+            "octave", found.release, found.version, found.command, True, found.environment, app.runtime.name
+        )
+        return _with_path(launch, app, build, shipment, partial(of_octave, found, home, dry_run=dry_run), dry_run)
     tree = tree_of(app.runtime, forecast=dry_run)
     if app.is_compiled:  # but not yet
         return compiled_launch(app, build, tree, cpus, app.runtime.name)
-    return _matlab_launch(app.runtime, tree, cpus)
+    launch = _matlab_launch(app.runtime, tree, cpus)
+    return _with_path(launch, app, build, shipment, partial(of_matlab, tree.root), dry_run)
+
+
+def _with_path(
+    launch: Launch, app: App, build: Build, shipment: Shipment, functions: Functions, dry_run: bool
+) -> Launch:
+    try:
+        order = search_order(app, build.contents, shipment, functions)
+    except NoParserError:
+        if dry_run:  # of a bare host
+            return launch
+        raise
+    return replace(launch, environment={**launch.environment, "ROOST_PATH": order})
 
 
 def _command_launch(app: App, build: Build, shipment: Shipment) -> Launch:
@@ -103,12 +122,11 @@ def _command_launch(app: App, build: Build, shipment: Shipment) -> Launch:
     return Launch("command", release, "", command, dispatched=False)
 
 
-def _octave_launch(runtime: Runtime, home: Home, dry_run: bool) -> Launch:
+def _find_octave(runtime: Runtime, home: Home, dry_run: bool) -> octave.Octave:
     found = octave.find(runtime, home)
     if found is None and not dry_run:  # in which the earlier stages have only said what they would make
         raise RoostError(f"The runtime {runtime.name!r} is not installed. Run the provision stage.")
-    found = found or octave.Octave(Path("octave"), version="")
-    return Launch("octave", found.release, found.version, found.command, True, found.environment, runtime.name)
+    return found or octave.Octave(Path("octave"), version="")
 
 
 def _matlab_launch(runtime: Runtime, tree: Tree, cpus: int) -> Launch:

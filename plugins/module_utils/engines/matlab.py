@@ -12,9 +12,8 @@ PRIVATE_FOLDERS = ("MCR_CACHE_ROOT", "MATLAB_PREFDIR")
 
 # Paths arrive in the environment, so that no statement holds a user's text.
 _PROGRAM = (
-    "roost_path = regexp([getenv('ROOST_APP') ':' getenv('ROOST_PATH')], '[^:]+', 'match'); "
-    "roost_path = cellfun(@genpath, roost_path, 'UniformOutput', false); "
-    "addpath(roost_path{:}); clear('roost_path'); roost_dispatch();"
+    "warning('off', 'MATLAB:dispatcher:nameConflict'); addpath([getenv('ROOST_APP') '/roost_worker']); "
+    "roost_dispatch();"
 )
 
 

@@ -12,12 +12,11 @@ from ..errors import RoostError
 from ..home import Home
 from ..spec.runtimes import Runtime
 
-_OPTIONS = ["--no-window-system", "--no-history", "--no-init-file", "--quiet"]
+OPTIONS = ["--no-window-system", "--no-history", "--no-init-file", "--quiet"]
 # As in MATLAB, `save` writes a MAT-file unless told otherwise, and a killed task dumps no workspace.
 _PROGRAM = (
     "save_default_options('-v7'); crash_dumps_octave_core(false); warning('off', 'Octave:shadowed-function');"
-    "cellfun(@(folder) addpath(genpath(folder)), fliplr(ostrsplit(getenv('ROOST_PATH'), ':')), 'UniformOutput', false);"
-    "addpath(genpath(getenv('ROOST_APP'))); roost_dispatch();"
+    "addpath([getenv('ROOST_APP') '/roost_worker']); roost_dispatch();"
 )
 
 
@@ -34,7 +33,7 @@ class Octave:
     @property
     def command(self) -> list[str]:
         """What a job runs. The wrapper sets the variables that it reads."""
-        return [str(self.program), *_OPTIONS, "--eval", _PROGRAM]
+        return [str(self.program), *OPTIONS, "--eval", _PROGRAM]
 
     @property
     def environment(self) -> dict[str, str]:

@@ -21,16 +21,19 @@ _NAME = re.compile(rb"(?<!\w)[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*")
 # Keywords that keep state, calls of other languages, a shell escape, and text that is not in an 8-bit encoding.
 _NEVER_PLAIN = re.compile(
     rb"\b(?:global|persistent|classdef|parfor|spmd|import|eval|evalc|evalin|feval|assignin|str2func)\b"
+    rb"|\b(?:exit|quit|pause|keyboard|ginput|yes_or_no|restoredefaultpath)\b"  # Roost has its own in the app
     rb"|\b(?:cellfun|arrayfun|structfun|bsxfun)\b(?!\s*\(\s*(?:@|'\w+'\s*,))"  # Octave's take any computed name
     rb"|(?<![\w.])(?:javax?|com|org|sun|py|clib|NET)\.[A-Za-z_]|(?<!\w)!(?!=)|\0"
 )
 # Code that cannot be read here, or that the runtime runs unasked.
-_OTHER_CODE = re.compile(r".*\.(?:p|mlx|mlapp|oct|mex\w*|jar|class|slx|mdl)|PKG_ADD|PKG_DEL|finish\.m")
+_OTHER_CODE = re.compile(r".*\.(?:p|mlx|mlapp|oct|mex\w*|jar|class|slx|mdl)|PKG_ADD|PKG_DEL|(?:finish|startup)\.m")
 _PATH_VARIABLES = ("MATLABPATH", "OCTAVE_PATH")
 
 
 def other_names(app: App, files: dict[str, File]) -> tuple[str, ...] | None:
     """The app is plain if none of these is a function from outside it. With None it is not, whatever they are."""
+    if app.workdir or app.build:  # a task may change the code, and the build may add some
+        return None
     if app.toolboxes or any(name in app.env for name in _PATH_VARIABLES):  # they may replace any function
         return None
     return _other_names(app.entry, app.init, tuple(files.items()))

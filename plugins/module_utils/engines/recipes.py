@@ -21,7 +21,7 @@ def recipe_of(app: App, files: Mapping[str, File], toolboxes: object, *, single_
     trial = None if app.smoke is None else [app.entry, app.argument_style, app.smoke]
     sources = {name: file.sha256 for name, file in files.items()}
     pinned = app.runtime.name if app.runtime and app.is_pinned else None  # it may need another MATLAB than the rest
-    settings = [app.toolboxes, app.init, app.mcc_options, app.version]
+    settings = [app.path, app.ignore, app.workdir, app.build, app.init, app.mcc_options, app.version]
     return digest([sources, toolboxes, settings, trial, pinned, single_thread])
 
 

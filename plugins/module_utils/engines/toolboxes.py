@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from ..disk import digest, write_text
@@ -15,6 +16,7 @@ from ..tracking.changes import MOST_NAMED, Reader
 from ..tracking.scan import FOLDER, Tracked, scan
 
 _KIND = "toolboxes"
+_FOR_BUILDING = (".m", ".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hpp", ".f", ".F", ".f90", ".o", ".a")
 
 
 def compiled_in(app: App) -> list[str]:
@@ -50,6 +52,17 @@ def described(folder: str, shipment: Shipment, workspace: Workspace) -> dict[str
     With the stamp, a run that skips the build stage does not use a build of a toolbox that has changed since.
     """
     return shipment.remembered(_KIND, folder, lambda: _described(folder, _read(workspace).get(folder), shipment))
+
+
+def code_stamps(app: App, shipment: Shipment) -> list[str]:
+    """Of what an app's `build` may use in the toolboxes that this host has. Tasks may write other files there."""
+
+    def stamp(folder: str) -> str:
+        found = scan(Tracked(folder.rstrip("/"))).items()
+        return digest([[path, each.size, each.mtime] for path, each in found if path.endswith(_FOR_BUILDING)])
+
+    folders = app.toolboxes if app.version is None else []
+    return [shipment.remembered("code stamps", folder, partial(stamp, folder)) for folder in folders]
 
 
 def _described(folder: str, noted: Mapping[str, Any] | None, shipment: Shipment) -> dict[str, Any]:

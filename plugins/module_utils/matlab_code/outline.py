@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from .steps import Kind, Step, steps
-from .syntax import Source, line_of, parse, parts
+from .syntax import Source, head, line_of, parse, parts
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -60,6 +60,29 @@ def outline(data: bytes) -> Outline:
                 _add_call(found, source, step)
     found.texts.update(filter(None, map(source.literal, _descendants(source.root, "string"))))
     return found
+
+
+def is_script(data: bytes) -> bool:
+    """One with nothing but comments is not."""
+    return kind_of(head(data, b"function")) == SCRIPT and kind_of(parse(data)) == SCRIPT
+
+
+def without_comments(source: Source, *, whole_lines_only: bool = False) -> bytes:
+    code = bytearray(source.data)
+    for comment in _descendants(source.root, "comment"):
+        start, end = comment.start_byte, min(comment.end_byte, len(code))
+        if whole_lines_only and source.data[start - comment.start_point[1] : start].strip(b" \t\xef\xbb\xbf"):
+            start += len(source.data[start:end].partition(b"\n")[0])
+        code[start:end] = b" " * (end - start)
+    return bytes(code)
+
+
+def first_statement(source: Source) -> int | None:
+    """The offset at which a script, or the body of a function, begins."""
+    statements = parts(source.root)
+    if kind_of(source) == FUNCTION:
+        statements = [each for block in parts(statements[0]) if block.type == "block" for each in parts(block)]
+    return statements[0].start_byte if statements else None
 
 
 def kind_of(source: Source) -> str:

@@ -14,11 +14,16 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _CLEARS = ("clear", "clearvars")
+_ALL = ("all", "variables", "classes", "java", "-all", "-a", "-v", "-variables")
+_EXCEPT = ("-except", "-x", "-exclusive")
+_HARMLESS = ("clc", "close", "format", "tic", "warning")
 _TESTS = ("exist", "isvarname", "who", "whos")  # they read a variable by its name
 _SET_UNSEEN = ("load", "eval", "evalc", "evalin", "assignin", "run", "source")
 _CONSTANT_FUNCTIONS = frozenset(
-    "true false pi Inf inf NaN nan eps zeros ones eye linspace logspace sqrt exp log log2 log10 deg2rad round floor "
-    "ceil struct cell single double int32 int64 uint8 uint32 logical string char fullfile".split()
+    (
+        "true false pi Inf inf NaN nan eps zeros ones eye linspace logspace sqrt exp log log2 log10 deg2rad round "
+        "floor ceil struct cell single double int32 int64 uint8 uint32 logical string char fullfile"
+    ).split()
 )
 
 
@@ -37,45 +42,93 @@ class Flow:
 
     constants: dict[Place, str] = field(default_factory=dict)  # `name = 1`, perhaps with fields
     overwrites: dict[str, Place] = field(default_factory=dict)  # any other setting
-    losses: dict[Place, list[str]] = field(default_factory=dict)  # a clear or global, and what it ends on purpose
+    globals: dict[Place, list[str]] = field(default_factory=dict)
+    clears: dict[Place, list[str]] = field(default_factory=dict)  # each with the names that it may end on purpose
     unseen: dict[Place, list[str]] = field(default_factory=dict)  # a load or eval, and the names that are read later
+    found: dict[str, str] = field(default_factory=dict)  # what a read finds in place of a given value; '' is nothing
     read: set[str] = field(default_factory=set)
     files: set[str] = field(default_factory=set)
 
 
-def flow_of(file: str, source: Source, script_named: Callable[[str], tuple[str, Source] | None]) -> Flow:
-    """`script_named` gives the file and code of a name, if it is a script among the sources."""
-    flow = Flow()
-    used: set[str] = set()  # since the last clear
-    watching: list[tuple[list[str], set[str]]] = []
-    for name, code, step in _inlined(file, source, script_named, flow.files):
-        place = Place(name, line_of(step.node), step.node.end_byte)
-        words = [word for word in map(code.literal, step.arguments) if word]
-        is_statement = step.node.parent is not None and step.node.parent.type in ("source_file", "block")
+ScriptNamed = Callable[[str], "tuple[str, Source] | None"]  # the file and code of a name, if it is a script
+
+
+def flow_of(file: str, source: Source, script_named: ScriptNamed) -> Flow:
+    follower = _Follower(script_named)
+    for name, code, step in _inlined(file, source, script_named, follower.flow.files):
+        follower.take(step, code, Place(name, line_of(step.node), step.node.end_byte))
+    return follower.flow
+
+
+class _Watch(NamedTuple):
+    """A statement that may set any variable."""
+
+    later: list[str]
+    before: set[str]
+    is_in_loop: bool
+
+
+class _Follower:
+    def __init__(self, script_named: ScriptNamed) -> None:
+        self.flow = Flow()
+        self._script_named = script_named
+        self._used: set[str] = set()  # since the last clear of all
+        self._held: dict[str, str] = {}  # the constants, and '' for what a clear has named
+        self._spared: list[str] | None = None  # by the last clear of all
+        self._watches: list[_Watch] = []
+
+    def take(self, step: Step, code: Source, place: Place) -> None:
         if step.kind is Kind.READ:
-            tested = words[:1] if step.name in _TESTS else []
-            evaluated = NAME.findall(" ".join(words)) if step.name in ("eval", "evalc") else []
-            for each in (step.name, *tested, *evaluated):
-                for later, before in watching:
-                    later += [each] if not _overlaps(each, before) and each not in later else []
-                used.add(each)
-                flow.read.add(each)
-            if step.name in _CLEARS and is_statement:
-                used, flow.losses[place] = _after_clear(used, words)
-                watching.clear()
-            elif step.name in _SET_UNSEEN and is_statement and not _runs_a_script(step, words, script_named):
-                watching.append((flow.unseen.setdefault(place, []), set(used)))
-        elif _overlaps(step.name, used):
-            continue
+            self._call(step, [word for word in map(code.literal, step.arguments) if word], place)
+        elif _overlaps(step.name, self._used):
+            for watch in (watch for watch in self._watches if watch.is_in_loop):  # its next round finds this value
+                watch.later[:] = [name for name in watch.later if not _overlaps(name, {step.name})]
         elif step.kind is Kind.DECLARE:
-            flow.losses[place] = sorted(used)
+            self.flow.globals.setdefault(place, []).append(step.name)
         elif step.kind is Kind.SET and not step.is_conditional and step.value and _is_constant(code, step.value):
-            flow.constants[place] = step.name
-            for _later, before in watching:
-                before.add(step.name)
+            self.flow.constants[place] = step.name
+            self._held[step.name] = code.text(step.value)
+            for watch in self._watches:
+                watch.before.add(step.name)
         else:
-            flow.overwrites.setdefault(step.name, place)
-    return flow
+            self.flow.overwrites.setdefault(step.name, place)
+
+    def _call(self, step: Step, words: list[str], place: Place) -> None:
+        tested = words[:1] if step.name in _TESTS else []
+        evaluated = NAME.findall(" ".join(words)) if step.name in ("eval", "evalc") else []
+        for name in (step.name, *tested, *evaluated):
+            self._read(name)
+        if step.node.parent is None or step.node.parent.type not in ("source_file", "block"):
+            return
+        if step.name in _CLEARS:
+            self._clear(words, place)
+        elif step.name in _SET_UNSEEN and not _runs_a_script(step, words, self._script_named):
+            self._watches.append(_Watch(self.flow.unseen.setdefault(place, []), set(self._used), step.is_in_loop))
+
+    def _read(self, name: str) -> None:
+        for watch in self._watches:
+            if not _overlaps(name, watch.before) and name not in watch.later:
+                watch.later.append(name)
+        if name not in self._used:
+            variable = name.partition(".")[0]
+            held = {each: text for each, text in self._held.items() if _overlaps(name, {each})}
+            is_cleared = self._spared is not None and variable not in self._spared
+            self.flow.found |= held or ({variable: ""} if is_cleared else {})
+        self._used.add(name)
+        self.flow.read.add(name)
+
+    def _clear(self, words: list[str], place: Place) -> None:
+        """After a clear of all, a script starts afresh."""
+        names = [word for word in words if word not in _ALL]
+        if names and names[0] not in _EXCEPT:
+            self.flow.clears[place] = sorted({name.partition(".")[0] for name in self._used})
+            self._held |= {name: "" for name in names if not _overlaps(name, self._used)}
+        else:
+            self.flow.clears[place] = []
+            self._spared = names
+            self._used = {name for name in self._used if name.partition(".")[0] in names}
+            self._held = {name: text for name, text in self._held.items() if name.partition(".")[0] in names}
+            self._watches.clear()
 
 
 def overwritten_arguments(source: Source) -> dict[int, int]:
@@ -84,9 +137,9 @@ def overwritten_arguments(source: Source) -> dict[int, int]:
     positions = {name: number for number, name in enumerate(arguments_of(source, function))}
     found = {}
     for step in steps(source, function):
-        if step.name in ("nargin", "eval", "evalc", "save", *_TESTS) or step.node.type == "command":
-            if step.name not in (*_CLEARS, "clc", "close", "format", "tic", "warning"):
-                break  # it may be a default, or have been read unseen
+        is_command = step.node.type == "command" and step.name not in (*_CLEARS, *_HARMLESS)
+        if is_command or step.name in ("nargin", "eval", "evalc", "save", *_TESTS):
+            break  # it may be a default, or have been read unseen
         position = positions.pop(step.variable, None)
         if position is not None and step.kind is Kind.SET and step.name == step.variable and not step.is_conditional:
             found[position] = line_of(step.node)
@@ -94,7 +147,7 @@ def overwritten_arguments(source: Source) -> dict[int, int]:
 
 
 def _inlined(
-    file: str, source: Source, script_named: Callable[[str], tuple[str, Source] | None], seen: set[str]
+    file: str, source: Source, script_named: ScriptNamed, seen: set[str]
 ) -> Iterator[tuple[str, Source, Step]]:
     """The steps of a script, with those of each script that it runs in their place."""
     seen.add(file)
@@ -115,18 +168,8 @@ def _called(step: Step, words: list[str]) -> str | None:
     return None if step.arguments else step.name
 
 
-def _runs_a_script(step: Step, words: list[str], script_named: Callable[[str], object]) -> bool:
+def _runs_a_script(step: Step, words: list[str], script_named: ScriptNamed) -> bool:
     return bool(step.name in ("run", "source") and words and script_named(script_name(words[0])))
-
-
-def _after_clear(used: set[str], words: list[str]) -> tuple[set[str], list[str]]:
-    """What still counts as used, and which of those the clear names. After a clear of all, a script starts afresh."""
-    names = [word for word in words if word not in ("all", "variables", "classes", "-all", "-a", "-v", "-variables")]
-    if not names:
-        return set(), []
-    if names[0] in ("-except", "-x", "-exclusive"):
-        return {name for name in used if name.partition(".")[0] in names}, []
-    return used, sorted(used)
 
 
 def _overlaps(name: str, others: set[str]) -> bool:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import hashlib
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from .outline import Outline, outline
 
 _CODE = re.compile(r"([A-Za-z]\w*)\.(?:m|p|mlx|oct|mex|mexa64)", re.ASCII)
-_NOT_FUNCTIONS = ("Contents", "contents", "startup", "finish")  # MATLAB looks for these by itself
+_NOT_FUNCTIONS = ("Contents", "contents", "finish")  # MATLAB looks for these by itself
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,10 +24,11 @@ class Root:
 
     title: str  # as the user wrote it
     place: str  # in the app, or absolute
-    files: Collection[str]  # by path in it
+    files: Mapping[str, str]  # the SHA-256 of each, if it is known, by its path in the folder
     read: Callable[[str], bytes | None]  # None if this host cannot
     subfolders: bool = True
     is_toolbox: bool = False
+    ordered: Collection[str] | None = None  # its toolboxes with an order of their own, if another host has found them
 
 
 class CodeFile(NamedTuple):
@@ -37,7 +40,7 @@ class CodeFile(NamedTuple):
 
     @property
     def place(self) -> str:
-        return posixpath.join(self.root.place, self.path)
+        return posixpath.normpath(posixpath.join(self.root.place, self.path))
 
     @property
     def folder(self) -> str:
@@ -48,13 +51,14 @@ class Clash(NamedTuple):
     name: str
     files: list[CodeFile]
     caller: str  # a file and line, or a setting
+    is_in_toolbox: bool  # all its files are in one with an order of its own
 
 
 class SearchPath:
     def __init__(self, roots: Sequence[Root]) -> None:
         self.roots = roots
         self.outline = cache(self._outline)
-        self._has_own_order = cache(self._calls_addpath)
+        self._ordering_files = cache(self._find_ordering_files)
         self._functions: dict[str, list[CodeFile]] = defaultdict(list)  # in the order of the path
         self._members: dict[str, list[CodeFile]] = defaultdict(list)  # of packages and classes
         self._private: dict[tuple[Root, str, str], CodeFile] = {}
@@ -65,6 +69,13 @@ class SearchPath:
     def answer(self, name: str) -> CodeFile | None:
         """For a call from outside any private folder."""
         return next(iter(self._functions.get(name) or self._members.get(name) or ()), None)
+
+    @property
+    def names(self) -> list[str]:
+        return [*self._functions, *self._members]
+
+    def files_named(self, name: str) -> list[CodeFile]:
+        return self._functions.get(name, [])
 
     def hiding(self, engine_functions: Collection[str]) -> dict[CodeFile, str]:
         """The files in subfolders that have the name of one of these. One at the top of a root is there on purpose."""
@@ -79,24 +90,34 @@ class SearchPath:
         names = file.folder.split("/") if file.folder else []
         for depth in range(0 if file.root.is_toolbox else 1, len(names) + 1):
             top = "".join(f"{name}/" for name in names[:depth])
-            is_study = any(each.root is file.root and each.path.startswith(top) for each in own)
-            if not is_study and self._has_own_order(file.root, top):
+            place = posixpath.normpath(posixpath.join(file.root.place, top))
+            is_study = any(place == "." or each.place.startswith(f"{place}/") for each in own)
+            known = file.root.ordered
+            if not is_study and (self._ordering_files(file.root, top) if known is None else top in known):
                 return file.root, top
         return None
 
-    def clashes(self, starts: Mapping[str, str]) -> Iterator[Clash]:
-        """The calls that different files could answer. `starts` has the functions that Roost calls, with the settings."""
-        if not self._rivals:
-            return
-        reported = set()
-        for name, _caller, where in self._calls(starts):
-            files = self._rivals.get(name, [])
-            if files and name not in reported and len({each.root.read(each.path) for each in files}) > 1:
-                reported.add(name)
-                yield Clash(name, files, where)
+    def clashes(self, starts: Mapping[str, str], own: Collection[CodeFile]) -> Iterator[Clash]:
+        """The calls that different files could answer. `starts` has the functions that Roost calls, with the settings.
 
-    def reachable(self, starts: Iterable[str]) -> set[CodeFile]:
-        calls = self._calls(dict.fromkeys(starts, ""))
+        A toolbox settles those among its own files, if the code has it set its path.
+        """
+        calls = self.calls(starts, own) if self._rivals else {}
+        for name, where in calls.items():
+            files = self._rivals.get(name, [])
+            if len({each.root.files[each.path] or _sha256(each) for each in files}) > 1:
+                (toolbox, *others) = {self.toolbox_of(each, own) for each in files}
+                if others or not toolbox:
+                    yield Clash(name, files, where, False)
+                elif not self._is_set_up(toolbox, calls):
+                    yield Clash(name, files, where, True)
+
+    def calls(self, starts: Mapping[str, str], own: Collection[CodeFile]) -> dict[str, str]:
+        """Each name that the code looks up on the path, with the first place that does."""
+        return {name: where for name, _caller, where in reversed(list(self._calls(starts, own)))}
+
+    def reachable(self, starts: Iterable[str], own: Collection[CodeFile]) -> set[CodeFile]:
+        calls = self._calls(dict.fromkeys(starts, ""), own)
         return {file for name, caller, _where in calls for file in self._targets(name, caller)}
 
     @cached_property
@@ -109,18 +130,19 @@ class SearchPath:
                 rivals[name] = sorted(by_folder.values(), key=str)
         return rivals
 
-    def _calls(self, starts: Mapping[str, str]) -> Iterator[tuple[str, CodeFile | None, str]]:
+    def _calls(
+        self, starts: Mapping[str, str], own: Collection[CodeFile]
+    ) -> Iterator[tuple[str, CodeFile | None, str]]:
         """Each name that the code can reach and that a private file does not answer, with its caller and the line.
 
         What a toolbox with an order of its own calls is left to it.
         """
-        own = list(filter(None, map(self.answer, starts)))
         pending: list[tuple[str, CodeFile | None, str]] = [(name, None, where) for name, where in starts.items()]
         seen: set[CodeFile] = set()
         for name, caller, where in pending:
             if not self._private_file(name, caller):
                 yield name, caller, where
-            for file in set(self._targets(name, caller)) - seen:
+            for file in sorted(set(self._targets(name, caller)) - seen, key=str):
                 seen.add(file)
                 if not self.toolbox_of(file, own):
                     pending += ((called, file, f"{file} line {line}") for called, line in self._called_by(file))
@@ -163,10 +185,23 @@ class SearchPath:
         data = file.root.read(file.path) if file.path.endswith(".m") else None
         return None if data is None else outline(data)
 
-    def _calls_addpath(self, root: Root, top: str) -> bool:
+    def _find_ordering_files(self, root: Root, top: str) -> set[str]:
+        """The functions of a folder that put folders on the path one by one, which genpath does not."""
         paths = (path for path in root.files if path.startswith(top) and "/" not in path[len(top) :])
         likely = (path for path in paths if path.endswith(".m") and b"addpath" in (root.read(path) or b""))
-        return any("addpath" in found.calls for path in likely if (found := self.outline(CodeFile(root, path))))
+        calls = {path: found.calls for path in likely if (found := self.outline(CodeFile(root, path)))}
+        return {path[len(top) : -2] for path, names in calls.items() if "addpath" in names and "genpath" not in names}
+
+    def _is_set_up(self, toolbox: tuple[Root, str], calls: Collection[str]) -> bool:
+        """Whether the code calls a function that sets the toolbox's path, or one that begins by doing so."""
+        root, top = toolbox
+        called = (file for file in map(self.answer, calls) if file and file.root is root and file.path.startswith(top))
+        further = (name for file in called for name, _line in self._called_by(file))
+        return not self._ordering_files(root, top).isdisjoint(chain(calls, further))
+
+
+def _sha256(file: CodeFile) -> str:
+    return hashlib.sha256(file.root.read(file.path) or b"").hexdigest()
 
 
 def is_special(folder: str) -> bool:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+import sys
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
+
+from ..errors import RoostError
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -30,6 +33,10 @@ _DIALECT = {
     rb"\buntil(?=[ \t]*[(!~\w])": b"1+",
 }
 _OCTAVE = re.compile(b"|".join(b"(%s)" % pattern for pattern in _DIALECT))
+
+
+class NoParserError(RoostError):
+    """Another Python of this host may have it."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +68,16 @@ def parse(data: bytes) -> Source:
     return Source(data, root)
 
 
+def head(data: bytes, word: bytes) -> Source:
+    """As `parse`, up to the first statement that holds this word, or else whole. It is much quicker for a long file."""
+    end = data.find(word)
+    while end >= 0 and (end := data.find(b"\n", end)) >= 0 and not any(mark in data[:end] for mark in (b"%{", b"#{")):
+        if parts((source := parse(data[:end])).root):
+            return source
+        end = data.find(word, end)
+    return parse(data)
+
+
 def line_of(node: Node) -> int:
     return node.start_point[0] + 1
 
@@ -87,7 +104,13 @@ def _unparsed_bytes(root: Node) -> int:
 
 @cache
 def _parser() -> Parser:
-    import tree_sitter
-    import tree_sitter_matlab
+    try:
+        import tree_sitter
+        import tree_sitter_matlab
+    except ImportError as error:
+        raise NoParserError(
+            f"Expected the Python packages tree-sitter and tree-sitter-matlab for {sys.executable}, to read MATLAB "
+            "code, found none. On the controller, install them with pip. On the submit host, run the provision stage."
+        ) from error
 
     return tree_sitter.Parser(tree_sitter.Language(tree_sitter_matlab.language()))

@@ -18,6 +18,8 @@ _LIBRARIES = [
     "pandas<4",  # mat-io sets an option that 4 removes
     "jinja2>=3,<4",
     "openpyxl>=3.1,<4",
+    "tree-sitter>=0.25,<0.28",
+    "tree-sitter-matlab~=1.3.1",
 ]
 _CLIENTS = {"htcondor": ("HTCondor", "condor_version"), "slurm": ("Slurm", "sbatch")}
 

@@ -110,7 +110,7 @@ def make_trial(runtime: Runtime, wish: Wish, home: Home, workspace: Workspace, *
 def _solving(wanted: Wanted) -> Wanted:
     app = replace(wanted.campaign.app, entry="mldivide", init="")
     campaign = replace(wanted.campaign, app=app, returns=["x"])
-    build = replace(wanted.build, contents=replace(wanted.build.contents, script=None))
+    build = replace(wanted.build, contents=wanted.build.contents.for_a_function())
     return _with_task(replace(wanted, campaign=campaign, build=build), arguments=_SYSTEM)
 
 

@@ -31,6 +31,7 @@ _MESSAGES = {
     "out_of_memory": r"Out of memory\.|exceeds maximum array size preference|MATLAB:nomem|Octave:out-of-memory"
     r"|MATLAB:array:SizeLimitExceeded|out of memory or dimension too large",
     "license": rf"License checkout failed|Could not check out a .*License|{_CODE}",
+    "no_graphics": r"no graphics toolkits are available",
     "lost": _LOST,
     "undefined_function": r"Undefined function '|Un(recognized|defined) function or variable '"
     r"|MATLAB:UndefinedFunction|Octave:undefined-function|'[\w.]+' undefined( near line|\s*$)"

@@ -12,6 +12,8 @@ REMEDIES = {
     "error": "Mend the code of {app}, or the task's parameters in {campaign}." + _RETRY,
     "undefined_function": "Mend the name, or add its file to {app}.include: the Compiler misses what only feval or "
     "eval reaches. A toolbox goes in {app}.path, and Octave's `pkg load` in {app}.init.",
+    "no_graphics": "Octave needs gnuplot on the workers to draw a figure, and Ghostscript to print one. Install them, "
+    "or name their module in {app}.modules." + _RETRY,
     "frozen_path": "Guard the addpath with `if ~isdeployed`, also in startup.m, and list the folder in {app}.path.",
     "single_threaded": "With one CPU, MATLAB runs single-threaded. Raise {campaign}.resources.cpus, or remove the call "
     "of maxNumCompThreads from {app}: Roost sets the threads.",
@@ -81,6 +83,8 @@ REMEDIES = {
     "pinned_ranks": "Remove the binding from {app}.launcher or {app}.env. If it is the site's, tell its administrator.",
     "too_many_threads": "Raise {campaign}.resources.cpus, or lower the program's threads, as in {app}.env.",
     "input_rewritten": "That counts as no change. If the change was yours, touch the file, and run again.",
+    "replaced_constant": "Nothing is wrong, and the file is not changed. To keep the script's value, rename the "
+    "parameter in {campaign}.",
     "stale": "Set {campaign}.recompute to changed to run them again.",
     "relabelled": 'Set {campaign}.label to the earlier form, such as "subject={{subject}}", to keep their results.',
 }

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..errors import RoostError, listing, suggestion
+from ..errors import RoostError
+from ..walking import matches
 from . import fields, shapes, values
 from .runtimes import Runtime
+
+
+class PathFolder(NamedTuple):
+    folder: str
+    subfolders: bool = True
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,10 @@ class App:
     argument_style: str = "typed"
     version: str | None = None
     init: str = ""
-    path: list[str] = field(default_factory=list)
+    build: str = ""
+    workdir: str | None = None
+    path: list[PathFolder] = field(default_factory=list)
+    ignore: list[str] = field(default_factory=list)
     include: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
     library_path: list[str] = field(default_factory=list)
@@ -56,7 +63,35 @@ class App:
     @property
     def toolboxes(self) -> list[str]:
         """The folders of `path` that are not shipped."""
-        return [folder for folder in self.path if os.path.isabs(folder)]
+        return [each.folder for each in self.path if os.path.isabs(each.folder) and not self.in_source(each.folder)]
+
+    @property
+    def code_folders(self) -> list[str]:
+        """As written. Those of `include` may be files."""
+        return [*filter(None, [self.source]), *self.include, *(each.folder for each in self.path)]
+
+    def in_source(self, folder: str) -> str | None:
+        """Its path below `source`, if it lies there."""
+        return _below(folder, self.source or ".")
+
+    def ignored_in(self, folder: str) -> list[str]:
+        """A pattern counts from each folder of code, from `source`, and from the project's folder."""
+        prefixes = [os.path.normpath(folder), *filter(None, [self.in_source(folder)])]
+        rests = [rest for pattern in self.ignore for prefix in prefixes for rest in _after(prefix, pattern)]
+        own = [] if self.in_source(folder) not in (None, ".") else self.ignore
+        return sorted({pattern for pattern in (*own, *rests) if not os.path.isabs(pattern)})
+
+
+def _below(path: str, folder: str) -> str | None:
+    inner = os.path.relpath(path, folder) if os.path.isabs(path) == os.path.isabs(folder) else ".."
+    return None if inner.partition("/")[0] == ".." else inner
+
+
+def _after(folder: str, pattern: str) -> list[str]:
+    """What is left of a pattern for the paths below a folder."""
+    parts = pattern.split("/")
+    ends = (end for end in range(1, len(parts)) if matches("/".join(parts[:end]), folder))
+    return ["/".join(parts[end - (parts[end - 1] == "**") :]) for end in ends]
 
 
 _words = fields.list_of(fields.scalar_text, may_be_empty=False)
@@ -88,6 +123,27 @@ def _smoke(raw: Any, where: str) -> Any:
     return raw
 
 
+_folder_keys = fields.record("folder", {"folder": fields.text, "subfolders": fields.boolean}, ["folder"])
+
+
+@shapes.like(fields.text, _folder_keys)
+def _path_folder(raw: Any, where: str) -> PathFolder:
+    return PathFolder(**_folder_keys(raw, where)) if isinstance(raw, Mapping) else PathFolder(fields.text(raw, where))
+
+
+@shapes.like(fields.scalar_text)
+def _pattern(raw: Any, where: str) -> str:
+    return os.path.normpath(fields.text(fields.scalar_text(raw, where), where))
+
+
+@shapes.like(fields.scalar_text)
+def _workdir(raw: Any, where: str) -> str:
+    folder = _pattern(raw, where)
+    if _below(folder, ".") is None:
+        raise fields.wrong(where, "a folder inside source, by its path from there", raw)
+    return folder
+
+
 _function = fields.matching(rf"{fields.IDENTIFIER}(\.{fields.IDENTIFIER})*", "the name of a function")
 _variable = fields.matching(r"[A-Za-z_][A-Za-z0-9_]*", "the name of an environment variable")
 _FIELDS: dict[str, fields.Parser[Any]] = {
@@ -98,7 +154,10 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
     "runtime": fields.name,
     "version": fields.scalar_text,
     "init": _function,
-    "path": fields.list_of(fields.text),
+    "build": _function,
+    "workdir": _workdir,
+    "path": fields.list_of(_path_folder),
+    "ignore": fields.list_of(_pattern),
     "include": fields.list_of(fields.text),
     "env": fields.mapping_of(_variable, fields.scalar_text),
     "library_path": fields.list_of(fields.absolute_path),
@@ -109,7 +168,7 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
     "smoke": _smoke,
 }
 APPS = fields.by_name(fields.record("app", _FIELDS))
-_FOR_SOURCE = ("entry", "init", "path", "mcc_options", "smoke")
+_FOR_SOURCE = ("entry", "init", "build", "path", "mcc_options", "smoke")
 _NOT_WITH = {"command": (*_FOR_SOURCE, "runtime", "binary"), "binary": (*_FOR_SOURCE, "source")}
 
 
@@ -127,6 +186,8 @@ def parse_apps(
             raise RoostError(f"{where}: the key {missing[0]!r} is missing. Give source and entry, binary, or command.")
         elif "launcher" in section:
             raise RoostError(f"{where}: launcher is for an MPI program, and goes with command or binary.")
+        if "workdir" in section and "source" not in section:
+            raise RoostError(f"{where}: workdir is a folder of source, which is missing. Give source too.")
         if kind != "command":
             section.update(_runtime_settings(section, runtimes, default_runtime, where))
         apps[name] = App(name, allow_older_update=allow_older_update, **section)
@@ -148,24 +209,3 @@ def _runtime_settings(
         return {"runtime": runtimes.get(default_runtime), "candidates": candidates}
     default = fields.named(default_runtime, runtimes, "roost_default_runtime", "roost_runtimes")
     return {"runtime": default, "candidates": candidates}
-
-
-def entry_file(app: App, source_files: Iterable[str]) -> str:
-    """The entry must be a function or script that can be called from outside the source folder."""
-    functions = defaultdict(list)
-    for path in map(PurePosixPath, source_files):
-        folders = path.parts[:-1]
-        if path.suffix == ".m" and not any(folder == "private" or folder.startswith("@") for folder in folders):
-            packages = [folder[1:] for folder in folders if folder.startswith("+")]
-            functions[".".join([*packages, path.stem])].append(str(path))
-    if app.entry not in functions:
-        raise RoostError(
-            f"{app.where}.entry: found no function {app.entry!r} among the .m files of {app.source}. "
-            + suggestion(app.entry, functions)
-        )
-    files = functions[app.entry]
-    if f"{app.entry}.m" in files:  # one at the top comes first on the path
-        return f"{app.entry}.m"
-    if len(files) > 1:
-        raise RoostError(f"{app.where}.entry: {app.entry!r} could be any of {listing(files)}. Keep one.")
-    return files[0]

@@ -6,7 +6,6 @@ import itertools
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from pathlib import PurePosixPath
 from typing import Any
 
 from ..errors import RoostError, suggestion
@@ -17,6 +16,7 @@ from .labels import seeds
 from .points import points_of
 from .rules import Rules
 from .tables import Remarks
+from .task_paths import in_result, refuse_one_place, task_path
 from .values import Params, as_typed, fill, fill_text, placeholders, text_of
 
 
@@ -136,11 +136,11 @@ class _TaskMaker:
 def _files(campaign: Campaign, params: Params) -> tuple[dict[str, Input], dict[str, str], list[str], dict[str, Rules]]:
     where = campaign.where
     inputs = [
-        (_inner_path(name, params, f"{where}.inputs"), _source(source, params, f"{where}.inputs.{name}"))
+        (_inner_path(name, params, campaign, "inputs"), _source(source, params, f"{where}.inputs.{name}"))
         for name, source in campaign.inputs.items()
     ]
-    templates = [(_inner_path(name, params, f"{where}.templates"), file) for name, file in campaign.templates.items()]
-    outputs = [_inner_path(pattern, params, f"{where}.outputs") for pattern in campaign.outputs]
+    templates = [(_inner_path(name, params, campaign, "templates"), file) for name, file in campaign.templates.items()]
+    outputs = [_inner_path(pattern, params, campaign, "outputs") for pattern in campaign.outputs]
 
     from_parents = [f"{need.campaign}{suffix}" for need in campaign.needs for suffix in ("", ".csv", ".mat")]
     given = [*from_parents, *(name for name, source in (*inputs, *templates))]
@@ -150,10 +150,12 @@ def _files(campaign: Campaign, params: Params) -> tuple[dict[str, Input], dict[s
     for name in set(from_parents).intersection(outputs):
         raise RoostError(f"{where}.outputs: {name!r} is where the task finds its parents. Rename the output.")
 
-    verify = {}
+    refuse_one_place(outputs, f"{where}.outputs")
+
+    verify, kept = {}, list(map(in_result, outputs))
     for pattern, rules in campaign.verify.items():
-        name = _inner_path(pattern, params, f"{where}.verify")
-        if not any(name == output or fnmatchcase(name, output) or name.startswith(f"{output}/") for output in outputs):
+        name = in_result(_inner_path(pattern, params, campaign, "verify"))
+        if not any(name == output or fnmatchcase(name, output) or name.startswith(f"{output}/") for output in kept):
             raise RoostError(f"{where}.verify: {name!r} is not among the outputs. {suggestion(name, outputs)}")
         verify[name] = rules.filled(params, f"{where}.verify.{pattern}")
     return dict(inputs), dict(templates), outputs, verify
@@ -166,9 +168,6 @@ def _source(source: Input, params: Params, where: str) -> Input:
     return Input(path, source.link)
 
 
-def _inner_path(pattern: Any, params: Params, where: str) -> str:
-    name = fill_text(pattern, params, where)
-    path = PurePosixPath(name)
-    if path.is_absolute() or ".." in path.parts or not path.parts or "\0" in name:
-        raise wrong(where, "a path inside the task's folder", name)
-    return str(path)
+def _inner_path(pattern: Any, params: Params, campaign: Campaign, setting: str) -> str:
+    where = f"{campaign.where}.{setting}"
+    return task_path(fill_text(pattern, params, where), campaign.app, where)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ..disk import digest
 from ..errors import RoostError
+from ..walking import Repeats
 from .scripts import helpers_of
 
 MOST_FILES = 1_000_000
@@ -82,7 +83,7 @@ def scan(tracked: Tracked) -> Scan:
     found: Scan = {}
     without = {*tracked.without, *map(os.path.realpath, tracked.without)}
     for root in roots:
-        for path, facts in _visit(root, os.path.realpath(root), (), without):
+        for path, facts in _visit(root, os.path.realpath(root), (), without, Repeats(root)):
             found[path] = facts
             if len(found) > MOST_FILES:
                 raise RoostError(
@@ -101,13 +102,15 @@ def is_left_out(path: str, without: Collection[str]) -> bool:
     return path in without or bool(_IGNORED.match(os.path.basename(path)))
 
 
-def _visit(path: str, real: str, above: tuple[str, ...], without: Collection[str]) -> Iterator[tuple[str, Stat]]:
+def _visit(
+    path: str, real: str, above: tuple[str, ...], without: Collection[str], repeats: Repeats, links: int = 0
+) -> Iterator[tuple[str, Stat]]:
     try:
         found = own = os.lstat(path)
     except OSError:
         return
     if stat.S_ISLNK(own.st_mode):
-        real = os.path.realpath(path)
+        real, links = os.path.realpath(real), links + bool(above)
         try:
             found = os.stat(path)
         except OSError:
@@ -124,6 +127,7 @@ def _visit(path: str, real: str, above: tuple[str, ...], without: Collection[str
         names = []
         with suppress(FileNotFoundError, PermissionError):
             names = sorted(os.listdir(path))
+        repeats.enter(path, real, links, len(names))
         for name in () if above and _OF_A_REPORT.issubset(names) else names:
             if not is_left_out(inner := f"{path}/{name}", without):
-                yield from _visit(inner, f"{real}/{name}", (*above, real), without)
+                yield from _visit(inner, f"{real}/{name}", (*above, real), without, repeats, links)

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...module_utils.shipping import walk
+from ...module_utils.matlab_code.outline import FUNCTION, SCRIPT, outline
 from ...module_utils.spec.fields import IDENTIFIER
+from ...module_utils.walking import walk
 
-_BLOCK_COMMENT = re.compile(r"^[ \t]*[%#]\{\s*$.*?^[ \t]*[%#]\}\s*$", re.MULTILINE | re.DOTALL)
-# A quote that follows a value is a transpose.
-_TEXT_OR_COMMENT = re.compile(r"""((?<![\w)\]}.'])'(?:[^'\n]|'')*'|"[^"\n]*")|[%#][^\n]*|\.\.\.[^\n]*\n""")
-_SIGNATURE = re.compile(r"\s*function\b(?:(?P<returns>[^=(\n]*)=)?[ \t]*[\w.]+[ \t]*(?:\((?P<arguments>[^)]*)\))?")
-_SAVE = re.compile(
-    r"""\bsave(?:[ \t]*\((?:\s*['"]-[\w.]+['"]\s*,)*\s*['"](\w[\w.-]*)['"]\s*[,)]|(?: +-[\w.]+)* +(\w[\w.-]*))"""
-)
+_NOT_FOR_A_TASK = ("varargin", "varargout")
 
 
 @dataclass(frozen=True)
@@ -29,11 +25,25 @@ class Entry:
     arguments: list[str]
     returns: list[str]
     saves: list[str]
-    words: frozenset[str]
-    code: str  # without its comments
+    called: frozenset[str]
+    variables: frozenset[str]
+    texts: frozenset[str]
+
+    @property
+    def words(self) -> set[str]:
+        return {name.partition(".")[0] for name in (*self.called, *self.variables)}
 
     def calls(self, other: Entry) -> bool:
-        return other is not self and other.name.rpartition(".")[2] in self.words
+        return other is not self and any(f"{name}.".startswith(f"{other.name}.") for name in self.called)
+
+    def names_files(self, but: Collection[Path]) -> bool:
+        """Whether it reads or writes by paths that hold only from its own folder."""
+        relative = (text for text in self.texts if not os.path.isabs(text) and "\0" not in text and text.strip("./"))
+        return any(
+            text.startswith("../") or (os.path.isfile(self.top / text) and self.top / text not in but)
+            for text in relative
+            if not text.endswith(".m") and text not in self.saves
+        ) or any(name.startswith("../") for name in self.saves)
 
 
 def read_entries(folder: Path) -> dict[str, Entry]:
@@ -51,7 +61,9 @@ def uncalled(entries: Collection[Entry], tables: Collection[str]) -> list[Entry]
     rest = [
         entry
         for entry in entries
-        if entry.arguments or not any(table in entry.code for table in tables) or not any(map(entry.calls, entries))
+        if entry.arguments
+        or not any(text.endswith(tuple(tables)) for text in entry.texts)
+        or not any(map(entry.calls, entries))
     ]
     return [entry for entry in rest if not any(other.calls(entry) for other in rest)] or list(entries)
 
@@ -61,24 +73,17 @@ def _entry(path: Path, folder: Path) -> Entry | None:
     while top != folder and top.name.startswith("+"):
         names.insert(0, top.name[1:])
         top = top.parent
-    commented = _BLOCK_COMMENT.sub("", path.read_text("utf-8-sig", errors="replace"))
-    code = _TEXT_OR_COMMENT.sub(lambda match: match[1] or " ", commented)
-    if not all(re.fullmatch(IDENTIFIER, name) for name in names) or re.match(r"\s*(classdef\b|$)", code):
+    found = outline(path.read_bytes()) if path.exists() else None
+    if not found or found.kind not in (SCRIPT, FUNCTION) or not all(re.fullmatch(IDENTIFIER, name) for name in names):
         return None
-    signature = _SIGNATURE.match(code)
-    saved = [called or command for called, command in _SAVE.findall(code)]
     return Entry(
         name=".".join(names),
         top=top,
-        is_script=not signature,
-        arguments=_names(signature and signature["arguments"]),
-        returns=_names(signature and signature["returns"]),
-        saves=list(dict.fromkeys(name if "." in name else f"{name}.mat" for name in saved)),
-        words=frozenset(re.findall(IDENTIFIER, _TEXT_OR_COMMENT.sub(" ", code))),
-        code=code,
+        is_script=found.kind == SCRIPT,
+        arguments=[name for name in found.arguments if name not in _NOT_FOR_A_TASK],
+        returns=[name for name in found.returns if name not in _NOT_FOR_A_TASK],
+        saves=[name for name in dict.fromkeys(found.saves) if not os.path.isabs(name)],
+        called=frozenset(found.calls),
+        variables=frozenset(found.variables),
+        texts=frozenset(found.texts),
     )
-
-
-def _names(listed: str | None) -> list[str]:
-    names = re.findall(rf"{IDENTIFIER}|~", re.sub(r"=[^,]*", "", listed or ""))  # without Octave's defaults
-    return [name for name in names if name not in ("varargin", "varargout")]

@@ -49,7 +49,12 @@ def draft(folder: Path, entry_name: str = "", table_name: str = "") -> Draft:
     merge = next((other for other in others if not other.arguments), None)
     source = os.path.relpath(os.path.commonpath([each.top for each in entries.values()]), folder)
 
-    text = _template().render(schema=SCHEMA.as_uri(), source=source, entry=entry, sheet=sheet, unset=unset, merge=merge)
+    workdir = None
+    if entry.names_files(but=[folder / sheet.path] if sheet else []):
+        source, workdir = ".", os.path.relpath(entry.top, folder)
+
+    settings = {"source": source, "workdir": workdir, "entry": entry, "sheet": sheet, "unset": unset, "merge": merge}
+    text = _template().render(schema=SCHEMA.as_uri(), **settings)
     return Draft(text, [*_notes(entry, sheet, unset, others), *notes])
 
 
@@ -62,8 +67,6 @@ def _notes(entry: Entry, sheet: Sheet | None, unset: list[str], others: list[Ent
     notes = [f"It runs {entry.name} {how_often}."]
     if unset:
         notes.append(f"Give values for {listing(unset)} under sweep: each is 1 for now.")
-    if entry.is_script and entry.words & {"clear", "clearvars"}:
-        notes.append("Take clear out of the script, and any line that sets a parameter: Roost sets those before it.")
     if not entry.saves and not entry.returns:
         notes.append("List the files that it writes under outputs: nothing else is kept.")
     if sheet and sheet.may_lack_a_header:

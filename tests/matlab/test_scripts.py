@@ -1,0 +1,139 @@
+"""Scripts and functions as researchers write them, on each engine."""
+
+from pathlib import Path
+
+import pytest
+import scipy.io
+
+from plugins.module_utils.errors import RoostError
+from tests.doubles.trees import write
+
+every_engine = pytest.mark.parametrize("runtime", ["octave", "licensed", "shared"])
+
+
+def run(bench, runtime, files, **campaign):
+    """What each task returned as y, or else its problem."""
+    bench.variables["default_runtime"] = runtime
+    for name, text in files.items():
+        write(bench.project / "src" / name, text)
+    bench.campaign |= {"returns": ["y"], **campaign}
+    bench.build()
+    endings = bench.job()
+    assert {name: (bench.project / "src" / name).read_bytes().decode() for name in files} == files
+    return [ending.problem or returned(bench, task) for task, ending in enumerate(endings)]
+
+
+def returned(bench, task):
+    return scipy.io.loadmat(bench.scratch / f"delivered/tasks/{task}/returns.mat")["y"].ravel().tolist()
+
+
+@every_engine
+def test_a_script_that_clears_sets_its_constants_and_exits(bench, runtime):
+    main = (
+        "\ufeff% Größe\r\nclear all; close all; clc\r\nrestoredefaultpath\r\nsettings_here\r\n"
+        "clearvars -except C cfg\r\ncfg.b = 7; D = 3 % edit me\r\nglobal G\r\n"
+        "y = [i^2, C, cfg.a, cfg.b, D, G, helper()];\r\nexit\r\n"
+    )
+    files = {
+        "main.m": main.removeprefix("\ufeff") if runtime == "shared" else main,
+        "lib/settings_here.m": "C = 1;\ncfg = struct();\ncfg.a = -1;\n",
+        "lib/helper.m": "function y = helper()\ny = evalin('base', 'C');\nend\n",
+    }
+    given = {"params": {"cfg": {"a": 5}, "G": 8}, "tasks": [{"i": 2, "C": 10}, {"i": 3, "C": 100}]}
+    assert run(bench, runtime, files, **given) == [[4, 10, 5, 7, 3, 8, 10], [9, 100, 5, 7, 3, 8, 100]]
+
+
+@every_engine
+def test_how_a_script_may_end(bench, runtime):
+    main = """y = n;
+        n = n + 10; clear n; assert(~exist('n', 'var'));
+        if y == 1, quit force; elseif y == 2, finish_up(); elseif y == 3, exit(3); elseif y == 4, clear y; exit(0);
+        elseif y == 5, pause; elseif y == 6, pause(0.01); pause off; pause; try, exit; catch, y = 0; end
+        end"""
+    files = {"main.m": main, "finish_up.m": "function finish_up()\ny = -1;\nquit;\nend\n"}
+    first, second, status, cleared, paused, last = run(bench, runtime, files, sweep={"n": [1, 2, 3, 4, 5, 6]})
+    assert (first, second, status.cause, last) == ([1], [2], "exit_status", [6])
+    assert "left no variable y" in cleared.detail
+    assert (paused.cause, "pause waits for a key" in paused.detail, "main.m line 4" in paused.detail) == ("error", 1, 1)
+
+
+def test_a_wrong_call_is_reported_at_the_callers_line(bench):
+    (problem,) = run(bench, "octave", {"main.m": "\ny = helper(1);", "helper.m": "function y = helper()\ny = 1;\nend"})
+    assert problem.detail.endswith("main.m line 2)")
+
+
+def test_nothing_waits_for_a_person_on_octave(bench):
+    calls = ["pause(Inf)", "keyboard", "waitforbuttonpress", "yes_or_no('Go on?')"]
+    problems = run(bench, "octave", {"main.m": "eval(call);"}, sweep={"call": calls})
+    assert ["but nobody can" in problem.detail for problem in problems] == [True] * 4
+
+
+@every_engine
+def test_a_load_that_overwrites_a_parameter_fails_at_its_line(bench, runtime):
+    main = (
+        "other = 1;\nif which_one == 2, x.C = 0; else, x.D = 0; end\nsave('x.mat', '-struct', 'x');\nload x.mat\ny = C;"
+    )
+    fine, wrong = run(bench, runtime, {"main.m": main}, params={"C": 4}, sweep={"which_one": [1, 2]})
+    assert fine == [4]
+    assert "overwrites the parameter C before its first use" in wrong.detail
+    assert "main.m line 4" in wrong.detail
+
+
+@every_engine
+@pytest.mark.parametrize("form", ["% Mine.\n{}", "function startup()\n{}\nend\n"])
+def test_startup_runs_once_before_each_task(bench, runtime, form):
+    files = {
+        "main.m": "function y = main()\nglobal GAIN\ny = [GAIN, exist('here', 'file')];\nGAIN = 0;\nend\n",
+        "startup.m": form.format("global GAIN\nGAIN = sum([GAIN 10]); fclose(fopen('here', 'w')); cd('/');"),
+    }
+    assert run(bench, runtime, files, sweep={"n": [1, 2]}) == [[10, 2], [10, 2]]
+
+
+@pytest.mark.parametrize("runtime", ["octave", "licensed"])
+@pytest.mark.parametrize("is_script", [False, True])
+def test_no_function_of_the_app_breaks_the_dispatcher(bench, runtime, is_script):
+    names = """time load save fileparts strcmp strncmp strrep sprintf fopen fprintf fclose cd pwd getenv setenv cputime
+        tic rand rng feval evalin assignin which exist regexp cell2struct fieldnames structfun cellfun isempty numel
+        any sscanf path addpath dir mlock fork waitpid isdeployed setdiff reshape size cell char max""".split()
+    if runtime == "licensed":  # on which Octave, unlike MATLAB, would find the app's own through a handle
+        names.remove("path")
+    files = {f"{name}.m": f"function y = {name}(varargin)\ny = 5;\nend\n" for name in names}
+    body = "y = time() + load() + n;\nif n == 2, error('Mine.'); end\n"
+    files["main.m"] = f"clear; n = 0;\n{body}exit\n" if is_script else f"function y = main(n)\n{body}end\n"
+    fine, failed = run(bench, runtime, files, sweep={"n": [1, 2]}, args=[] if is_script else ["{n}"])
+    assert (fine, failed.detail) == ([11], "Mine. (main.m line 3)")
+
+
+def test_a_compiled_app_may_have_any_function_that_the_dispatcher_does_not_call(bench):
+    files = {"main.m": "function y = main()\ny = time();\nend\n", "time.m": "function t = time()\nt = 5;\nend\n"}
+    assert run(bench, "shared", files) == [[5]]
+    with pytest.raises(RoostError, match=r"found src/fileparts\.m in their place"):
+        run(bench, "shared", {"fileparts.m": "function fileparts()\nend\n"})
+
+
+@every_engine
+def test_the_stated_order_decides(bench, runtime):
+    def function(name, value):
+        return f"function y = {name}()\ny = {value};\nend\n"
+
+    bench.app |= {"path": ["src/utils", {"folder": "kit", "subfolders": False}, str(bench.folder / "far")]}
+    bench.app["ignore"] = ["**/old"]
+    outside = {"project/kit/second": -1, "project/kit/third": 3, "project/kit/deep/fourth": -2, "far/third": -3}
+    for place, value in {**outside, "far/b/fourth": 4, "far/a/old/fourth": -4, "far/.hidden/fourth": -7}.items():
+        write(bench.folder / f"{place}.m", function(place.rpartition("/")[2], value))
+    files = {
+        "main.m": "function y = main()\ny = [first(), second(), third(), fourth()];\nend\n",
+        "backup/first.m": function("first", -5),
+        "utils/first.m": function("first", 1),
+        "zoo/second.m": function("second", 2),
+        "lib/old/second.m": function("second", -6),
+    }
+    assert run(bench, runtime, files) == [[1, 2, 3, 4]]
+
+
+@every_engine
+def test_a_subfolder_that_hides_the_engines_function_is_named(bench, runtime):
+    for root in (bench.matlab.root, Path(bench.variables["runtimes"]["shared"]["root"], "mcr")):
+        write(root / "toolbox/matlab/datafun/median.m", "")
+    with pytest.raises(RoostError, match=r"engine's own median, .*: src/compat/median\.m"):
+        run(bench, runtime, {"compat/median.m": "function y = median(x)\ny = -1;\nend\n"})

@@ -1,0 +1,107 @@
+"""What a script or function does to a parameter before its first use."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plugins.module_utils.campaign.materials import expand
+from plugins.module_utils.campaign.parameters import replaced_constants, were_lost
+from plugins.module_utils.engines.contents import read_app
+from plugins.module_utils.errors import RoostError
+from plugins.module_utils.matlab_code.outline import SCRIPT, is_script, outline
+from plugins.module_utils.shipping import Shipment
+from tests.doubles.trees import write
+
+
+@pytest.fixture
+def look(campaign, tmp_path):
+    """The constants that are replaced, and for each task whether the unedited script would have lost its value."""
+
+    def look(code, others=(), **settings):
+        for name, text in {"f.m": code, **dict(others)}.items():
+            write(tmp_path / "src" / name, text)
+        study, shipment = campaign(**{"sweep": {"C": [1, 10]}, **settings}), Shipment({}, folder=tmp_path)
+        tasks, entry = expand(study, shipment).tasks(), read_app(study.app, shipment).analysis.entry
+        replaced = replaced_constants(study, entry, [task.params for task in tasks])
+        return replaced, [were_lost(study, entry, task.variables) for task in tasks]
+
+    return look
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "C = rand();",
+        "C = D;",
+        "if D > 1, C = 2; end",
+        "for C = 1:3, end",
+        "[D, C] = size(D);",
+        "C(2) = 5;",
+        "C.field = D;",
+        "try, D = 2; catch C, end",
+        "D = 2; C = input('C?');",
+    ],
+)
+def test_any_other_overwriting_stops_the_run(look, line):
+    sweep = {"C": [{"field": 1}]} if "field" in line else {"C": [1]}
+    with pytest.raises(RoostError, match=r"parameter C\S*, found that src/f\.m line 2 overwrites it"):
+        look(f"D = 1;\n{line}\ny = C;\n", sweep=sweep)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "C = C * 2; y = C;",
+        "y = C; C = rand();",
+        "if ~exist('C', 'var'), C = rand(); end\ny = C;",
+        "clear tmp; y = C;",
+        "clearvars -except C\ny = C;",
+        "% C = 1\ns.C = rand(); t = 'C = 2'; f = @(C) C; y = C;",
+        "y = C;\nfunction g()\nC = rand();\nend",
+    ],
+)
+def test_what_leaves_a_parameter_alone(look, code):
+    assert look(code) == ([], [False, False])
+
+
+@pytest.mark.parametrize(
+    ("code", "replaced", "lost"),
+    [
+        ("clear all\ny = C;", [], [True, True]),
+        ("clearvars; C = 1; % edit me\ny = C;", ["C (src/f.m line 1)"], [False, True]),
+        ("%{\nC = 2\n%}\nC = -[1, 2e3] * pi\ny = C;", ["C (src/f.m line 4)"], [True, True]),
+        ("setup\ny = C;", ["C (src/lib/setup.m line 2)"], [True, False]),
+        ("run('lib/setup.m'); y = C;", ["C (src/lib/setup.m line 2)"], [True, False]),
+    ],
+)
+def test_only_results_that_lost_their_value_are_outdated(look, code, replaced, lost):
+    assert look(code, {"lib/setup.m": "clear\nC = 10.0;"}) == (replaced, lost)
+
+
+def test_a_script_that_a_function_runs_cannot_get_the_parameter(look):
+    with pytest.raises(RoostError, match=r"src/setup\.m line 1 overwrites"):
+        look("y = model();", {"model.m": "function y = model()\nsetup\ny = C;", "setup.m": "C = 1;"})
+
+
+def test_a_template_takes_the_place_of_the_apps_file(look, tmp_path):
+    write(tmp_path / "setup.j2", "C = {{ C }};")
+    assert look("setup\ny = C;", {"setup.m": "C = rand();"}, templates={"setup.m": "setup.j2"}) == ([], [False] * 2)
+
+
+def test_a_function_that_overwrites_its_argument(look):
+    code = "function y = f(D, C)\nclc\n{}\ny = C;\n"
+    assert look(code.format("if nargin < 2, C = 1; end"), args=[2, "{C}"])[0] == []
+    assert look(code.format("D = 1;"), args=[2, "{C}"])[0] == []
+    with pytest.raises(RoostError, match=r"parameter C, found that src/f\.m line 3"):
+        look(code.format("C = 1;"), args=[2, "{C}"])
+
+
+_PIECES = ["function ", "y = f(x)", "end", "%", "%{", "%}", "#", "\n", "\r\n", "'", '"', "...", "clear ", "é", "(", ";"]
+
+
+@given(st.lists(st.sampled_from(_PIECES), max_size=12).map("".join))
+def test_any_text_can_be_read(text):
+    found = outline(text.encode())
+    assert all(name.isascii() or "é" in name for name in found.calls)
+    if "function" not in text:
+        assert is_script(text.encode()) == (found.kind == SCRIPT)

@@ -1,0 +1,87 @@
+function current = roost_dispatch(~)
+    % Run the tasks that the wrapper hands out, each in an interpreter that no other task can have changed: in a fork
+    % of this one, or in this one for as long as the code is plain. When this returns, the wrapper starts another.
+    % With an argument, return the task that is running. No `clear` reaches a function that has not returned.
+    % Roost appends the other files of this folder, so no task can take one off the path. They are then local
+    % functions, which would hide the app's, so their names begin with roost_.
+    persistent running
+    if nargin > 0
+        current = running;
+        return
+    end
+    try
+        mlock();
+    catch  % MATLAB Compiler does not promise it
+    end
+    scratch = getenv('ROOST_SCRATCH');
+    job = load([scratch '/' getenv('ROOST_JOB') '.mat']);
+    app = roost_decode(job.app);
+    app.root = fileparts(fileparts(mfilename('fullpath')));
+    app.folder = getenv('ROOST_WORK');
+    if isdeployed()
+        setenv('ROOST_APP', app.root);  % the app's files are in the Runtime's cache
+    end
+    app = roost_set_path(app);
+    app.is_plain = app.may_be_plain && ~app.hides_engine && roost_is_plain(app);
+    % A fork counts only the pages of Octave's libraries that it has touched itself.
+    app.shared_kilobytes = (app.forks && ~app.is_plain) * max([0 str2double(roost_status('self', 'RssFile'))]);
+    if ~roost_on_octave()
+        roost_no_automatic_pool();
+    end
+    status = 0;
+    while roost_wait_for_task(app, status)
+        number = sscanf(roost_read([scratch '/logs/next'], 16), '%d');
+        running = roost_task(app, job.tasks{number + 1}, sprintf('%s/logs/%d.error', scratch, number));
+        if app.forks && ~app.is_plain
+            child = roost_fork();
+            if child == 0
+                roost_run(app, running, number, scratch);
+                builtin('exit', 0);
+            end
+            status = roost_wait_for_fork(child);
+        elseif ~roost_run(app, running, number, scratch)
+            break
+        end
+    end
+    roost_close_figures();
+end
+
+function answer = roost_wait_for_task(app, status)
+    % Meanwhile the wrapper ends the last task's processes, takes its outputs and checks the folders.
+    if app.forks
+        builtin('fflush', 1);
+        roost_write(getenv('ROOST_EVENTS'), 'w', sprintf('waiting %d\n', status));
+        answer = strcmp(roost_read(getenv('ROOST_ANSWERS'), 2), sprintf('0\n'));
+    else  % MATLAB's own reading of files is not meant for pipes
+        request = 'echo waiting 0 $$ $PPID >"$ROOST_EVENTS" && read answer <"$ROOST_ANSWERS" && exit "$answer"';
+        answer = builtin('system', request) == 0;
+    end
+end
+
+function child = roost_fork()
+    % Only Octave has these functions. The app may have its own of the same names.
+    [child, reason] = builtin('fork');
+    if child < 0
+        error('roost:fork', 'Octave could not fork: %s', reason);
+    end
+end
+
+function status = roost_wait_for_fork(child)
+    % The status is as a shell would give it.
+    ended = -1;
+    while ended ~= child
+        [ended, how] = builtin('waitpid', child);
+    end
+    if builtin('WIFSIGNALED', how)
+        status = 128 + builtin('WTERMSIG', how);
+    else
+        status = builtin('WEXITSTATUS', how);
+    end
+end
+
+function roost_close_figures()
+    % A compiled app would wait for them. `close` can miss hidden handles, and a figure can refuse it.
+    if isdeployed()
+        delete(allchild(0));
+    end
+end
