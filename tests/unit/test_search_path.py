@@ -89,6 +89,17 @@ def test_a_stated_order_or_a_scope_settles_it(read, others, settings):
     assert ("backup/helper.m" in contents.files) == ("src/backup/helper.m" in others and "ignore" not in settings)
 
 
+def test_one_stop_names_both_kinds(read):
+    with pytest.raises(RoostError, match=r"src/utils/helper\.m.*\n.*src/compat/median\.m"):
+        read({"src/main.m": "helper();", "src/compat/median.m": "", **TWO})
+
+
+@pytest.mark.parametrize(("folder", "runs"), [("src", 1), ("src/setup", 1), ("kit", 1), ("kit/external/other", 0)])
+def test_whose_startup_runs(read, folder, runs):
+    analysis = read({"src/main.m": "", "kit/f.m": "", f"{folder}/startup.m": "rng(1);"}, path=["kit"])[0].analysis
+    assert (analysis.runs_startup, analysis.startup_has_effect, len(analysis.startups)) == (runs, runs, 1)
+
+
 def test_copies_are_one_file(read, tmp_path):
     write(tmp_path / "src/docs/helper.m", "function helper\n")
     (tmp_path / "src/linked").symlink_to("docs")

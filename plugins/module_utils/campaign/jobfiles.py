@@ -135,7 +135,7 @@ def _manifest(calls: Sequence[Call], wanted: Wanted) -> bytes:
         entry=campaign.app.entry,
         init=campaign.app.init,
         is_script=wanted.build.contents.script is not None,
-        has_startup=bool(wanted.build.contents.analysis.startup),
+        has_startup=wanted.build.contents.analysis.runs_startup,
         has_inputs=has_inputs(wanted) or bool(campaign.app.workdir),
         has_gpu=campaign.resources.gpus > 0,
         pool=float(campaign.resources.pool),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from itertools import takewhile
 from typing import Any
@@ -16,6 +16,7 @@ from ..shipping import File, Shipment
 from ..spec.apps import App
 from .entries import Entry, read_entry
 from .path_folders import SHIPPED, folders_of, place_of, shipped_root
+from .stateless_functions import STATELESS
 
 STARTUP = "startup"
 # The engine's functions that `worker/` has too.
@@ -46,8 +47,8 @@ class Analysis:
     clashes: dict[str, str] = field(default_factory=dict)  # messages that hold unless the engine has the function
     reordered: list[str] = field(default_factory=list)  # files that format 1 hid behind others
     build_folder: str = ""
-    startup: str = ""  # the place of startup.m
-    startup_begins: int = 0
+    startups: dict[str, int] = field(default_factory=dict)  # each startup.m, and the offset of its first statement
+    runs_startup: bool = False
     startup_has_effect: bool = False
 
 
@@ -58,17 +59,24 @@ def analyse(app: App, files: Mapping[str, File], shipment: Shipment) -> Analysis
     return Analysis(**{**known, "entry": Entry(**known["entry"])})
 
 
-def starts_of(app: App) -> dict[str, str]:
-    """The functions that Roost calls, each with what makes it do so."""
-    named = {name: f"{app.where}.{key}" for key in ("init", "build", "entry") if (name := getattr(app, key))}
-    return {**named, STARTUP: "Roost, before each task"}
-
-
 def clash_text(clash: Clash, app: App) -> str:
     return (
         f"{app.where}: expected one file for {clash.name}, which is called by {clash.caller}, found different ones: "
         f"{listing(map(str, clash.files))}. List the folder of the right one in {app.where}.path, or the others in "
         f"{app.where}.ignore."
+    )
+
+
+def hiding_text(path: SearchPath, functions: Collection[str], app: App) -> str:
+    """Empty unless a file takes the place of one of these functions by chance."""
+    own = own_files(app, path)
+    named = {file: name for file, name in path.hiding(functions).items() if name != app.entry}
+    if not (files := {file: name for file, name in named.items() if not path.toolbox_of(file, own)}):
+        return ""
+    return (
+        f"{app.where}: expected the engine's own {listing(sorted(set(files.values())), 5)}, found files in subfolders "
+        f"that would take their place: {listing(sorted(map(str, files)), 5)}. List their folders in {app.where}.ignore "
+        f"or, if that is meant, in {app.where}.path."
     )
 
 
@@ -78,13 +86,17 @@ def own_files(app: App, path: SearchPath) -> list[CodeFile]:
 
 def _analyse(app: App, files: Mapping[str, File]) -> Analysis:
     roots = [shipped_root(folder, files) for folder in folders_of(app)]
-    path, starts = SearchPath(roots), starts_of(app)
+    path = SearchPath(roots)
     own = own_files(app, path) if app.build else [_own_function(app, "entry", path)]  # the build may make it
     if file := path.answer("builtin"):
         raise RoostError(f"{app.where}: expected the engine's own builtin, found {file}. Rename that function.")
+    startup = _own_startup(path, own)
+    starts = {name: f"{app.where}.{key}" for key in ("init", "build", "entry") if (name := getattr(app, key))}
+    starts |= {STARTUP: "Roost, before each task"} if startup else {}
     clashes = list(path.clashes(starts, own))
     if certain := [clash_text(clash, app) for clash in clashes if not clash.is_in_toolbox]:
-        raise RoostError("\n".join(certain[:5]))
+        # Only the submit host knows all of the engine's functions. The commonest are named at once.
+        raise RoostError("\n".join([*certain[:5], hiding_text(path, STATELESS, app)]).strip())
 
     hidden = {name: first for name in path.names if (first := _hidden_in_format_1(path.files_named(name), app))}
     calls = path.calls(starts, own) if app.toolboxes or hidden else {}
@@ -99,7 +111,9 @@ def _analyse(app: App, files: Mapping[str, File]) -> Analysis:
         clashes={clash.name: clash_text(clash, app) for clash in clashes},
         reordered=sorted(file.place for name, file in hidden.items() if name in calls),
         build_folder=_folder_of(_own_function(app, "build", path)) if app.build else "",
-        **_startup(path),
+        startups=dict(_beginnings(path.files_named(STARTUP))),
+        runs_startup=bool(startup),
+        startup_has_effect=bool(startup and _has_effect(startup, path)),
     )
 
 
@@ -137,11 +151,19 @@ def _is_used(words: bytes, files: Mapping[str, File]) -> bool:
     return any(word.search(text) and word.search(without_comments(parse(text))) for text in texts)
 
 
-def _startup(path: SearchPath) -> dict[str, Any]:
+def _own_startup(path: SearchPath, own: list[CodeFile]) -> CodeFile | None:
+    """One that lies deep in a toolbox is some part's own, and is not meant for all who use the toolbox."""
     file = path.answer(STARTUP)
-    code = file.root.read(file.path) if file and file.path.endswith(".m") else None
-    if not file or not code or (begins := first_statement(parse(code))) is None:
-        return {}
-    found = path.outline(file)
-    has_effect = b"global" in without_comments(parse(code)) or bool(found and found.calls.keys() - _OF_NO_EFFECT)
-    return {"startup": file.place, "startup_begins": begins, "startup_has_effect": has_effect}
+    is_deep = file and file.folder and (file.root.is_toolbox or path.toolbox_of(file, own))
+    return None if is_deep else file
+
+
+def _beginnings(files: list[CodeFile]) -> Iterator[tuple[str, int]]:
+    for file in (file for file in files if file.path.endswith(".m")):
+        if (offset := first_statement(parse(file.root.read(file.path) or b""))) is not None:
+            yield file.place, offset
+
+
+def _has_effect(startup: CodeFile, path: SearchPath) -> bool:
+    found, code = path.outline(startup), parse(startup.root.read(startup.path) or b"")
+    return not found or bool(found.calls.keys() - _OF_NO_EFFECT) or b"global" in without_comments(code)

@@ -116,11 +116,8 @@ def add_files(archive: tarfile.TarFile, files: Mapping[str, File], folders: Iter
 def _edited(app: App, contents: Contents) -> dict[str, File]:
     analysis = contents.analysis
     insertions = dict(analysis.entry.insertions)
-    if analysis.startup and app.is_compiled:
-        insertions[analysis.startup] = [
-            (analysis.startup_begins, _ONLY_IN_A_TASK),
-            *insertions.get(analysis.startup, ()),
-        ]
+    for place, offset in analysis.startups.items() if app.is_compiled else ():
+        insertions[place] = [(offset, _ONLY_IN_A_TASK), *insertions.get(place, ())]
     return {
         name: File(digest([file.sha256, texts]), file.path, tuple((offset, text) for offset, text in texts))
         for name, texts in insertions.items()

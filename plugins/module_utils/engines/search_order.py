@@ -9,11 +9,11 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator, Mapping
 
-from ..errors import RoostError, listing
-from ..matlab_code.search_path import CodeFile, SearchPath
+from ..errors import RoostError
+from ..matlab_code.search_path import SearchPath
 from ..shipping import Shipment
 from ..spec.apps import App
-from .analysis import clash_text, own_files
+from .analysis import clash_text, hiding_text, own_files
 from .contents import Contents
 from .path_folders import Folder, folders_of, ignored_folders, shipped_root, toolbox_root
 
@@ -42,8 +42,8 @@ def search_order(app: App, contents: Contents, shipment: Shipment, functions: Fu
     own, engine = own_files(app, path), functions()
     clashes = {clash.name: clash_text(clash, app) for clash in path.clashes(analysis.calls, own)}
     hiding = {file: name for file, name in path.hiding(engine).items() if name != app.entry}
-    if by_chance := {file: name for file, name in hiding.items() if not path.toolbox_of(file, own)}:
-        raise RoostError(_hiding_text(by_chance, app))
+    if text := hiding_text(path, engine, app):
+        raise RoostError(text)
     if certain := [text for name, text in {**analysis.clashes, **clashes}.items() if name not in engine]:
         raise RoostError("\n".join(certain[:5]))
     # Such a toolbox adds these folders itself, on the engines that need them.
@@ -56,12 +56,3 @@ def _lines(folder: Folder, ignored: list[str]) -> Iterator[str]:
     if folder.subfolders:
         yield from (WITHOUT + place for place in folder.without)
         yield from (WITHOUT + place for place in ignored if place.startswith(f"{folder.place}/"))
-
-
-def _hiding_text(files: Mapping[CodeFile, str], app: App) -> str:
-    names = listing(sorted(set(files.values())), 5)
-    return (
-        f"{app.where}: expected the engine's own {names}, found files in subfolders that would take their place: "
-        f"{listing(sorted(map(str, files)), 5)}. List their folders in {app.where}.ignore or, if that is meant, in "
-        f"{app.where}.path."
-    )
