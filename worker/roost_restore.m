@@ -18,7 +18,9 @@ function roost_restore(after, varargin)
     for name = varargin
         fields = regexp(name{1}, '\w+', 'match');
         [is_given, given] = roost_field(task.variables, fields);
-        if is_given && any(strcmp(fields{1}, present))
+        if is_given && ~any(strcmp(fields{1}, present))
+            assignin('caller', fields{1}, task.variables.(fields{1}));
+        elseif is_given
             variables = struct(fields{1}, {evalin('caller', fields{1})});
             [is_there, found] = roost_field(variables, fields);
             if strcmp(after, 'set')

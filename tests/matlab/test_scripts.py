@@ -57,6 +57,13 @@ def test_how_a_script_may_end(bench, runtime):
     assert (paused.cause, "pause waits for a key" in paused.detail, "main.m line 4" in paused.detail) == ("error", 1, 1)
 
 
+def test_a_script_in_a_toolbox_on_the_workers(bench):
+    write(bench.folder / "far/setup.m", "if n == 1, clear all, else, i = 7; end")
+    bench.app["path"] = [str(bench.folder / "far")]
+    fine, wrong = run(bench, "octave", {"main.m": "setup\ny = i^2;"}, params={"i": 3}, sweep={"n": [1, 2]})
+    assert (fine, "overwrites the parameter i" in wrong.detail) == ([9], True)
+
+
 def test_a_wrong_call_is_reported_at_the_callers_line(bench):
     (problem,) = run(bench, "octave", {"main.m": "\ny = helper(1);", "helper.m": "function y = helper()\ny = 1;\nend"})
     assert problem.detail.endswith("main.m line 2)")

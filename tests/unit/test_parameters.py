@@ -44,7 +44,7 @@ def look(campaign, tmp_path):
 )
 def test_any_other_overwriting_stops_the_run(look, line):
     sweep = {"C": [{"field": 1}]} if "field" in line else {"C": [1]}
-    with pytest.raises(RoostError, match=r"parameter C\S*, found that src/f\.m line 2 overwrites it"):
+    with pytest.raises(RoostError, match=r"parameter C\S*, found that src/f\.m line 2 overwrites"):
         look(f"D = 1;\n{line}\ny = C;\n", sweep=sweep)
 
 
@@ -92,8 +92,11 @@ def test_a_function_that_overwrites_its_argument(look):
     code = "function y = f(D, C)\nclc\n{}\ny = C;\n"
     assert look(code.format("if nargin < 2, C = 1; end"), args=[2, "{C}"])[0] == []
     assert look(code.format("D = 1;"), args=[2, "{C}"])[0] == []
-    with pytest.raises(RoostError, match=r"parameter C, found that src/f\.m line 3"):
-        look(code.format("C = 1;"), args=[2, "{C}"])
+    for harmless in ("clear D tmp", "clearvars -except C", "clear global"):
+        assert look(code.format(harmless), args=[2, "{C}"])[0] == []
+    for line in ("C = 1;", "clear all", "clear('C');", "clearvars -except D"):
+        with pytest.raises(RoostError, match=r"parameter C, found that src/f\.m line 3"):
+            look(code.format(line), args=[2, "{C}"])
 
 
 _PIECES = ["function ", "y = f(x)", "end", "%", "%{", "%}", "#", "\n", "\r\n", "'", '"', "...", "clear ", "é", "(", ";"]

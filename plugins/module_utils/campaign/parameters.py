@@ -23,7 +23,7 @@ def refuse_overwriting(campaign: Campaign, entry: Entry, points: Collection[Para
         if key in given:
             raise RoostError(
                 f"{campaign.where}: expected the code to use the parameter {given[key]}, found that {file} line {line} "
-                "overwrites it first. Remove that line or, if it means something else, rename one of the two."
+                "overwrites or clears it first. Remove that line or, if it means something else, rename one of the two."
             )
 
 

@@ -103,7 +103,7 @@ def _analyse(app: App, files: Mapping[str, File]) -> Analysis:
     in_subfolders = {(file.root, file.folder): file for name in path.names for file in path.files_named(name)}
     toolboxes = {path.toolbox_of(file, own) for file in in_subfolders.values() if file.folder}
     return Analysis(
-        entry=read_entry(app.entry, own[0], path, files) if own else Entry(),
+        entry=read_entry(app, own[0], path, files) if own else Entry(),
         uses=[use for use, words in _WORDS.items() if _is_used(words, files)],
         defines=[name for name in REPLACED if path.answer(name)],
         ordered=[sorted(top for owner, top in filter(None, toolboxes) if owner is root) for root in roots],

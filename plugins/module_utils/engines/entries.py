@@ -11,6 +11,7 @@ from ..matlab_code.parameters import Flow, Place, flow_of, overwritten_arguments
 from ..matlab_code.search_path import CodeFile, SearchPath
 from ..matlab_code.syntax import Source, parse
 from ..shipping import File
+from ..spec.apps import App
 from ..spec.fields import IDENTIFIER
 
 
@@ -25,7 +26,7 @@ class Entry:
     insertions: dict[str, list[tuple[int, str]]] = field(default_factory=dict)  # by file; they add no lines
 
 
-def read_entry(function: str, entry: CodeFile, path: SearchPath, files: Mapping[str, File]) -> Entry:
+def read_entry(app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, File]) -> Entry:
     titles: dict[str, str] = {}
 
     def script(file: CodeFile | None) -> tuple[str, Source] | None:
@@ -42,10 +43,10 @@ def read_entry(function: str, entry: CodeFile, path: SearchPath, files: Mapping[
         lines = overwritten_arguments(parse(entry.root.read(entry.path) or b"")) if is_function else {}
         return Entry(overwrites={str(position): (str(entry), line) for position, line in lines.items()})
 
-    flow = flow_of(*main, lambda name: script(path.answer(name)))
+    flow = flow_of(*main, lambda name: script(path.answer(name)), has_other_scripts=bool(app.toolboxes))
     overwrites = dict(flow.overwrites)
     # A script that a function runs sets variables of that function, which no parameter reaches.
-    for other in filter(None, map(script, sorted(path.reachable([function], [entry]), key=str))):
+    for other in filter(None, map(script, sorted(path.reachable([app.entry], [entry]), key=str))):
         own = Flow() if other[0] in flow.files else flow_of(*other, lambda name: None)
         for place, name in own.constants.items():
             if name.partition(".")[0] not in {each.partition(".")[0] for each in flow.read}:

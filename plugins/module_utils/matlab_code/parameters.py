@@ -53,8 +53,9 @@ class Flow:
 ScriptNamed = Callable[[str], "tuple[str, Source] | None"]  # the file and code of a name, if it is a script
 
 
-def flow_of(file: str, source: Source, script_named: ScriptNamed) -> Flow:
-    follower = _Follower(script_named)
+def flow_of(file: str, source: Source, script_named: ScriptNamed, *, has_other_scripts: bool = False) -> Flow:
+    """With `has_other_scripts`, a statement that is only a name may run one that `script_named` does not know."""
+    follower = _Follower(script_named, has_other_scripts)
     for name, code, step in _inlined(file, source, script_named, follower.flow.files):
         follower.take(step, code, Place(name, line_of(step.node), step.node.end_byte))
     return follower.flow
@@ -69,8 +70,9 @@ class _Watch(NamedTuple):
 
 
 class _Follower:
-    def __init__(self, script_named: ScriptNamed) -> None:
+    def __init__(self, script_named: ScriptNamed, has_other_scripts: bool) -> None:
         self.flow = Flow()
+        self._has_other_scripts = has_other_scripts
         self._script_named = script_named
         self._used: set[str] = set()  # since the last clear of all
         self._held: dict[str, str] = {}  # the constants, and '' for what a clear has named
@@ -100,9 +102,10 @@ class _Follower:
             self._read(name)
         if step.node.parent is None or step.node.parent.type not in ("source_file", "block"):
             return
+        is_unknown = self._has_other_scripts and not step.arguments and not self._script_named(step.name)
         if step.name in _CLEARS:
             self._clear(words, place)
-        elif step.name in _SET_UNSEEN and not _runs_a_script(step, words, self._script_named):
+        elif is_unknown or (step.name in _SET_UNSEEN and not _runs_a_script(step, words, self._script_named)):
             self._watches.append(_Watch(self.flow.unseen.setdefault(place, []), set(self._used), step.is_in_loop))
 
     def _read(self, name: str) -> None:
@@ -132,14 +135,21 @@ class _Follower:
 
 
 def overwritten_arguments(source: Source) -> dict[int, int]:
-    """The line at which a function always sets an argument before it reads it, by the argument's position."""
+    """The line at which a function always sets or clears an argument before it reads it, by the argument's position."""
     function = parts(source.root)[0]
     positions = {name: number for number, name in enumerate(arguments_of(source, function))}
-    found = {}
-    for step in steps(source, function):
+    found: dict[int, int] = {}
+    taken = list(steps(source, function))
+    later = {step.variable for step in taken if step.kind is Kind.READ}
+    for step in taken:
         is_command = step.node.type == "command" and step.name not in (*_CLEARS, *_HARMLESS)
         if is_command or step.name in ("nargin", "eval", "evalc", "save", *_TESTS):
             break  # it may be a default, or have been read unseen
+        words = [word for word in map(source.literal, step.arguments) if word not in _ALL]
+        if step.name in _CLEARS and not step.is_conditional:
+            is_spared = bool(words) and words[0] in _EXCEPT
+            names = [name for name in positions if (not words or (name in words) != is_spared) and name in later]
+            found |= {positions.pop(name): line_of(step.node) for name in names}
         position = positions.pop(step.variable, None)
         if position is not None and step.kind is Kind.SET and step.name == step.variable and not step.is_conditional:
             found[position] = line_of(step.node)
