@@ -74,7 +74,7 @@ def typed_columns(
             return cells, Column(mark=mark, doubt=message(name, odd_cell(cells, mark)))
         doubt = None if is_declared else serial_date(name, present[name], found)
         if not is_settled and delimiter != "\t" and marks == {","}:  # which a comma file or a workbook should not have
-            either = (cell for cell in present[name] if type(cell) is str and EITHER.fullmatch(cell))
+            either = (cell for cell in present[name] if not isinstance(cell, Stored) and EITHER.fullmatch(cell))
             doubt = next((Doubt(cell, *_ONE_READING) for cell in either), doubt)
         return _with_gaps(found, cells), Column("number", is_declared, mark, doubt=message(name, doubt))
 
@@ -108,7 +108,7 @@ def _with_mark(cells: Sequence[str], mark: str) -> Sequence[str]:
 
 def _shown_mark(cells: Sequence[str]) -> str | None:
     """The decimal mark that a column of numbers shows beyond doubt."""
-    cells = [cell for cell in cells if type(cell) is str]
+    cells = [cell for cell in cells if not isinstance(cell, Stored)]
     joined = "".join(cells)
     for mark in ".,":
         shows = (mark in cell and not EITHER.fullmatch(cell) for cell in cells)
