@@ -124,6 +124,20 @@ def test_the_pool_holds_jobs_for_memory_disk_and_time(journalled):
     assert study.new_starts() == ["slow/main"]
 
 
+def test_a_jobs_last_lines_open_neither_the_submit_host_nor_its_logs_to_others(journalled):
+    study = journalled
+    chirp = "PATH=$PATH:$_CONDOR_BIN/../libexec:$_CONDOR_BIN/../libexec/condor condor_chirp"
+    put = f'echo x >x; {chirp} put x "$SHARED/put" >/dev/null 2>&1; (($? == 127)) || echo patient 17'
+    study.only(f"{put}; sleep 2; {HOG}; sleep 100", resources={"memory": "50MB"})
+    study.run().failed()
+
+    assert study.problems["main"]["detail"].endswith("It printed: patient 17")
+    assert not (study.shared / "put").exists()
+    history = study.site.condor("condor_history", "-long", "-limit", "5")
+    assert "ChirpRoost_stdout" in history
+    assert "patient" not in history
+
+
 @pytest.mark.scheduler
 def test_jobs_that_a_person_holds_or_removes_and_failed_transfers(journalled):
     study, queue = journalled, journalled.site.queue

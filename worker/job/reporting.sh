@@ -1,16 +1,21 @@
-# Keeping the end of the logs in NAME.printed on the submit host, since a job that is held or killed delivers nothing.
+# Telling the submit host the end of the logs, since a job that is held or killed delivers nothing.
 # shellcheck shell=bash disable=SC2034,SC2154 # it shares its variables with job.sh
 
-readonly REPORTED_BYTES=4096 REPORT_LIMIT=5 # of each log, and seconds for sending them
-export -n ROOST_BATCH_FOLDER                # is set where the worker sees that folder
+readonly REPORTED_BYTES=4096 ATTRIBUTE_BYTES=640 # of each log. An attribute holds under 1 KB, in Base64.
+readonly REPORT_LIMIT=5                          # seconds for sending them
+export -n ROOST_BATCH_FOLDER                     # is set where the worker sees that folder
 
 send_report() {
-  local places=$PATH:$_CONDOR_BIN/../libexec:$_CONDOR_BIN/../libexec/condor:/usr/libexec/condor
-  (cd logs && exec tail --bytes "$REPORTED_BYTES" stdout stderr) >logs/printed
+  local PATH=$PATH:$_CONDOR_BIN/../libexec:$_CONDOR_BIN/../libexec/condor:/usr/libexec/condor log text
   if [[ -n $ROOST_BATCH_FOLDER ]]; then
+    (cd logs && exec tail --bytes "$REPORTED_BYTES" stdout stderr) >logs/printed
     timeout --foreground "$REPORT_LIMIT" cp logs/printed "$ROOST_BATCH_FOLDER/$name.printed"
-  elif [[ -n $_CONDOR_CHIRP_CONFIG ]]; then
-    PATH=$places timeout --foreground "$REPORT_LIMIT" condor_chirp put -mode cwt -perm 600 logs/printed "$name.printed"
+  elif [[ -n $_CONDOR_CHIRP_CONFIG ]]; then # as schedulers/htcondor_reports.py reads it
+    for log in stdout stderr; do
+      text=$(tail --bytes "$ATTRIBUTE_BYTES" "logs/$log" |
+        openssl enc -aes-256-cbc -pbkdf2 -iter 1 -a -A -pass file:report.key) &&
+        timeout --foreground "$REPORT_LIMIT" condor_chirp set_job_attr_delayed "ChirpRoost_$log" "\"$text\""
+    done
   fi
 } >/dev/null 2>&1
 

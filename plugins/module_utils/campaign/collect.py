@@ -12,11 +12,11 @@ from pathlib import Path
 from ..disk import move
 from ..home import Workspace
 from ..results.problems import Problem
-from ..schedulers.base import Ending, Job, Scheduler
+from ..schedulers.base import REPORT_SUFFIX, Ending, Job, Scheduler
 from . import endings, outputs, periods, placement
 from .delivery import unpack
 from .ledger import Ledger, Record, State
-from .printed import NOTE_SUFFIX, Printed
+from .printed import Printed
 
 _MOST_UNCOMMITTED_BYTES = 1 << 28  # a delivery takes its space twice until its records are stored
 # These befall a whole job, and do not say which of its tasks was to blame.
@@ -73,7 +73,7 @@ def delivered(pack: Sequence[Record], campaign: str, workspace: Workspace) -> li
         news = (undelivered(record) if record.problem else _of_a_pack(record, cut) for record in gone)
         return _with_last_words(news, folder)
 
-    folder.with_suffix(NOTE_SUFFIX).unlink(missing_ok=True)
+    folder.with_suffix(REPORT_SUFFIX).unlink(missing_ok=True)
     records = []
     for queued in pack:
         used = endings.usage(marks[str(queued.slot)])

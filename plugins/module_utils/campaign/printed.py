@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from ..disk import tail
 from ..results.messages import NOT_SAVED, marked_lines, without_licence_number
+from ..schedulers.base import REPORT_SUFFIX
 from .jobfiles import DIVIDER
 
-NOTE_SUFFIX = ".printed"  # of the file in which a running job keeps the end of its logs on the submit host
 _SEARCHED = 65536  # bytes at the end of each log
 _MOST_LINES, _LONGEST_LINE, _MOST_LETTERS = 8, 300, 1000  # that are quoted from each log
 _NOT_SAVED = re.compile(NOT_SAVED.encode())
@@ -33,7 +33,7 @@ class Printed(NamedTuple):
     @classmethod
     def by_job(cls, job: Path) -> Printed:
         """By the task that was running, in a job that has delivered nothing."""
-        stdout, _heading, stderr = _end_of(job.with_suffix(NOTE_SUFFIX)).rpartition("\n==> stderr <==\n")
+        stdout, _heading, stderr = _end_of(job.with_suffix(REPORT_SUFFIX)).rpartition("\n==> stderr <==\n")
         streams = (stdout.removeprefix("==> stdout <==\n"), stderr)
         return cls(*(re.split(rf"{re.escape(DIVIDER)} \d+\n", stream)[-1] for stream in streams))
 

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from ..spec.resources import Resources
 
+REPORT_SUFFIX = ".printed"  # of the file, named after a job, with the end of its logs
 FOLLOWER = "follower"  # stands where a batch's tag does in a job's name
 HANDED_OVER = 75  # the exit status of a follower that has left the project to a successor
 

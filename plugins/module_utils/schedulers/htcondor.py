@@ -14,13 +14,13 @@ from ..disk import digest, write_text
 from ..errors import RoostError, listing
 from ..home import Workspace
 from ..spec.resources import Resources
-from . import htcondor_gangs
+from . import htcondor_gangs, htcondor_reports
 from .base import FOLLOWER, Batch, Ending, Job, JobState, Overview, Slot, job_name
 from .submit_description import IGNORED, describe_job
 
-_RUNNING, _COMPLETED = 2, 4
+_RUNNING, _COMPLETED, _HELD = 2, 4, 5
 _PARALLEL = 11  # a universe
-_STATES = {1: JobState.IDLE, 3: JobState.LEAVING, 5: JobState.HELD}  # any other has started, and not ended
+_STATES = {1: JobState.IDLE, 3: JobState.LEAVING, _HELD: JobState.HELD}  # any other has started, and not ended
 _ATTRIBUTES = [
     *("ClusterId", "ProcId", "JobStatus", "EnteredCurrentStatus", "RoostBatch", "RoostFollower", "JobUniverse"),
     *("HoldReason", "HoldReasonCode", "RemoteHost", "LastRemoteHost", "MATCH_Machine"),
@@ -117,9 +117,10 @@ class HTCondor:
             "priority": str(int(batch.urgent)),
             "initialdir": str(batch.folder),
             "executable": str(batch.folder / "job.sh"),
-            "My.WantIOProxy": "true",  # for condor_chirp, which sends the end of the logs
             **describe_job(name, str(batch.app), batch.resources, batch.has_inputs, batch.avoid, batch.runtime),
         }
+        htcondor_reports.make_key(batch.folder)
+        description["transfer_input_files"] += f", {htcondor_reports.KEY_NAME}"
         groups: list[str] = []
         if batch.resources.ranks:
             write_text(batch.folder / htcondor_gangs.SCRIPT_NAME, htcondor_gangs.SCRIPT, mode=0o777)
@@ -137,6 +138,9 @@ class HTCondor:
                 listed = (
                     f"ClusterId == {cluster} && (JobUniverse == {_PARALLEL} || member(ProcId, {{{','.join(numbers)}}}))"
                 )
+                held = f"{self._ours} && {listed} && JobStatus == {_HELD} && ChirpRoost_stdout =!= undefined"
+                for ad in schedd.query(held, htcondor_reports.ATTRIBUTES):
+                    htcondor_reports.keep_report(ad)
                 schedd.act(_bindings().JobAction.Remove, f"{self._ours} && {listed}{spared}", "withdrawn by Roost")
 
     def submit_follower(self, tag: str, script: Path, like: Resources) -> str:
