@@ -24,7 +24,51 @@ def test_each_task_has_one_pool_of_the_size_asked_with_storage_of_its_own(bench,
         assert ((logs / "placement.txt").read_text().count("\nran "), findings(logs)) == (5, [])
 
 
+CALLS = {
+    "parpool": 2,
+    "p = parpool();": 2,
+    "parpool(3);": 3,
+    "parpool([1 8]);": 2,
+    "parpool local 4": 4,
+    "parpool('Processes', 3, 'IdleTimeout', 5);": 3,
+    "parpool('SpmdEnabled', false);": 2,
+    "c = parcluster('local'); c.parpool = 'parpool'; parpool(c, 3);": 3,
+    "open = @parpool; p = open('Threads');": 2,
+}
+DRAW = """pool = gcp('nocreate');
+drawn = fetchOutputs(parfevalOnAll(pool, @() gpuArray(gpurng().Seed), 1), 'UniformOutput', false);
+fprintf('%d %s %d', pool.NumWorkers, pool.Cluster.JobStorageLocation, drawn{end});"""
+
+
+@pytest.mark.parametrize("runtime", ["shared", "licensed"])
+def test_a_pool_that_the_code_opens_is_sized_seeded_and_stored_as_roosts_own(bench, runtime):
+    cases = "".join(f"case {k}\n{call}\n" for k, call in enumerate(CALLS))
+    bench.code("main", f"switch k\n{cases}end\n{DRAW}", arguments="k")
+    bench.app |= {"runtime": runtime, "env": {"DOUBLE_GPUS": "1"}}  # the double's seeds show on its GPU
+    bench.campaign |= {"sweep": {"k": list(range(len(CALLS)))}, "args": ["{k}"]}
+    for resources, sizes in (({"cpus": 2}, list(CALLS.values())), ({"pool": 5}, [5] * len(CALLS))):
+        bench.campaign["resources"] = {**resources, "gpus": 1}
+        bench.build()
+        endings = bench.job()
+        assert [ending.problem for ending in endings] == [None] * len(CALLS)
+        workers, storage, drawn = zip(*(ending.printed.split()[-3:] for ending in endings), strict=True)
+        assert (list(map(int, workers)), set(storage)) == (sizes, {f"{bench.scratch}/task/pool"})
+        assert len(set(drawn)) == len(CALLS)
+
+
 def test_only_an_app_with_use_for_a_pool_is_compiled_with_the_toolbox(bench):
     assert "roost_worker/roost_parallel.m" not in bench.want(dry_run=True).build.files
     bench.code("main", BODY)
     assert "roost_worker/roost_parallel.m" in bench.want(dry_run=True).build.files
+
+
+def test_a_script_that_opens_a_second_pool_draws_other_numbers_there(bench):
+    closed = "unsetenv('DOUBLE_POOL');"  # as delete(gcp) does
+    script = f"clear all;parpool(n);\n{DRAW}\ndisp(' ');\n{closed}\nparpool(n);\n{DRAW}\n"
+    (bench.project / "src/main.m").write_text(script)
+    bench.app |= {"runtime": "licensed", "env": {"DOUBLE_GPUS": "1"}}
+    bench.campaign |= {"sweep": {"n": [3]}, "resources": {"gpus": 1}}
+    bench.build()
+    first, second = map(str.split, bench.printed().splitlines())
+    assert (first[0], second[0]) == ("3", "3")
+    assert first[-1] != second[-1]

@@ -1,27 +1,77 @@
-function roost_pool(app, seed, scratch, number)
-    % The pool and its storage are the task's own: jobs that share the default storage corrupt it.
+function roost_pool(app, seed, number)
     % The toolbox is reached through feval, so that mcc leaves it out of apps that have no use for it.
     places = {sprintf('serial\n')};
     if ~isempty(which('parpool'))
-        pool = feval('gcp', 'nocreate');
-        if isempty(pool)
-            cluster = feval('parcluster', 'local');
-            storage = [scratch '/task/pool'];
-            [~, ~] = mkdir(storage);
-            cluster.JobStorageLocation = storage;
-            cluster.NumWorkers = app.pool;
-            pool = feval('parpool', cluster, app.pool, 'IdleTimeout', Inf);
-        end
-        joined = feval('parfevalOnAll', pool, @roost_join, 1, pwd(), seed, app.has_gpu);
-        places = fetchOutputs(joined, 'UniformOutput', false);
+        [~, places] = roost_open_pool(app, seed, {});
     end
     asked = sprintf('asked worker %d 0 1\n', app.pool);
-    roost_write(sprintf('%s/logs/%d.placement', scratch, number), 'w', [asked places{:}]);
+    roost_write(sprintf('%s/logs/%d.placement', getenv('ROOST_SCRATCH'), number), 'w', [asked places{:}]);
+end
+
+function [pool, places] = roost_open_pool(app, seed, given)
+    % `given` has the arguments of a call of parpool. A pool that is open is used, whatever they say.
+    pool = feval('gcp', 'nocreate');
+    if isempty(pool)
+        given = roost_pool_arguments(app, given);
+        pool = feval('parpool', given{:});
+    elseif nargout < 2  % seeded again, its workers would repeat their numbers
+        return
+    end
+    joined = feval('parfevalOnAll', pool, @roost_join, 1, pwd(), roost_pool_seed(seed), app.has_gpu);
+    places = fetchOutputs(joined, 'UniformOutput', false);
+end
+
+function given = roost_pool_arguments(app, given)
+    % The storage is the task's own: jobs that share the default storage corrupt it.
+    cluster = 'local';
+    if ~isempty(given) && ~isnumeric(given{1}) && (numel(given) < 2 || ~roost_is_pool_option(given{1}))
+        [cluster, given] = deal(given{1}, given(2:end));
+    end
+    if ~isstruct(cluster) && ~isa(cluster, 'parallel.cluster.Local')
+        if ~any(strcmpi(cluster, {'local', 'Processes', 'Threads'}))  % its workers are not this job's
+            given = [{cluster} given];
+            return
+        end
+        cluster = feval('parcluster', 'local');
+    end
+    workers = app.cpus;
+    if mod(numel(given), 2) == 1
+        [workers, given] = deal(given{1}, given(2:end));
+    end
+    if ~isnumeric(workers)  % in command syntax
+        workers = str2double(workers);
+    end
+    if app.pool > 0
+        workers = app.pool;
+    end
+    workers = max(min(workers), min(max(workers), app.cpus));  % it may be a range
+    storage = [getenv('ROOST_SCRATCH') '/task/pool'];
+    [~, ~] = mkdir(storage);
+    cluster.JobStorageLocation = storage;
+    cluster.NumWorkers = workers;
+    if ~any(strcmpi(given(1:2:end), 'IdleTimeout'))
+        given = [given {'IdleTimeout', Inf}];
+    end
+    given = [{cluster, workers} given];
+end
+
+function answer = roost_is_pool_option(word)
+    options = {'AdditionalPaths', 'AttachedFiles', 'AutoAddClientPath', 'EnvironmentVariables', 'IdleTimeout'};
+    answer = any(strcmpi(word, [options {'SpmdEnabled'}]));
+end
+
+function seed = roost_pool_seed(seed)
+    % Each further pool of a task draws other numbers. The count is where `clear` cannot reach it.
+    earlier = max([0 str2double(getenv('ROOST_POOLS'))]);
+    setenv('ROOST_POOLS', sprintf('%d', earlier + 1));
+    seed = mod(seed + earlier * 2246822519, 2^32);
 end
 
 function place = roost_join(folder, seed, has_gpu)
     % On each worker of the pool, which would otherwise draw the same numbers in every task.
-    cd(folder);
+    if exist(folder, 'dir')  % not on a cluster of other machines
+        cd(folder);
+    end
     own = feval('getCurrentTask');
     roost_seed(mod(seed + own.ID * 2654435761, 2^32), has_gpu);
     mask = roost_status('self', 'Cpus_allowed_list');

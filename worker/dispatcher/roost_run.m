@@ -23,7 +23,7 @@ function was_plain = roost_run(app, task, number, scratch)
             roost_in_app(app, @() builtin('feval', app.init));
         end
         if app.pool > 0
-            roost_in_app(app, @() roost_pool(app, task.seed, scratch, number));
+            roost_in_app(app, @() roost_pool(app, task.seed, number));
         end
         roost_seed(task.seed, app.has_gpu);
         roost_save(app, roost_call(app, task));
@@ -57,6 +57,7 @@ function task = roost_task(app, task, error_file)
     task.path = app.path;
     task.enter_app = @() roost_enter_app(app);
     task.leave_app = @() roost_leave_app(app);
+    task.parpool = @(given) roost_open_pool(app, task.seed, given);
     task.before_exit = @(varargin) roost_before_exit(app, error_file, varargin);
 end
 

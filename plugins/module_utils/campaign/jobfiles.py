@@ -138,6 +138,7 @@ def _manifest(calls: Sequence[Call], wanted: Wanted) -> bytes:
         has_startup=wanted.build.contents.analysis.runs_startup,
         has_inputs=has_inputs(wanted) or bool(campaign.app.workdir),
         has_gpu=campaign.resources.gpus > 0,
+        cpus=float(campaign.resources.cpus),
         pool=float(campaign.resources.pool),
         forks=wanted.launch.forks,
         may_be_plain=names is not None,

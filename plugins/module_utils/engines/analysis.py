@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Any
 
 from ..errors import RoostError, listing, suggestion
-from ..matlab_code.outline import first_statement, without_comments
+from ..matlab_code.outline import first_statement, uses_of, without_comments
 from ..matlab_code.search_path import Clash, CodeFile, SearchPath, is_special
 from ..matlab_code.syntax import parse
 from ..shipping import File, Shipment
@@ -23,7 +23,7 @@ STARTUP = "startup"
 REPLACED = ("exit", "quit", "pause", "restoredefaultpath", "keyboard", "ginput", "yes_or_no")
 # The words of the code that decide which of Roost's own files go with it.
 _WORDS = {
-    "pool": rb"parfor|spmd|parfeval\w*|UseParallel",
+    "pool": rb"parpool|parfor|spmd|parfeval\w*|UseParallel",
     "gpu": rb"gpuArray|gpuDevice\w*",
     "pause": rb"pause",
     "restoredefaultpath": rb"restoredefaultpath",
@@ -48,6 +48,7 @@ class Analysis:
     reordered: list[str] = field(default_factory=list)  # files that format 1 hid behind others
     build_folder: str = ""
     startups: dict[str, int] = field(default_factory=dict)  # each startup.m, and the offset of its first statement
+    parpools: dict[str, list[int]] = field(default_factory=dict)  # the offsets of the calls, by file
     runs_startup: bool = False
     startup_has_effect: bool = False
 
@@ -112,6 +113,7 @@ def _analyse(app: App, files: Mapping[str, File]) -> Analysis:
         reordered=sorted(file.place for name, file in hidden.items() if name in calls),
         build_folder=_folder_of(_own_function(app, "build", path)) if app.build else "",
         startups=dict(_beginnings(path.files_named(STARTUP))),
+        parpools={} if path.answer("parpool") else _calls_of("parpool", files),
         runs_startup=bool(startup),
         startup_has_effect=bool(startup and _has_effect(startup, path)),
     )
@@ -147,8 +149,18 @@ def _hidden_in_format_1(files: list[CodeFile], app: App) -> CodeFile | None:
 
 def _is_used(words: bytes, files: Mapping[str, File]) -> bool:
     word = re.compile(rb"\b(?:%s)\b" % words)
-    texts = (file.path.read_bytes() for name, file in files.items() if name.endswith(".m") and file.path.exists())
-    return any(word.search(text) and word.search(without_comments(parse(text))) for text in texts)
+    return any(word.search(text) and word.search(without_comments(parse(text))) for _name, text in _code(files))
+
+
+def _code(files: Mapping[str, File]) -> Iterator[tuple[str, bytes]]:
+    return (
+        (name, file.path.read_bytes()) for name, file in files.items() if name.endswith(".m") and file.path.exists()
+    )
+
+
+def _calls_of(function: str, files: Mapping[str, File]) -> dict[str, list[int]]:
+    calls = ((name, uses_of(parse(text), function)) for name, text in _code(files) if function.encode() in text)
+    return {name: offsets for name, offsets in calls if offsets}
 
 
 def _own_startup(path: SearchPath, own: list[CodeFile]) -> CodeFile | None:

@@ -17,7 +17,7 @@ from ..spec.project import Project
 from . import recipes, toolboxes
 from .compiled import Compiled
 from .contents import Contents, read_app
-from .dispatcher import dispatcher_files
+from .dispatcher import dispatcher_files, replaces_parpool
 from .fitting import fitting_runtime
 from .path_folders import place_of
 
@@ -118,6 +118,9 @@ def _edited(app: App, contents: Contents) -> dict[str, File]:
     insertions = dict(analysis.entry.insertions)
     for place, offset in analysis.startups.items() if app.is_compiled else ():
         insertions[place] = [(offset, _ONLY_IN_A_TASK), *insertions.get(place, ())]
+    for place, offsets in analysis.parpools.items() if replaces_parpool(app, analysis) else ():
+        renamed = [(offset, "roost_") for offset in offsets]
+        insertions[place] = sorted([*insertions.get(place, ()), *renamed], key=lambda insertion: insertion[0])
     return {
         name: File(digest([file.sha256, texts]), file.path, tuple((offset, text) for offset, text in texts))
         for name, texts in insertions.items()

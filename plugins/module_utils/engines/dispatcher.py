@@ -30,6 +30,7 @@ def dispatcher_files(app: App, analysis: Analysis, worker: Mapping[str, File]) -
     names = [
         "roost_search_path",
         *(name for name in ("roost_restore", *REPLACED) if name in needed and name not in analysis.defines),
+        *(["roost_parpool"] if replaces_parpool(app, analysis) else ()),
         *(name for use, name in _PRAGMAS.items() if app.is_compiled and use in needed),
     ]
     places = {f"{WORKER}/{name}.m": f"{name}.m" for name in names} | ({MAIN: MAIN} if app.is_compiled else {})
@@ -37,6 +38,11 @@ def dispatcher_files(app: App, analysis: Analysis, worker: Mapping[str, File]) -
     identity = digest([file.sha256 for file in (worker[_FIRST_PART], *parts)])
     whole = File(identity, worker[_FIRST_PART].path, appended=tuple(file.path for file in parts))
     return {f"{WORKER}/roost_dispatch.m": whole, **{place: worker[name] for place, name in places.items()}}
+
+
+def replaces_parpool(app: App, analysis: Analysis) -> bool:
+    """The calls are renamed. A parpool.m would not do, since MATLAB prefers a cluster's method of that name."""
+    return bool(analysis.parpools and app.runtime and app.runtime.engine != "octave")
 
 
 def refuse_names_that_it_calls(app: App, contents: Contents, worker: Mapping[str, File]) -> None:

@@ -77,6 +77,15 @@ def without_comments(source: Source, *, whole_lines_only: bool = False) -> bytes
     return bytes(code)
 
 
+def uses_of(source: Source, function: str) -> list[int]:
+    """The offsets at which its name stands, other than as a field or a method. None in a file that defines it."""
+    named = (node for kind in ("identifier", "command_name") for node in _descendants(source.root, kind))
+    nodes = [node for node in named if source.text(node) == function]
+    if any(node.parent and node.parent.type == "function_definition" for node in nodes):
+        return []
+    return sorted(node.start_byte for node in nodes if not source.data[: node.start_byte].endswith(b"."))
+
+
 def first_statement(source: Source) -> int | None:
     """The offset at which a script, or the body of a function, begins."""
     statements = parts(source.root)

@@ -1,5 +1,9 @@
 function pool = parpool(cluster, workers, varargin)
     % Starts nothing. The pool is kept in the environment, where `clear all` cannot reach it.
+    if nargin == 0 || ~isstruct(cluster)  % MATLAB's own choice: the shared storage, and the cores of a large node
+        [cluster, workers] = deal(struct('NumWorkers', 64, 'NumThreads', 1, 'JobStorageLocation', tempdir()), 64);
+    end
+    assert(mod(numel(varargin), 2) == 0 && all(ismember(varargin(1:2:end), {'IdleTimeout', 'SpmdEnabled'})));
     if ~isempty(gcp('nocreate'))
         error('parallel:convenience:ConnectionOpen', 'Found an interactive session.');
     elseif workers > cluster.NumWorkers
