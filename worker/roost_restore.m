@@ -1,14 +1,20 @@
 function roost_restore(after, varargin)
     % Roost puts calls of this into its copy of a script, after each statement that could cost it a parameter:
-    %   'set', NAME...        it has set these, which may be fields, to its own constants
+    %   'set', NAME...        it has cleared these, or set them to its own constants; they may be fields
     %   'cleared', NAME...    it has cleared variables, and may mean to end these
     %   'unchanged', NAME...  it may have set anything, and these are yet to be used
     task = roost_dispatch('task');
     if builtin('isempty', task)
         return
     end
+    if ~builtin('strcmp', after, 'cleared')
+        varargin = varargin(builtin('isfield', task.variables, builtin('regexprep', varargin, '\..*', '')));
+        if builtin('isempty', varargin)
+            return
+        end
+    end
     task.leave_app();
-    present = evalin('caller', 'who()');
+    present = evalin('caller', 'builtin(''who'')');
     if strcmp(after, 'cleared')
         for name = reshape(setdiff(fieldnames(task.variables), [present(:); varargin(:)]), 1, [])
             assignin('caller', name{1}, task.variables.(name{1}));
@@ -24,7 +30,7 @@ function roost_restore(after, varargin)
             variables = struct(fields{1}, {evalin('caller', fields{1})});
             [is_there, found] = roost_field(variables, fields);
             if strcmp(after, 'set')
-                variables = setfield(variables, fields{:}, given);
+                variables = setfield(variables, fields{:}, roost_merged(found, given));
                 assignin('caller', fields{1}, variables.(fields{1}));
             elseif ~is_there || ~isequaln(found, given)
                 task.enter_app();
@@ -36,10 +42,23 @@ function roost_restore(after, varargin)
     task.enter_app();
 end
 
+function value = roost_merged(own, given)
+    % A struct keeps the script's own fields where the campaign gives none.
+    value = given;
+    if isstruct(own) && isscalar(own) && isstruct(given) && isscalar(given)
+        value = own;
+        for field = reshape(fieldnames(given), 1, [])
+            [~, found] = roost_field(own, field);
+            value.(field{1}) = roost_merged(found, given.(field{1}));
+        end
+    end
+end
+
 function [is_there, value] = roost_field(value, fields)
     for field = fields
         is_there = isscalar(value) && isfield(value, field{1});
         if ~is_there
+            value = [];
             return
         end
         value = value.(field{1});

@@ -57,6 +57,41 @@ def test_how_a_script_may_end(bench, runtime):
     assert (paused.cause, "pause waits for a key" in paused.detail, "main.m line 4" in paused.detail) == ("error", 1, 1)
 
 
+@every_engine
+def test_a_struct_keeps_the_fields_that_the_campaign_does_not_give(bench, runtime):
+    main = "path(pathdef); who = 0; cfg = struct('a', 1, 's', struct('b', 2, 'c', 3)); y = [cfg.a, cfg.s.b, cfg.s.c];"
+    assert run(bench, runtime, {"main.m": main}, params={"cfg": {"s": {"b": 5}}}) == [[1, 5, 3]]
+
+
+def test_functions_at_the_end_of_a_script_on_octave(bench):
+    main = "clear all\nC = 1;\ny = twice(C);\nexit\nfunction r = twice(x)\nr = 2 * pick(x);\nend\n"
+    main += "%% Another\nfunction r = pick(x)\nr = x(x);\nend"
+    fine, failed = run(bench, "octave", {"main.m": main}, sweep={"C": [1, 2]})
+    assert (fine, failed.detail.endswith("pick.m line 10)")) == ([2], True)
+    with pytest.raises(RoostError, match=r"one in src/main\.m line 9 and one in src/lib/pick\.m"):
+        run(bench, "octave", {"lib/pick.m": "function pick()\nend\n"})
+
+
+def test_a_function_that_reaches_into_the_scripts_workspace(bench):
+    setup = "function setup(n)\nif n == 1, evalin('base', 'clear all'); else, assignin('base', 'i', 1); end\nend"
+    files = {"main.m": "setup(n);\ny = i^2;", "setup.m": setup}
+    fine, wrong = run(bench, "octave", files, params={"i": 3}, sweep={"n": [1, 2]})
+    assert (fine, "overwrites the parameter i" in wrong.detail) == ([9], True)
+
+
+@pytest.mark.parametrize("main", ["step; step;", "for k = 1:2, step; end"])
+def test_a_script_that_runs_again_finds_what_it_has_changed(bench, main):
+    files = {"main.m": main, "step.m": "eval('u = 1;'); y = C; C = 2 * C;"}
+    assert run(bench, "octave", files, params={"C": 7}) == [[14]]
+
+
+@pytest.mark.parametrize("form", ["{}\nexit", "function [y, z] = main()\n{}\nend"])
+def test_a_caught_error_is_shown_when_nothing_is_returned(bench, form):
+    main = form.format("try, error('No such subject.'); catch failure, disp(failure.message); end")
+    (problem,) = run(bench, "octave", {"main.m": main})
+    assert (problem.cause, problem.detail.endswith("It printed: No such subject.")) == ("error", True)
+
+
 def test_a_script_in_a_toolbox_on_the_workers(bench):
     write(bench.folder / "far/setup.m", "if n == 1, clear all, else, i = 7; end")
     bench.app["path"] = [str(bench.folder / "far")]

@@ -54,6 +54,7 @@ def test_any_other_overwriting_stops_the_run(look, line):
         "C = C * 2; y = C;",
         "y = C; C = rand();",
         "if ~exist('C', 'var'), C = rand(); end\ny = C;",
+        "if ~ismember('C', who), C = rand(); end\ny = C;",
         "clear tmp; y = C;",
         "clearvars -except C\ny = C;",
         "% C = 1\ns.C = rand(); t = 'C = 2'; f = @(C) C; y = C;",
@@ -72,10 +73,22 @@ def test_what_leaves_a_parameter_alone(look, code):
         ("%{\nC = 2\n%}\nC = -[1, 2e3] * pi\ny = C;", ["C (src/f.m line 4)"], [True, True]),
         ("setup\ny = C;", ["C (src/lib/setup.m line 2)"], [True, False]),
         ("run('lib/setup.m'); y = C;", ["C (src/lib/setup.m line 2)"], [True, False]),
+        ("run(fullfile(top, 'lib', 'setup.m')); y = C;", ["C (src/lib/setup.m line 2)"], [True, False]),
+        ("run([top filesep 'setup.m']); y = C;", ["C (src/lib/setup.m line 2)"], [True, False]),
+        ("eval('setup;'); y = C;", ["C (src/lib/setup.m line 2)"], [True, False]),
+        ("feval('setup'); y = C;", ["C (src/lib/setup.m line 2)"], [True, False]),
+        ("1;\nfunction g()\nendfunction\nC = sin(pi / 4); y = C;", ["C (src/f.m line 4)"], [True, True]),
+        ("clear all # tidy\ny = C;", [], [True, True]),
+        ("disp(C); builtin('clear', '*');\ny = C;", [], [True, True]),
     ],
 )
 def test_only_results_that_lost_their_value_are_outdated(look, code, replaced, lost):
     assert look(code, {"lib/setup.m": "clear\nC = 10.0;"}) == (replaced, lost)
+
+
+def test_a_path_chooses_among_scripts_of_one_name(look):
+    others = {"a/setup.m": "C = 1;", "b/setup.m": "\nC = 2;"}
+    assert look("run ../b/setup.m\ny = C;", others)[0] == ["C (src/b/setup.m line 2)"]
 
 
 def test_a_script_that_a_function_runs_cannot_get_the_parameter(look):
@@ -97,6 +110,44 @@ def test_a_function_that_overwrites_its_argument(look):
     for line in ("C = 1;", "clear all", "clear('C');", "clearvars -except D"):
         with pytest.raises(RoostError, match=r"parameter C, found that src/f\.m line 3"):
             look(code.format(line), args=[2, "{C}"])
+
+
+@pytest.mark.parametrize("line", ["more off", "if nargin < 1, D = 1; end", "if ~exist('out', 'dir'), mkdir out, end"])
+def test_no_harmless_line_hides_that(look, line):
+    with pytest.raises(RoostError, match=r"src/f\.m line 3"):
+        look(f"function y = f(C)\n{line}\nC = 1;\ny = C;", args=["{C}"])
+
+
+@pytest.mark.parametrize("body", ["C = 1; y = C;", "clear all; y = C;"])
+def test_a_function_that_wraps_a_script(look, body):
+    with pytest.raises(RoostError, match=r"src/body\.m line 1"):
+        look("function y = f(C)\nbody\nend", {"body.m": body}, args=["{C}"])
+    assert look("function y = f(C)\nif nargin < 1, body; end\nend", args=["{C}"])[0] == []
+
+
+def test_a_function_that_sets_a_swept_name_which_it_is_not_given(look):
+    code = "function y = f(n)\nC = 1; % edit me\ny = C;\nend"
+    with pytest.raises(RoostError, match=r"src/f\.m line 2 sets its own"):
+        look(code)
+    assert look(code, args=["{C}"])[0] == []
+
+
+_TWICE = {f"{folder}/helper.m": f"function y = helper()\ny = '{folder}';" for folder in ("backup", "utils")}
+
+
+@pytest.mark.parametrize("code", ["helper = helper();", "y = apply('helper');", "y = quadv('helper', 0, 1);"])
+def test_calls_that_are_easily_missed(look, code):
+    with pytest.raises(RoostError, match="expected one file for helper"):
+        look(code, {**_TWICE, "apply.m": "function y = apply(name)\ny = feval(name);"})
+
+
+def test_a_parameter_that_names_a_function_counts_as_a_call(look):
+    others = {**_TWICE, "fit.m": "function y = fit()\ny = helper();", "plain.m": "function y = plain()\ny = 1;"}
+    assert look("y = feval(model);", others, sweep={"model": ["plain"]})[0] == []
+    assert look("y = model;", sweep={"model": ["fit"]})[0] == []
+    for name, caller in (("fit", r"src/fit\.m line 2"), ("helper", "its name in a parameter")):
+        with pytest.raises(RoostError, match=f"one file for helper, which is called by {caller}"):
+            look("y = feval(model);", sweep={"model": ["plain", name]})
 
 
 _PIECES = ["function ", "y = f(x)", "end", "%", "%{", "%}", "#", "\n", "\r\n", "'", '"', "...", "clear ", "é", "(", ";"]

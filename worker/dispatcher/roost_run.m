@@ -87,7 +87,7 @@ end
 
 function returned = roost_left_by_script(app)
     returned = struct();
-    present = evalin('base', 'who()');
+    present = evalin('base', 'builtin(''who'')');
     for name = reshape(app.returns, 1, [])
         if ~any(strcmp(name{1}, present))
             error('roost:notReturned', 'The script left no variable %s, which returns names.', name{1});
@@ -144,7 +144,24 @@ function roost_record(app, failure, file)
             end
         end
     end
-    roost_write(file, 'w', [where char(10) failure.identifier char(10) message]);
+    identifier = failure.identifier;
+    if strcmp(identifier, 'Octave:undefined-function') && roost_is_about_an_output(failure)
+        identifier = 'roost:notReturned';
+    end
+    roost_write(file, 'w', [where char(10) identifier char(10) message]);
+end
+
+function answer = roost_is_about_an_output(failure)
+    % Octave says the same of an output that was never set as of a function that it cannot find.
+    name = regexp(failure.message, '^''(\w+)'' undefined', 'tokens', 'once');
+    answer = ~isempty(name) && ~isempty(failure.stack);
+    if answer
+        code = roost_read(failure.stack(1).file, Inf);
+        code(code > 127) = '_';
+        own = regexp(failure.stack(1).name, '\w*$', 'match', 'once');
+        declaration = ['\<function\>[\s\w,[]*\<' name{1} '\>[\s\w,\]]*=\s*' own '\>'];
+        answer = ~isempty(own) && ~isempty(regexp(code, declaration, 'once'));
+    end
 end
 
 function roost_seed(seed, has_gpu)

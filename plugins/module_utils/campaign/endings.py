@@ -18,6 +18,7 @@ from .printed import Printed
 _LONGEST_DETAIL = 2000  # bytes of a task's own words
 _LARGEST_FIGURE = 1e11  # of seconds or kilobytes
 _SIGNALLED = 128  # a shell adds this to the number of the signal
+_NOT_RETURNED = ("roost:notReturned", "MATLAB:unassignedOutputs")
 
 Events = Mapping[str, Sequence[str]]
 
@@ -55,7 +56,7 @@ def _fault(marks: Marks, slot: int, job_folder: Path, time_limit: int | None) ->
         stopped = f"Stopped at its time limit of {time_text(time_limit or 0)}"
         return Problem("time_limit", Printed.by_task(logs).after(stopped))
     if (logs / "error.txt").exists():
-        return _recorded(logs / "error.txt")
+        return _recorded(logs)
     # Once the entry has returned, a runtime that crashes as it exits has cost the task nothing.
     if "done" not in events and (status := int(_figure(events, "exit", 0) or 0)):
         return _exited(status, Printed.by_task(logs), is_command="cpu" in events)
@@ -65,9 +66,12 @@ def _fault(marks: Marks, slot: int, job_folder: Path, time_limit: int | None) ->
     return None
 
 
-def _recorded(record: Path) -> Problem:
+def _recorded(logs: Path) -> Problem:
     """The dispatcher records where, the identifier and the message. Nothing that was printed before counts."""
-    where, identifier, message = [*_head(record).split("\n", 2), "", ""][:3]
+    where, identifier, message = [*_head(logs / "error.txt").split("\n", 2), "", ""][:3]
+    if identifier in _NOT_RETURNED:  # the code may have caught the true error, and printed it
+        problem = _error(message.strip(), [identifier, where], None)
+        return replace(problem, detail=Printed.by_task(logs).before(f"Error: {message}").after(problem.detail))
     return _error(message.strip(), [identifier, where], recognise(f"{message}\n{identifier}"))
 
 

@@ -20,7 +20,7 @@ from ..spec.table_cells import Column
 from ..spec.tables import Remarks, read_table
 from ..spec.tasks import Expansion, Task
 from ..spec.templates import render_template
-from .parameters import refuse_overwriting
+from .parameters import refuse_named_clashes, refuse_overwriting
 
 REMARKS, KEPT = "table_remarks", "kept_columns"  # parts of a shipment's listing, by campaign
 
@@ -40,10 +40,12 @@ NOTHING = Given()
 
 
 def expand(campaign: Campaign, shipment: Shipment) -> Expansion:
-    entry, rows = read_app(campaign.app, shipment).analysis.entry, read_rows(campaign, shipment)
+    analysis = read_app(campaign.app, shipment).analysis
+    entry, rows = analysis.entry, read_rows(campaign, shipment)
     remarks, kept = remarks_on(campaign.name, shipment), kept_by(campaign, shipment)
     expansion = Expansion(campaign, rows, entry.words, _words(campaign, shipment), remarks, kept)
     refuse_overwriting(campaign, entry, expansion.points.values())
+    refuse_named_clashes(campaign, analysis.named_clashes, expansion.points.values())
     return expansion
 
 

@@ -25,6 +25,22 @@ def refuse_overwriting(campaign: Campaign, entry: Entry, points: Collection[Para
                 f"{campaign.where}: expected the code to use the parameter {given[key]}, found that {file} line {line} "
                 "overwrites or clears it first. Remove that line or, if it means something else, rename one of the two."
             )
+    for name, (file, line) in entry.own_constants.items() if not campaign.templates and not campaign.needs else ():
+        if name in campaign.sweep and name not in campaign.placeholders:
+            raise RoostError(
+                f"{campaign.where}: expected the code to use the parameter {name}, found that {file} line {line} sets "
+                f"its own. A function gets only {campaign.where}.args. Make {name} an argument and list it there or, "
+                "if it means something else, rename one of the two."
+            )
+
+
+def refuse_named_clashes(campaign: Campaign, clashes: Mapping[str, str], points: Collection[Params]) -> None:
+    """The code calls a function by a computed name, which a parameter may hold."""
+    pending: list[Any] = [*campaign.args, *points] if clashes else []
+    for value in pending:
+        if isinstance(value, str) and value.lstrip("@") in clashes:
+            raise RoostError(clashes[value.lstrip("@")])
+        pending += value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ()
 
 
 def replaced_constants(campaign: Campaign, entry: Entry, points: Collection[Params]) -> list[str]:

@@ -37,6 +37,11 @@ class Printed(NamedTuple):
         streams = (stdout.removeprefix("==> stdout <==\n"), stderr)
         return cls(*(re.split(rf"{re.escape(DIVIDER)} \d+\n", stream)[-1] for stream in streams))
 
+    def before(self, error: str) -> Printed:
+        """Without the dispatcher's own report of this error."""
+        earlier, found, _report = self.stderr.rpartition(error)
+        return self._replace(stderr=earlier) if found else self
+
     def after(self, words: str) -> str:
         """These words, and then the last lines of each log."""
         lines = "\n".join(line for stream in self for line in _last_lines(stream))

@@ -14,19 +14,20 @@ from ..matlab_code.search_path import Clash, CodeFile, SearchPath, is_special
 from ..matlab_code.syntax import parse
 from ..shipping import File, Shipment
 from ..spec.apps import App
-from .entries import Entry, read_entry
+from .entries import Entry, local_functions, read_entry
 from .path_folders import SHIPPED, folders_of, place_of, shipped_root
 from .stateless_functions import STATELESS
 
 STARTUP = "startup"
 # The engine's functions that `worker/` has too.
-REPLACED = ("exit", "quit", "pause", "restoredefaultpath", "keyboard", "ginput", "yes_or_no")
+REPLACED = ("exit", "quit", "pause", "restoredefaultpath", "pathdef", "keyboard", "ginput", "yes_or_no")
 # The words of the code that decide which of Roost's own files go with it.
 _WORDS = {
     "pool": rb"parpool|parfor|spmd|parfeval\w*|UseParallel",
     "gpu": rb"gpuArray|gpuDevice\w*",
     "pause": rb"pause",
     "restoredefaultpath": rb"restoredefaultpath",
+    "pathdef": rb"pathdef",
 }
 # A startup.m that calls no others only sets the path, which Roost does too, or prints.
 _OF_NO_EFFECT = frozenset(
@@ -45,6 +46,8 @@ class Analysis:
     ordered: list[list[str]] = field(default_factory=list)  # for each folder, its toolboxes with an order of their own
     calls: dict[str, str] = field(default_factory=dict)  # that only a toolbox on the workers can answer, and where
     clashes: dict[str, str] = field(default_factory=dict)  # messages that hold unless the engine has the function
+    named_clashes: dict[str, str] = field(default_factory=dict)  # messages that hold if a parameter has that text
+    local_functions: dict[str, tuple[str, list[int]]] = field(default_factory=dict)
     reordered: list[str] = field(default_factory=list)  # files that format 1 hid behind others
     build_folder: str = ""
     startups: dict[str, int] = field(default_factory=dict)  # each startup.m, and the offset of its first statement
@@ -103,6 +106,7 @@ def _analyse(app: App, files: Mapping[str, File]) -> Analysis:
     calls = path.calls(starts, own) if app.toolboxes or hidden else {}
     in_subfolders = {(file.root, file.folder): file for name in path.names for file in path.files_named(name)}
     toolboxes = {path.toolbox_of(file, own) for file in in_subfolders.values() if file.folder}
+    is_octave = app.runtime is not None and app.runtime.engine == "octave"
     return Analysis(
         entry=read_entry(app, own[0], path, files) if own else Entry(),
         uses=[use for use, words in _WORDS.items() if _is_used(words, files)],
@@ -110,6 +114,8 @@ def _analyse(app: App, files: Mapping[str, File]) -> Analysis:
         ordered=[sorted(top for owner, top in filter(None, toolboxes) if owner is root) for root in roots],
         calls={name: where for name, where in calls.items() if app.toolboxes and not path.answer(name)},
         clashes={clash.name: clash_text(clash, app) for clash in clashes},
+        named_clashes={name: clash_text(clash, app) for name, clash in path.clashes_by_name(starts, own).items()},
+        local_functions=local_functions(app, own[0], path, files) if own and is_octave else {},
         reordered=sorted(file.place for name, file in hidden.items() if name in calls),
         build_folder=_folder_of(_own_function(app, "build", path)) if app.build else "",
         startups=dict(_beginnings(path.files_named(STARTUP))),

@@ -121,10 +121,14 @@ def _edited(app: App, contents: Contents) -> dict[str, File]:
     for place, offsets in analysis.parpools.items() if replaces_parpool(app, analysis) else ():
         renamed = [(offset, "roost_") for offset in offsets]
         insertions[place] = sorted([*insertions.get(place, ()), *renamed], key=lambda insertion: insertion[0])
+    origins = {name: script for name, (script, _offsets) in analysis.local_functions.items()}
+    insertions |= {
+        name: [(at, "% ") for at in offsets] for name, (_script, offsets) in analysis.local_functions.items()
+    }
     return {
         name: File(digest([file.sha256, texts]), file.path, tuple((offset, text) for offset, text in texts))
         for name, texts in insertions.items()
-        if (file := contents.files.get(name))
+        if (file := contents.files.get(origins.get(name, name)))
     }
 
 

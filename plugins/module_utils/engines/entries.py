@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import accumulate
 
-from ..matlab_code.outline import FUNCTION, SCRIPT, is_script, without_comments
-from ..matlab_code.parameters import Flow, Place, flow_of, overwritten_arguments
+from ..errors import RoostError
+from ..matlab_code.outline import FUNCTION, SCRIPT, is_script, trailing_functions, without_comments
+from ..matlab_code.parameters import Flow, Place, Surroundings, flow_of, overwritten_arguments
 from ..matlab_code.search_path import CodeFile, SearchPath
 from ..matlab_code.syntax import Source, parse
 from ..shipping import File
@@ -24,30 +28,51 @@ class Entry:
     overwrites: dict[str, tuple[str, int]] = field(default_factory=dict)  # a function's by the argument's position
     found: dict[str, str] = field(default_factory=dict)  # as in Flow
     insertions: dict[str, list[tuple[int, str]]] = field(default_factory=dict)  # by file; they add no lines
+    own_constants: dict[str, tuple[str, int]] = field(default_factory=dict)  # of a function, which none replaces
 
 
 def read_entry(app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, File]) -> Entry:
-    titles: dict[str, str] = {}
+    titles = {entry.place: str(entry)}
 
+    @cache
     def script(file: CodeFile | None) -> tuple[str, Source] | None:
         if file is None or not (found := path.outline(file)) or found.kind != SCRIPT:
             return None
         titles[file.place] = str(file)
         return file.place, parse(file.root.read(file.path) or b"")
 
+    def script_named(name: str) -> tuple[str, Source] | None:
+        if not name.startswith("/"):
+            return script(path.answer(name))
+        return script(found[0]) if len(found := path.files_at(name)) == 1 else None
+
+    @cache
+    def intruder(name: str) -> set[str] | None:
+        found = filter(None, map(path.outline, path.reachable([name], [entry])))
+        calls = [each.calls.keys() for each in found if each.calls.keys() & {"assignin", "evalin"}]
+        return set().union(*calls) if calls else None
+
     def told(place: Place) -> tuple[str, int]:
         return titles[place.file], place.line
 
+    around = Surroundings(script_named, has_other_scripts=bool(app.toolboxes))
+    if any(b"assignin" in text or b"evalin" in text for text in _texts(files)) and intruder(app.entry) is not None:
+        around = around._replace(intruder=intruder)
     if not (main := script(entry)):
-        is_function = (found := path.outline(entry)) and found.kind == FUNCTION
-        lines = overwritten_arguments(parse(entry.root.read(entry.path) or b"")) if is_function else {}
-        return Entry(overwrites={str(position): (str(entry), line) for position, line in lines.items()})
+        if not (found := path.outline(entry)) or found.kind != FUNCTION:
+            return Entry()
+        function = entry.place, parse(entry.root.read(entry.path) or b""), around
+        constants = {name: told(place) for place, name in flow_of(*function).constants.items()}
+        return Entry(
+            overwrites={str(position): told(place) for position, place in overwritten_arguments(*function).items()},
+            own_constants={name: place for name, place in constants.items() if name not in found.arguments},
+        )
 
-    flow = flow_of(*main, lambda name: script(path.answer(name)), has_other_scripts=bool(app.toolboxes))
+    flow = flow_of(*main, around)
     overwrites = dict(flow.overwrites)
     # A script that a function runs sets variables of that function, which no parameter reaches.
     for other in filter(None, map(script, sorted(path.reachable([app.entry], [entry]), key=str))):
-        own = Flow() if other[0] in flow.files else flow_of(*other, lambda name: None)
+        own = Flow() if other[0] in flow.files else flow_of(*other, Surroundings())
         for place, name in own.constants.items():
             if name.partition(".")[0] not in {each.partition(".")[0] for each in flow.read}:
                 overwrites.setdefault(name, place)
@@ -65,16 +90,49 @@ def read_entry(app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, 
     )
 
 
+def local_functions(
+    app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, File]
+) -> dict[str, tuple[str, list[int]]]:
+    """Octave knows a script's function only once it has passed it, so each gets a file beside the script.
+
+    By that file: the script, and the offsets of its other lines, which become comments. Line numbers then stay.
+    """
+    made: dict[str, tuple[str, list[int]]] = {}
+    first: dict[str, tuple[CodeFile, list[bytes]]] = {}
+    has_any = any(b"function" in text and is_script(text) for text in _texts(files))
+    for file in sorted(path.reachable([app.entry], [entry]), key=str) if has_any else ():
+        if not (found := path.outline(file)) or found.kind != SCRIPT:
+            continue
+        source = parse(file.root.read(file.path) or b"")
+        lines = source.data.splitlines(keepends=True)
+        for name, (start, end) in trailing_functions(source).items():
+            words = b"".join(lines[start - 1 : end]).split()
+            other, its_words = first.setdefault(name, (file, words))
+            if rival := path.answer(name) or (other if its_words != words else None):
+                raise RoostError(
+                    f"{app.where}: expected one function {name}, found one in {file} line {start} and one in {rival}. "
+                    "On Octave a script's functions are not its own. Rename one of the two."
+                )
+            offsets = [
+                at for k, at in enumerate(accumulate(map(len, lines[:-1]), initial=0), 1) if not start <= k <= end
+            ]
+            made[posixpath.join(posixpath.dirname(file.place), f"{name}.m")] = file.place, offsets
+    return made
+
+
 def _restorations(flow: Flow) -> Iterator[tuple[Place, list[str]]]:
     """The arguments of worker/roost_restore.m after each statement."""
     yield from ((place, ["set", name]) for place, name in flow.constants.items())
-    yield from ((place, ["set", *names]) for place, names in flow.globals.items())
+    yield from ((place, ["set", *names]) for place, names in flow.emptied.items())
     yield from ((place, ["cleared", *names]) for place, names in flow.clears.items())
     yield from ((place, ["unchanged", *names]) for place, names in flow.unseen.items() if names)
 
 
+def _texts(files: Mapping[str, File]) -> Iterator[bytes]:
+    return (file.path.read_bytes() for name, file in files.items() if name.endswith(".m") and file.path.exists())
+
+
 def _script_words(files: Mapping[str, File]) -> list[str]:
     """They decide which columns of a table are in a task's key, so a comment that follows code has to count."""
-    texts = (file.path.read_bytes() for name, file in files.items() if name.endswith(".m") and file.path.exists())
-    scripts = (without_comments(parse(text), whole_lines_only=True) for text in texts if is_script(text))
+    scripts = (without_comments(parse(text), whole_lines_only=True) for text in _texts(files) if is_script(text))
     return sorted({word.decode() for code in scripts for word in re.findall(IDENTIFIER.encode(), code)})

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from .steps import Kind, Step, steps
@@ -22,9 +23,13 @@ _BY_NAME = {
     **dict.fromkeys(("feval", "str2func", "cellfun", "arrayfun", "bsxfun", "run", "eval", "evalc", "inline"), 0),
     **dict.fromkeys(("fzero", "fminbnd", "fminsearch", "fminunc", "fmincon", "fsolve", "lsqnonlin", "lsqcurvefit"), 0),
     **dict.fromkeys(("quad", "quadl", "quadgk", "dblquad", "lsode", "ode23", "ode45", "ode113", "ode15s", "ode23s"), 0),
-    "evalin": 1,
+    **dict.fromkeys(("quadv", "quadcc", "quad2d", "triplequad", "ode23t", "ode23tb", "ode15i", "fplot", "sqp"), 0),
+    **dict.fromkeys(("source", "str2num", "structfun", "spfun", "fminimax", "patternsearch", "ga"), 0),
+    **dict.fromkeys(("evalin", "bootstrp"), 1),
+    "nlinfit": 2,
 }
-_COMPUTING = ("feval", "str2func", "run", "eval", "evalc", "evalin")
+RUNS = ("run", "source")
+_COMPUTING = ("feval", "str2func", "run", "source", "eval", "evalc", "evalin")
 
 
 @dataclass(frozen=True)
@@ -55,8 +60,11 @@ def outline(data: bytes) -> Outline:
         variables |= {*arguments_of(source, scope), *_returns_of(source, scope)}
         own[scope] = variables | own.get(_enclosing_function(scope), local)
         found.variables.update(variables)
-        for step in taken:
-            if step.kind is Kind.READ and step.variable not in own[scope]:
+        held = {*arguments_of(source, scope), *own.get(_enclosing_function(scope), local)}
+        for step in taken:  # in `config = config()` a name is a call until it has been set
+            if step.kind is not Kind.READ:
+                held.add(step.variable)
+            elif step.variable not in (own[scope] if step.is_in_loop else held):
                 _add_call(found, source, step)
     found.texts.update(filter(None, map(source.literal, _descendants(source.root, "string"))))
     return found
@@ -122,16 +130,40 @@ def _add_call(found: Outline, source: Source, step: Step) -> None:
             found.saves.append(file if "." in file else f"{file}.mat")
     for argument in step.arguments[_BY_NAME[step.name] :][:1] if step.name in _BY_NAME else ():
         text = source.literal(argument)
-        if text is not None:
-            for name in [script_name(text)] if step.name == "run" else NAME.findall(text):
+        if step.name in RUNS and (script := script_path(source, argument)):
+            found.calls.setdefault(script, line)
+        elif text is not None:
+            for name in NAME.findall(text):
                 found.calls.setdefault(name, line)
         elif step.name in _COMPUTING and argument.type not in ("handle_operator", "lambda"):
             found.computed_calls.setdefault(_beginning(source, argument), line)
 
 
-def script_name(path: str) -> str:
-    """Of the argument of `run`."""
-    return re.split(r"[/\\]", path)[-1].removesuffix(".m")
+def script_path(source: Source, argument: Node) -> str | None:
+    """Of `run`: a bare name, or else the end of the path from a slash on, as /b/c for fullfile(a, 'b', 'c.m')."""
+    text = source.literal(argument)
+    if text is None:
+        joined = parts(parts(argument)[-1]) if parts(argument) else []  # a call's arguments, or a row
+        name = source.text(argument).partition("(")[0].strip()
+        if name not in ("fullfile", "strcat") and argument.type != "matrix":
+            return None
+        pieces = ("/" if source.text(each) == "filesep" else source.literal(each) or "*" for each in joined)
+        text = ("/" if name == "fullfile" else "").join(pieces)
+    names = re.split(r"[/\\]+", text.removesuffix(".m"))
+    known = list(takewhile(lambda name: name.strip(".") and "*" not in name, reversed(names)))
+    return ("/" * (len(names) > 1) + "/".join(reversed(known))) if known else None
+
+
+def trailing_functions(source: Source) -> dict[str, tuple[int, int]]:
+    """A script's functions, each with its first and last line, if they follow code that calls one of them."""
+    statements = parts(source.root)
+    functions = list(takewhile(lambda node: node.type == "function_definition", reversed(statements)))
+    lines = {
+        source.text(name): (line_of(each), each.end_point[0] + bool(each.end_point[1]))
+        for each in functions
+        if (name := each.child_by_field_name("name"))
+    }
+    return lines if lines and any(step.name in lines for step in steps(source, source.root)) else {}
 
 
 def _beginning(source: Source, expression: Node) -> str:

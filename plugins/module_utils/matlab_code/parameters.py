@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from .outline import NAME, arguments_of, script_name
+from .outline import NAME, RUNS, arguments_of, script_path
 from .steps import Kind, Step, steps
 from .syntax import Source, line_of, parts
 
@@ -14,15 +14,20 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _CLEARS = ("clear", "clearvars")
-_ALL = ("all", "variables", "classes", "java", "-all", "-a", "-v", "-variables")
+_ALL = ("all", "variables", "classes", "java", "-all", "-a", "-v", "-variables", "*")
+_ALWAYS_ALL = ("all", "-all", "*")  # whatever follows
 _EXCEPT = ("-except", "-x", "-exclusive")
-_HARMLESS = ("clc", "close", "format", "tic", "warning")
+_HARMLESS = ("clc", "close", "format", "tic", "warning", "figure", *_CLEARS)
 _TESTS = ("exist", "isvarname", "who", "whos")  # they read a variable by its name
+_LISTS = ("who", "whos")
+_READ_UNSEEN = ("eval", "evalc", "save", *_LISTS)
 _SET_UNSEEN = ("load", "eval", "evalc", "evalin", "assignin", "run", "source")
 _CONSTANT_FUNCTIONS = frozenset(
     (
         "true false pi Inf inf NaN nan eps zeros ones eye linspace logspace sqrt exp log log2 log10 deg2rad round "
-        "floor ceil struct cell single double int32 int64 uint8 uint32 logical string char fullfile"
+        "floor ceil struct cell single double int32 int64 uint8 uint32 logical string char fullfile "
+        "int8 int16 uint16 uint64 realmax realmin intmax intmin sin cos tan asin acos atan atan2 sind cosd tand "
+        "rad2deg abs fix power pow2 complex repmat diag sprintf strcat num2str filesep"
     ).split()
 )
 
@@ -42,7 +47,7 @@ class Flow:
 
     constants: dict[Place, str] = field(default_factory=dict)  # `name = 1`, perhaps with fields
     overwrites: dict[str, Place] = field(default_factory=dict)  # any other setting
-    globals: dict[Place, list[str]] = field(default_factory=dict)
+    emptied: dict[Place, list[str]] = field(default_factory=dict)  # by `global`, or a clear that names them
     clears: dict[Place, list[str]] = field(default_factory=dict)  # each with the names that it may end on purpose
     unseen: dict[Place, list[str]] = field(default_factory=dict)  # a load or eval, and the names that are read later
     found: dict[str, str] = field(default_factory=dict)  # what a read finds in place of a given value; '' is nothing
@@ -50,14 +55,32 @@ class Flow:
     files: set[str] = field(default_factory=set)
 
 
-ScriptNamed = Callable[[str], "tuple[str, Source] | None"]  # the file and code of a name, if it is a script
+class Surroundings(NamedTuple):
+    """What the rest of the app has under a name."""
+
+    script: Callable[[str], tuple[str, Source] | None] = lambda name: None  # its file and code
+    # If it is a function that reaches into other workspaces: the names that it may read there.
+    intruder: Callable[[str], Collection[str] | None] = lambda name: None
+    has_other_scripts: bool = False  # a statement that is only a name may run one that is not known
+
+    def may_be_unknown_script(self, step: Step) -> bool:
+        return self.has_other_scripts and _is_statement(step.node) and not step.arguments and not self.script(step.name)
 
 
-def flow_of(file: str, source: Source, script_named: ScriptNamed, *, has_other_scripts: bool = False) -> Flow:
-    """With `has_other_scripts`, a statement that is only a name may run one that `script_named` does not know."""
-    follower = _Follower(script_named, has_other_scripts)
-    for name, code, step in _inlined(file, source, script_named, follower.flow.files):
-        follower.take(step, code, Place(name, line_of(step.node), step.node.end_byte))
+class _Taken(NamedTuple):
+    step: Step
+    code: Source
+    place: Place
+    runs_a_script: bool = False  # whose steps follow
+    is_in_branch: bool = False  # its script is run by a conditional statement
+
+
+def flow_of(file: str, source: Source, around: Surroundings) -> Flow:
+    """Of a script, or of a file's main function."""
+    follower = _Follower(around)
+    for taken in _inlined(file, source, around):
+        follower.take(taken)
+        follower.flow.files.add(taken.place.file)
     return follower.flow
 
 
@@ -70,23 +93,23 @@ class _Watch(NamedTuple):
 
 
 class _Follower:
-    def __init__(self, script_named: ScriptNamed, has_other_scripts: bool) -> None:
+    def __init__(self, around: Surroundings) -> None:
         self.flow = Flow()
-        self._has_other_scripts = has_other_scripts
-        self._script_named = script_named
+        self._around = around
         self._used: set[str] = set()  # since the last clear of all
         self._held: dict[str, str] = {}  # the constants, and '' for what a clear has named
         self._spared: list[str] | None = None  # by the last clear of all
         self._watches: list[_Watch] = []
 
-    def take(self, step: Step, code: Source, place: Place) -> None:
+    def take(self, taken: _Taken) -> None:
+        step, code, place = taken.step, taken.code, taken.place
         if step.kind is Kind.READ:
-            self._call(step, [word for word in map(code.literal, step.arguments) if word], place)
+            self._call(taken)
         elif _overlaps(step.name, self._used):
             for watch in (watch for watch in self._watches if watch.is_in_loop):  # its next round finds this value
                 watch.later[:] = [name for name in watch.later if not _overlaps(name, {step.name})]
         elif step.kind is Kind.DECLARE:
-            self.flow.globals.setdefault(place, []).append(step.name)
+            self.flow.emptied.setdefault(place, []).append(step.name)
         elif step.kind is Kind.SET and not step.is_conditional and step.value and _is_constant(code, step.value):
             self.flow.constants[place] = step.name
             self._held[step.name] = code.text(step.value)
@@ -95,18 +118,20 @@ class _Follower:
         else:
             self.flow.overwrites.setdefault(step.name, place)
 
-    def _call(self, step: Step, words: list[str], place: Place) -> None:
-        tested = words[:1] if step.name in _TESTS else []
+    def _call(self, taken: _Taken) -> None:
+        step, place, words = taken.step, taken.place, _words(taken.step, taken.code)
         evaluated = NAME.findall(" ".join(words)) if step.name in ("eval", "evalc") else []
-        for name in (step.name, *tested, *evaluated):
+        for name in (step.name, *_tested(step, taken.code), *evaluated):
             self._read(name)
-        if step.node.parent is None or step.node.parent.type not in ("source_file", "block"):
+        if not _is_statement(step.node) or taken.runs_a_script:
             return
-        is_unknown = self._has_other_scripts and not step.arguments and not self._script_named(step.name)
         if step.name in _CLEARS:
-            self._clear(words, place)
-        elif is_unknown or (step.name in _SET_UNSEEN and not _runs_a_script(step, words, self._script_named)):
-            self._watches.append(_Watch(self.flow.unseen.setdefault(place, []), set(self._used), step.is_in_loop))
+            self._clear(words, place, is_computed=len(words) < len(step.arguments))
+            return
+        known = self._around.intruder(step.name)
+        if known is not None or step.name in _SET_UNSEEN or self._around.may_be_unknown_script(step):
+            later = self.flow.unseen.setdefault(place, [])
+            self._watches.append(_Watch(later, {*self._used, *(known or ())}, step.is_in_loop))
 
     def _read(self, name: str) -> None:
         for watch in self._watches:
@@ -120,12 +145,16 @@ class _Follower:
         self._used.add(name)
         self.flow.read.add(name)
 
-    def _clear(self, words: list[str], place: Place) -> None:
+    def _clear(self, words: list[str], place: Place, *, is_computed: bool) -> None:
         """After a clear of all, a script starts afresh."""
-        names = [word for word in words if word not in _ALL]
-        if names and names[0] not in _EXCEPT:
-            self.flow.clears[place] = sorted({name.partition(".")[0] for name in self._used})
-            self._held |= {name: "" for name in names if not _overlaps(name, self._used)}
+        names = [] if words and words[0] in _ALWAYS_ALL else [word for word in words if word not in _ALL]
+        if (names or is_computed) and not set(names[:1]) & set(_EXCEPT):
+            unused = [name for name in names if not _overlaps(name, self._used)]
+            if is_computed or "global" in names or not all(map(NAME.fullmatch, names)):
+                self.flow.clears[place] = sorted({name.partition(".")[0] for name in self._used})
+            elif unused:  # it is often in a loop, where it has to be quick
+                self.flow.emptied[place] = unused
+            self._held |= dict.fromkeys(unused, "")
         else:
             self.flow.clears[place] = []
             self._spared = names
@@ -134,52 +163,86 @@ class _Follower:
             self._watches.clear()
 
 
-def overwritten_arguments(source: Source) -> dict[int, int]:
-    """The line at which a function always sets or clears an argument before it reads it, by the argument's position."""
+def overwritten_arguments(file: str, source: Source, around: Surroundings) -> dict[int, Place]:
+    """Where a function, or a script that it runs, always sets or clears an argument before it is read, by position."""
     function = parts(source.root)[0]
-    positions = {name: number for number, name in enumerate(arguments_of(source, function))}
-    found: dict[int, int] = {}
-    taken = list(steps(source, function))
-    later = {step.variable for step in taken if step.kind is Kind.READ}
-    for step in taken:
-        is_command = step.node.type == "command" and step.name not in (*_CLEARS, *_HARMLESS)
-        if is_command or step.name in ("nargin", "eval", "evalc", "save", *_TESTS):
-            break  # it may be a default, or have been read unseen
-        words = [word for word in map(source.literal, step.arguments) if word not in _ALL]
-        if step.name in _CLEARS and not step.is_conditional:
+    nested = (each for part in parts(function) for each in (part, *parts(part)) if each.type == "function_definition")
+    shared = {step.variable for each in nested for step in steps(source, each)}
+    positions = {name: number for number, name in enumerate(arguments_of(source, function)) if name not in shared}
+    found: dict[int, Place] = {}
+    taken = _inlined(file, source, around)
+    later = {each.step.variable for each in taken if each.step.kind is Kind.READ}
+    for step, code, place, runs_a_script, is_in_branch in taken:
+        is_certain = not step.is_conditional and not is_in_branch
+        if step.kind is Kind.READ and not runs_a_script:
+            is_unknown = step.name in RUNS or (step.name not in _HARMLESS and around.may_be_unknown_script(step))
+            if is_unknown or step.name in _READ_UNSEEN or around.intruder(step.name) is not None:
+                break  # it may have been read unseen
+        words = [word for word in map(code.literal, step.arguments) if word not in _ALL]
+        if step.name in _CLEARS and is_certain:
             is_spared = bool(words) and words[0] in _EXCEPT
             names = [name for name in positions if (not words or (name in words) != is_spared) and name in later]
-            found |= {positions.pop(name): line_of(step.node) for name in names}
+            found |= {positions.pop(name): place for name in names}
         position = positions.pop(step.variable, None)
-        if position is not None and step.kind is Kind.SET and step.name == step.variable and not step.is_conditional:
-            found[position] = line_of(step.node)
+        if position is not None and step.kind is Kind.SET and step.name == step.variable and is_certain:
+            found[position] = place
     return found
 
 
-def _inlined(
-    file: str, source: Source, script_named: ScriptNamed, seen: set[str]
-) -> Iterator[tuple[str, Source, Step]]:
-    """The steps of a script, with those of each script that it runs in their place."""
-    seen.add(file)
-    for step in steps(source, source.root):
-        yield file, source, step
-        words = [word for word in map(source.literal, step.arguments) if word]
-        called = _called(step, words)
-        if called and (found := script_named(called)) and found[0] not in seen:
-            for name, code, inner in _inlined(*found, script_named, seen):
-                yield name, code, inner._replace(is_conditional=inner.is_conditional or step.is_in_loop)
+def _inlined(file: str, source: Source, around: Surroundings) -> list[_Taken]:
+    """The steps of a script or a main function, with those of each script that it runs in their place."""
+    taken: list[_Taken] = []
+    spans = {file: slice(0)}
+
+    def follow(name: str, code: Source, scope: Node, callers: list[Step]) -> None:
+        is_in_loop, is_in_branch = any(by.is_in_loop for by in callers), any(by.is_conditional for by in callers)
+        for written in steps(code, scope):
+            step = _direct(written._replace(is_conditional=True, is_in_loop=True) if is_in_loop else written, code)
+            script = around.script(called) if (called := _called(step, code)) else None
+            place = Place(name, line_of(step.node), step.node.end_byte)
+            taken.append(_Taken(step, code, place, bool(script), is_in_branch))
+            if script and (span := spans.get(script[0])):  # it runs again, as in a loop
+                taken[span] = [each._replace(step=each.step._replace(is_in_loop=True)) for each in taken[span]]
+            elif script:
+                start, spans[script[0]] = len(taken), slice(0)
+                follow(*script, script[1].root, [*callers, step])
+                spans[script[0]] = slice(start, len(taken))
+
+    first = next(iter(parts(source.root)), source.root)
+    follow(file, source, first if first.type == "function_definition" else source.root, [])
+    return taken
 
 
-def _called(step: Step, words: list[str]) -> str | None:
+def _direct(step: Step, code: Source) -> Step:
+    """feval('clear', 'all') is clear('all')."""
+    if step.name in ("feval", "builtin") and step.arguments and (name := code.literal(step.arguments[0])):
+        return step._replace(name=name, arguments=step.arguments[1:])
+    return step
+
+
+def _called(step: Step, code: Source) -> str | None:
     if step.kind is not Kind.READ:
         return None
-    if step.name in ("run", "source") and words:
-        return script_name(words[0])
+    if step.name in RUNS and step.arguments:
+        return script_path(code, step.arguments[0])
+    if step.name in ("eval", "evalc") and len(step.arguments) == 1:
+        return (code.literal(step.arguments[0]) or "").strip("; ")
     return None if step.arguments else step.name
 
 
-def _runs_a_script(step: Step, words: list[str], script_named: ScriptNamed) -> bool:
-    return bool(step.name in ("run", "source") and words and script_named(script_name(words[0])))
+def _is_statement(node: Node) -> bool:
+    return node.parent is not None and node.parent.type in ("source_file", "block")
+
+
+def _words(step: Step, code: Source) -> list[str]:
+    return [word for word in map(code.literal, step.arguments) if word]
+
+
+def _tested(step: Step, code: Source) -> list[str]:
+    """The variable that exist('C', 'var') or ismember('C', who) looks for."""
+    words = _words(step, code)
+    is_listed = any(code.text(each).rstrip("()") in _LISTS for each in step.arguments)
+    return words[:1] if is_listed or (step.name in _TESTS and not {"file", "dir"} & set(words[1:])) else []
 
 
 def _overlaps(name: str, others: set[str]) -> bool:
@@ -190,6 +253,8 @@ def _overlaps(name: str, others: set[str]) -> bool:
 
 
 def _is_constant(source: Source, value: Node) -> bool:
+    if value.parent and value.parent.has_error:
+        return False
     pending = [value]
     while pending:
         node = pending.pop()

@@ -77,6 +77,11 @@ class SearchPath:
     def files_named(self, name: str) -> list[CodeFile]:
         return self._functions.get(name, [])
 
+    def files_at(self, end: str) -> list[CodeFile]:
+        """Those whose path ends so, as in `run('../setup/params.m')`, which does not search the path."""
+        named = {file.place: file for file in reversed(self.files_named(posixpath.basename(end)))}
+        return [file for file in named.values() if any(f"/{at}".endswith(f"{end}.m") for at in (file, file.place))]
+
     def hiding(self, engine_functions: Collection[str]) -> dict[CodeFile, str]:
         """The files in subfolders that have the name of one of these. One at the top of a root is there on purpose."""
         named = ((name, files) for name, files in self._functions.items() if name in engine_functions)
@@ -111,6 +116,22 @@ class SearchPath:
                     yield Clash(name, files, where, False)
                 elif not self._is_set_up(toolbox, calls):
                     yield Clash(name, files, where, True)
+
+    def clashes_by_name(self, starts: Mapping[str, str], own: Collection[CodeFile]) -> dict[str, Clash]:
+        """If the code computes a whole name: the clash to which each function would lead, were it that one."""
+        if not self._rivals or not any(self._calls_any(file) for file in self.reachable(starts, own)):
+            return {}
+        every = {name: "its name in a parameter" for name, files in self._functions.items()}
+        found = {clash.name: clash for clash in self.clashes(every, own) if not clash.is_in_toolbox}
+        callers: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for name, caller, where in self._calls(every, own) if found else ():
+            callers[name] += [(posixpath.basename(caller.path)[:-2], where)] if caller else []
+        pending = list(found)
+        for name in pending:
+            for function, where in (each for each in callers[name] if each[0] not in found):
+                found[function] = found[name]._replace(caller=where) if found[name].name == name else found[name]
+                pending.append(function)
+        return found
 
     def calls(self, starts: Mapping[str, str], own: Collection[CodeFile]) -> dict[str, str]:
         """Each name that the code looks up on the path, with the first place that does."""
@@ -153,10 +174,19 @@ class SearchPath:
             for start, line in found.computed_calls.items():
                 names = (name for name in self._functions if name.startswith(start)) if start else sorted(found.texts)
                 yield from ((name, line) for name in names)
+            for called, line in found.calls.items():  # it may hand a name to a function that calls it
+                if any(self._calls_any(each) for each in self._targets(called, file)):
+                    yield from ((name, line) for name in sorted(found.texts))
+                    break
+
+    def _calls_any(self, file: CodeFile) -> bool:
+        return bool((found := self.outline(file)) and "" in found.computed_calls)
 
     def _targets(self, name: str, caller: CodeFile | None) -> list[CodeFile]:
         if private := self._private_file(name, caller):
             return [private]
+        if name.startswith("/"):
+            return self.files_at(name)
         words = name.split(".")
         members = (self._members.get(".".join(words[:end]), []) for end in range(1, len(words) + 1))
         return [*self._functions.get(words[0], [])[:1], *(file for files in members for file in files)]

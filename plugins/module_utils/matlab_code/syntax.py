@@ -32,6 +32,8 @@ _DIALECT = {
     rb"\bdo(?=[ \t]*[\r\n#%])": b"",
     rb"\buntil(?=[ \t]*[(!~\w])": b"1+",
 }
+# The parser misreads these without an error: as a call, and as a word of a command.
+_MISREAD = re.compile(rb"\bendfunction\b|(?<=[ \t])#(?![{}])")
 _OCTAVE = re.compile(b"|".join(b"(%s)" % pattern for pattern in _DIALECT))
 
 
@@ -62,6 +64,7 @@ def parse(data: bytes) -> Source:
     """Never fails. What is neither MATLAB nor Octave stands in the tree as nodes of the type ERROR."""
     code = b" " * len(_BOM) + data[len(_BOM) :] if data.startswith(_BOM) else data
     code = _LONE_RETURN.sub(b"\n", code.translate(_AS_ASCII)) + b"\n"
+    code = _MISREAD.sub(lambda found: b"%" if found[0] == b"#" else b"end".ljust(len(found[0])), code)
     root = _parser().parse(code).root_node
     if root.has_error and (translated := _OCTAVE.sub(_in_matlab, code)) != code:
         root = min(root, _parser().parse(translated).root_node, key=_unparsed_bytes)
