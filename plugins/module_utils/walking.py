@@ -13,6 +13,10 @@ from .errors import RoostError
 # Not part of an app, wherever they lie: Roost's own files, and what editors and file managers leave.
 LITTER = (".*", "*~", "*.asv", "#*#", "Thumbs.db", "__pycache__", "octave-workspace", "roost.yml", "roost-reports")
 MOST_REPEATS = 10_000
+_MOST_LINKS = 100  # along one path
+_REMEDY = (
+    "Its folders link to each other: remove the links, or list them in the app's ignore or the campaign's untracked."
+)
 
 
 class Repeats:
@@ -27,13 +31,17 @@ class Repeats:
         self._count = 0
 
     def enter(self, path: str, real: str, links: int, entries: int) -> None:
+        if links > _MOST_LINKS:
+            raise RoostError(
+                f"{self._top}: expected at most {_MOST_LINKS} links along one path, found more on the way to {real}. "
+                f"{_REMEDY}"
+            )
         self._count += (entries + 1) * (links > 1 and real in self._seen)
         self._seen.add(real)
         if self._count > MOST_REPEATS:
             raise RoostError(
                 f"{self._top}: expected at most {MOST_REPEATS:,} entries that links within links lead to again, found "
-                f"more, as in {path}. Its folders link to each other: remove the links, or list them in the app's "
-                "ignore or the campaign's untracked."
+                f"more, as in {path}. {_REMEDY}"
             )
 
 

@@ -16,6 +16,14 @@ def test_litter_and_loops_are_not_sources(tmp_path):
     assert [str(path.relative_to(tmp_path)) for path in walk(tmp_path)] == ["data/table.csv", "f.m", "g.m"]
 
 
+def test_a_long_chain_of_linked_folders_is_refused(tmp_path):
+    for day in range(1200):
+        (tmp_path / str(day)).mkdir()
+        (tmp_path / f"{day}/next").symlink_to(f"../{day + 1}")
+    with pytest.raises(RoostError, match="at most 100 links along one path"):
+        list(walk(tmp_path))
+
+
 @pytest.mark.parametrize(
     ("source", "pattern", "code"),
     [
