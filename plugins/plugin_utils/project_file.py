@@ -21,6 +21,9 @@ _NUMBER_AS_TEXT = re.compile(
     r"[+-]?[0-9][0-9.]*(, ?[0-9][0-9.]*)+|[\u2212\u2013][0-9.,]+([eE].?[0-9]+)?|[0-9.]+[eE][\u2212\u2013][0-9]+"
     r"|[+-]\.[0-9]+([eE][+-]?[0-9]+)?|\.[0-9]+[eE][0-9]+"
 )
+# An id such as 2024_05 or 1_10, which YAML joins into one number. 1_000 is meant so.
+_JOINED = re.compile(r"(?![0-9]{1,3}(_[0-9]{3})+$)[0-9]+(_[0-9]+)+")
+_SWITCHES = ("yes", "no", "on", "off")
 _PARAMETERS = ("params", "sweep", "tasks", "args")
 # These look like YAML's own spaces and quotes, but are letters to it.
 _LOOKALIKE = re.compile(r"[^\S \t\r\n]|(?<![^\s\[,])[\u2018\u201c\u201e]")
@@ -108,6 +111,8 @@ def _check_node(node: yaml.Node, seen: set[tuple[int, bool]], keys_above: tuple[
             keys.add(key.value)
             _check_node(value, seen, (*keys_above, key.value))
     elif isinstance(node, yaml.SequenceNode):
+        if is_parameter and keys_above[2] == "sweep":
+            _check_switches(node)
         for item in node.value:
             _check_node(item, seen, keys_above)
     elif isinstance(node, yaml.ScalarNode):
@@ -117,11 +122,28 @@ def _check_node(node: yaml.Node, seen: set[tuple[int, bool]], keys_above: tuple[
                 f"{_line(node)}: YAML reads {node.value} as {yaml.safe_load(node.value)!r}. Quote it if it is text. "
                 "Otherwise write a number without leading zeros, a list such as [1, 2, 3], or a time such as 90m."
             )
+        if is_parameter and node.tag.endswith(":int") and _JOINED.fullmatch(node.value):
+            raise RoostError(
+                f"{_line(node)}: YAML reads {node.value} as {yaml.safe_load(node.value)!r}. Quote it if it is text. "
+                "Otherwise write the number without underscores."
+            )
         if node.style is None and is_parameter and _NUMBER_AS_TEXT.fullmatch(node.value):
             raise RoostError(
                 f"{_line(node)}: YAML reads {node.value} as text. Quote it if it is text. "
                 "Otherwise write a number such as -0.5 or 1200, or a list such as [1, 2]."
             )
+
+
+def _check_switches(node: yaml.SequenceNode) -> None:
+    """Among words, as in [NO, SE] or [on, off, auto], YAML's logical is more likely one of them."""
+    if any(item.tag.endswith(":str") and item.style is None for item in node.value):
+        for item in node.value:
+            if item.tag.endswith(":bool") and item.value.lower() in _SWITCHES:
+                logical = str(yaml.safe_load(item.value)).lower()
+                raise RoostError(
+                    f"{_line(item)}: YAML reads {item.value} as {logical}, and its neighbours as text. "
+                    f"Quote it if it is text. Otherwise write {logical}."
+                )
 
 
 def _check_lookalikes(node: yaml.ScalarNode) -> None:

@@ -30,6 +30,8 @@ from plugins.plugin_utils.variables import check_play_variables
         ("name: é".encode("utf-16"), "Save it as UTF-8"),
         (b"", "expected a mapping"),
         (b"roost_campaigns:\n  c:\n    params:\n      n: 1,200", "line 4: YAML reads 1,200 as text"),
+        (b"roost_campaigns: {c: {sweep: {s: [1_000, '1_2', 1_10]}}}", "line 1: YAML reads 1_10 as 110"),
+        (b"roost_campaigns: {c: {sweep: {a: [on, off], b: [SE, NO]}}}", "line 1: YAML reads NO as false"),
         (b"x: &x [-.5]\nroost_campaigns: {c: {sweep: {x: *x}}}", "line 1: YAML reads -.5 as text"),
         ("roost_campaigns: {c: {args: [\u22121]}}".encode(), "line 1: YAML reads \u22121 as text"),
     ],
