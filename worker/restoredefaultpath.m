@@ -1,8 +1,8 @@
 function varargout = restoredefaultpath()
     % Hides the engine's own, which would take the app off the path. A task's default is the path that it began with.
     task = roost_dispatch('task');
-    if ~isempty(task) && ~isdeployed()
-        feval('path', task.path);
+    if ~builtin('isempty', task) && ~isdeployed()
+        builtin('feval', 'path', task.path);
     end
     if nargout > 0
         varargout = {task.path};

@@ -72,6 +72,21 @@ def test_functions_at_the_end_of_a_script_on_octave(bench):
         run(bench, "octave", {"lib/pick.m": "function pick()\nend\n"})
 
 
+def test_each_branch_runs_its_own_script_of_constants(bench):
+    files = {
+        "main.m": "switch n\ncase 1, one\ncase 2, two\nend",
+        "one.m": "C = 1; y = C;",
+        "private/two.m": "C = 2; y = 2 * C;",
+    }
+    assert run(bench, "octave", files, params={"C": 7}, sweep={"n": [1, 2]}) == [[7], [14]]
+
+
+@pytest.mark.parametrize("line", ["eval('C = 1;');", "said = evalc('C = 1');"])
+def test_an_eval_that_overwrites_a_parameter(bench, line):
+    (problem,) = run(bench, "octave", {"main.m": f"{line}\ny = C;"}, params={"C": 7})
+    assert "overwrites the parameter C" in problem.detail
+
+
 def test_a_function_that_reaches_into_the_scripts_workspace(bench):
     setup = "function setup(n)\nif n == 1, evalin('base', 'clear all'); else, assignin('base', 'i', 1); end\nend"
     files = {"main.m": "setup(n);\ny = i^2;", "setup.m": setup}
@@ -140,7 +155,7 @@ def test_no_function_of_the_app_breaks_the_dispatcher(bench, runtime, is_script)
     if runtime == "licensed":  # on which Octave, unlike MATLAB, would find the app's own through a handle
         names.remove("path")
     files = {f"{name}.m": f"function y = {name}(varargin)\ny = 5;\nend\n" for name in names}
-    body = "y = time() + load() + n;\nif n == 2, error('Mine.'); end\n"
+    body = "pause(0); y = time() + load() + n;\nif n == 2, error('Mine.'); end\n"
     files["main.m"] = f"clear; n = 0;\n{body}exit\n" if is_script else f"function y = main(n)\n{body}end\n"
     fine, failed = run(bench, runtime, files, sweep={"n": [1, 2]}, args=[] if is_script else ["{n}"])
     assert (fine, failed.detail) == ([11], "Mine. (main.m line 3)")

@@ -43,7 +43,7 @@ def read_entry(app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, 
 
     def script_named(name: str) -> tuple[str, Source] | None:
         if not name.startswith("/"):
-            return script(path.answer(name))
+            return script(path.answer(name, entry))
         return script(found[0]) if len(found := path.files_at(name)) == 1 else None
 
     @cache

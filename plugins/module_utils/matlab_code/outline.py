@@ -94,6 +94,10 @@ def uses_of(source: Source, function: str) -> list[int]:
     return sorted(node.start_byte for node in nodes if not source.data[: node.start_byte].endswith(b"."))
 
 
+def may_return_before(source: Source, offset: int) -> bool:
+    return any(node.start_byte < offset for node in _descendants(source.root, "return_statement"))
+
+
 def first_statement(source: Source) -> int | None:
     """The offset at which a script, or the body of a function, begins."""
     statements = parts(source.root)

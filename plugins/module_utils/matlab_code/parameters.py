@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from .outline import NAME, RUNS, arguments_of, script_path
+from .outline import NAME, RUNS, arguments_of, may_return_before, script_path
 from .steps import Kind, Step, steps
-from .syntax import Source, line_of, parts
+from .syntax import Source, line_of, parse, parts
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -97,33 +97,61 @@ class _Follower:
         self.flow = Flow()
         self._around = around
         self._used: set[str] = set()  # since the last clear of all
+        self._arms: dict[str, set[tuple[tuple[int, int], ...]]] = {}  # in which each was read, and not only tested
+        self._tested: set[str] = set()
         self._held: dict[str, str] = {}  # the constants, and '' for what a clear has named
         self._spared: list[str] | None = None  # by the last clear of all
         self._watches: list[_Watch] = []
 
     def take(self, taken: _Taken) -> None:
         step, code, place = taken.step, taken.code, taken.place
+        is_set = step.kind is Kind.SET and not step.is_conditional
+        is_constant = bool(is_set and step.value and _is_constant(code, step.value))
         if step.kind is Kind.READ:
             self._call(taken)
-        elif _overlaps(step.name, self._used):
+        elif self._follows_a_use(taken, is_constant=is_constant):
             for watch in (watch for watch in self._watches if watch.is_in_loop):  # its next round finds this value
                 watch.later[:] = [name for name in watch.later if not _overlaps(name, {step.name})]
         elif step.kind is Kind.DECLARE:
             self.flow.emptied.setdefault(place, []).append(step.name)
-        elif step.kind is Kind.SET and not step.is_conditional and step.value and _is_constant(code, step.value):
+        elif is_constant and step.value:
             self.flow.constants[place] = step.name
-            self._held[step.name] = code.text(step.value)
+            self._held[step.name] = text = code.text(step.value)
+            if step.name in self._used and self.flow.found.get(step.name) != text:  # by a test, or another branch
+                self.flow.found[step.name] = ""
             for watch in self._watches:
                 watch.before.add(step.name)
         else:
             self.flow.overwrites.setdefault(step.name, place)
 
+    def _follows_a_use(self, taken: _Taken, *, is_constant: bool) -> bool:
+        """Another branch of the same `if` has not run. A test for a variable excuses a default, but not a constant."""
+        step, arms = taken.step, dict(taken.step.arms)
+        if not _overlaps(step.name, self._used):
+            return False
+        names = [
+            name for name in self._used if name.partition(".")[0] == step.variable and _overlaps(name, {step.name})
+        ]
+        reads = (read for name in names for read in self._arms.get(name, ()))
+        if any(all(arms.get(choice, arm) == arm for choice, arm in read) for read in reads):
+            return True
+        if self._tested.isdisjoint(names):
+            return False
+        return not is_constant or taken.is_in_branch or may_return_before(taken.code, taken.place.end)
+
     def _call(self, taken: _Taken) -> None:
         step, place, words = taken.step, taken.place, _words(taken.step, taken.code)
-        evaluated = NAME.findall(" ".join(words)) if step.name in ("eval", "evalc") else []
-        for name in (step.name, *_tested(step, taken.code), *evaluated):
+        for name in (step.name, *(_evaluated(step, words) if step.name in ("eval", "evalc") else ())):
             self._read(name)
-        if not _is_statement(step.node) or taken.runs_a_script:
+            self._arms.setdefault(name, set()).add(step.arms)
+        for name in _tested(step, taken.code):
+            self._read(name)
+            self._tested.add(name)
+        if (whole := step.node.parent) and whole.type == "assignment" and _is_statement(whole):
+            if step.name != "evalc" and self._around.intruder(step.name) is None:
+                return
+            place = place._replace(end=whole.end_byte)
+        elif not _is_statement(step.node) or taken.runs_a_script:
             return
         if step.name in _CLEARS:
             self._clear(words, place, is_computed=len(words) < len(step.arguments))
@@ -160,6 +188,8 @@ class _Follower:
             self._spared = names
             self._used = {name for name in self._used if name.partition(".")[0] in names}
             self._held = {name: text for name, text in self._held.items() if name.partition(".")[0] in names}
+            self._arms = {name: arms for name, arms in self._arms.items() if name in self._used}
+            self._tested &= self._used
             self._watches.clear()
 
 
@@ -193,16 +223,21 @@ def _inlined(file: str, source: Source, around: Surroundings) -> list[_Taken]:
     """The steps of a script or a main function, with those of each script that it runs in their place."""
     taken: list[_Taken] = []
     spans = {file: slice(0)}
+    variables: set[str] = set()  # which hide scripts of the same name
 
     def follow(name: str, code: Source, scope: Node, callers: list[Step]) -> None:
         is_in_loop, is_in_branch = any(by.is_in_loop for by in callers), any(by.is_conditional for by in callers)
         for written in steps(code, scope):
             step = _direct(written._replace(is_conditional=True, is_in_loop=True) if is_in_loop else written, code)
-            script = around.script(called) if (called := _called(step, code)) else None
+            if callers:
+                step = step._replace(arms=() if is_in_loop else (*callers[-1].arms, *step.arms))
+            variables.update([step.variable] * (step.kind is not Kind.READ))
+            called = None if step.variable in variables else _called(step, code)
+            script = around.script(called) if called else None
             place = Place(name, line_of(step.node), step.node.end_byte)
             taken.append(_Taken(step, code, place, bool(script), is_in_branch))
             if script and (span := spans.get(script[0])):  # it runs again, as in a loop
-                taken[span] = [each._replace(step=each.step._replace(is_in_loop=True)) for each in taken[span]]
+                taken[span] = [each._replace(step=each.step._replace(is_in_loop=True, arms=())) for each in taken[span]]
             elif script:
                 start, spans[script[0]] = len(taken), slice(0)
                 follow(*script, script[1].root, [*callers, step])
@@ -227,7 +262,16 @@ def _called(step: Step, code: Source) -> str | None:
         return script_path(code, step.arguments[0])
     if step.name in ("eval", "evalc") and len(step.arguments) == 1:
         return (code.literal(step.arguments[0]) or "").strip("; ")
-    return None if step.arguments else step.name
+    return step.name if _is_statement(step.node) and not step.arguments else None
+
+
+def _evaluated(step: Step, words: list[str]) -> list[str]:
+    """The names that the text of an eval reads."""
+    code = parse((" " if step.node.type == "command" else "\n").join(words).encode())
+    if code.root.has_error:
+        return NAME.findall(" ".join(words))
+    reads = (each for each in steps(code, code.root) if each.kind is Kind.READ)
+    return [name for each in reads for name in (each.name, *_tested(each, code))]
 
 
 def _is_statement(node: Node) -> bool:

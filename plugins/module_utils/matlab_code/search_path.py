@@ -66,9 +66,9 @@ class SearchPath:
             for path in sorted(root.files, key=lambda path: (path.split("/")[:-1], not path.endswith(".m"))):
                 self._add(CodeFile(root, path))
 
-    def answer(self, name: str) -> CodeFile | None:
-        """For a call from outside any private folder."""
-        return next(iter(self._functions.get(name) or self._members.get(name) or ()), None)
+    def answer(self, name: str, caller: CodeFile | None = None) -> CodeFile | None:
+        files = self._functions.get(name) or self._members.get(name) or ()
+        return self._private_file(name, caller) or next(iter(files), None)
 
     @property
     def names(self) -> list[str]:
@@ -119,7 +119,7 @@ class SearchPath:
 
     def clashes_by_name(self, starts: Mapping[str, str], own: Collection[CodeFile]) -> dict[str, Clash]:
         """If the code computes a whole name: the clash to which each function would lead, were it that one."""
-        if not self._rivals or not any(self._calls_any(file) for file in self.reachable(starts, own)):
+        if not self._rivals or not any(self._calls_any(file, own) for file in self.reachable(starts, own)):
             return {}
         every = {name: "its name in a parameter" for name, files in self._functions.items()}
         found = {clash.name: clash for clash in self.clashes(every, own) if not clash.is_in_toolbox}
@@ -175,12 +175,13 @@ class SearchPath:
                 names = (name for name in self._functions if name.startswith(start)) if start else sorted(found.texts)
                 yield from ((name, line) for name in names)
             for called, line in found.calls.items():  # it may hand a name to a function that calls it
-                if any(self._calls_any(each) for each in self._targets(called, file)):
+                if any(self._calls_any(each, [file]) for each in self._targets(called, file)):
                     yield from ((name, line) for name in sorted(found.texts))
                     break
 
-    def _calls_any(self, file: CodeFile) -> bool:
-        return bool((found := self.outline(file)) and "" in found.computed_calls)
+    def _calls_any(self, file: CodeFile, own: Collection[CodeFile]) -> bool:
+        """Whether it calls a name of which nothing is known. That is left to a toolbox with an order of its own."""
+        return bool(not self.toolbox_of(file, own) and (found := self.outline(file)) and "" in found.computed_calls)
 
     def _targets(self, name: str, caller: CodeFile | None) -> list[CodeFile]:
         if private := self._private_file(name, caller):

@@ -34,6 +34,7 @@ class Step(NamedTuple):
     value: Node | None = None  # of `name = value`
     is_conditional: bool = False
     is_in_loop: bool = False
+    arms: tuple[tuple[int, int], ...] = ()  # each if and switch around it, with the branch that it is in
 
     @property
     def variable(self) -> str:
@@ -44,6 +45,8 @@ class _Place(NamedTuple):
     is_conditional: bool = False
     is_in_loop: bool = False
     bound: frozenset[str] = frozenset()  # the arguments of anonymous functions
+    arms: tuple[tuple[int, int], ...] = ()
+    choice: int = 0  # the nearest if or switch
 
 
 def steps(source: Source, scope: Node) -> Iterator[Step]:
@@ -55,18 +58,22 @@ def steps(source: Source, scope: Node) -> Iterator[Step]:
         if not isinstance(item, Step):
             pending += reversed(list(_contents(source, item, place)))
         elif item.variable not in place.bound:
-            yield item._replace(is_conditional=place.is_conditional, is_in_loop=place.is_in_loop)
+            yield item._replace(is_conditional=place.is_conditional, is_in_loop=place.is_in_loop, arms=place.arms)
 
 
 def _contents(source: Source, node: Node, place: _Place) -> Iterator[tuple[Node | Step, _Place]]:
     children = parts(node)
+    if node.type in ("if_statement", "switch_statement"):
+        place = place._replace(choice=node.id)
     if node.type == "lambda" and children and children[0].type == "arguments":
         yield children[-1], place._replace(bound=place.bound | set(map(source.text, parts(children[0]))))
     elif node.type in _LOOPS or node.type in _BRANCHES:
-        inside = _Place(True, place.is_in_loop or node.type in _LOOPS, place.bound)
+        inside = place._replace(is_conditional=True, is_in_loop=place.is_in_loop or node.type in _LOOPS)
         for number, child in enumerate(children):
             if node.type == "catch_clause" and child.type == "identifier":
                 yield Step(Kind.SET, source.text(child), child), inside
+            elif child.type == "block" and node.type != "catch_clause" and not inside.is_in_loop:
+                yield child, inside._replace(arms=(*place.arms, (place.choice, child.id)))
             else:
                 yield child, place if number == 0 and node.type in ("if_statement", *_LOOPS) else inside
     else:
