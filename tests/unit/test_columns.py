@@ -1,6 +1,8 @@
 """From a table's file to its tasks, and what a campaign's results hold it to."""
 
+import datetime
 import json
+import math
 import shutil
 from dataclasses import replace
 
@@ -90,6 +92,13 @@ def column(*cells, title="x"):
         (("\u22121.5", "2e\u22123", "\u20134"), [-1.5, 0.002, -4.0]),
         (("1,200", "40", "1,234,567,890"), [1200.0, 40.0, 1234567890.0]),
         (("1'200", "3\u202f400"), [1200.0, 3400.0]),
+        (("10 000", "2 500"), [10000.0, 2500.0]),
+        (("\u20103", "-Infinity"), [-3.0, -math.inf]),
+        (("VERDADEIRO", "FALSO"), [True, False]),
+        (("VERO", "HELA"), ["VERO", "HELA"]),
+        (("Inf", "Sup"), ["Inf", "Sup"]),
+        (("128 256", "64 128"), ["128 256", "64 128"]),
+        (("128 256", "linear"), ["128 256", "linear"]),
         (("yes", "no"), ["yes", "no"]),
         (("vrai", "faux"), ["vrai", "faux"]),
         (("007", "12", "12b"), ["007", "12", "12b"]),
@@ -112,6 +121,11 @@ def test_a_column_with_one_reading_is_read(study, cells, values):
         (("1", "x", "2"), 3),
         (("0.5", "07"), 3),
         (("0,5", "1,25"), 2),
+        (("0,5", "1,25", "none"), 4),
+        (("1 200", "3 400"), 2),
+        (("1.200.000", "3.400.000"), 2),
+        (("1,00,000", "2,50,000"), 2),
+        (("low", "#¡DIV/0!"), 3),
         (("64", "128,256"), 3),
         (("12%", "5%"), 2),
         (("TRUE", "", "FALSE"), 3),
@@ -167,6 +181,82 @@ def test_a_row_of_totals_is_no_task_unless_the_user_says_so(study, last):
     assert len(study.tasks(None, label="s{id}", exclude={f"s{last.partition(',')[0]}": "no task"})) == 3
 
 
+@pytest.mark.parametrize(
+    ("last", "footer"),
+    [
+        ("All,9,91", 1),
+        ("Sum of x,9,91", 1),
+        ("合計,9,91", 1),
+        ("Total,8,80", 1),
+        (",3,30.3", 1),
+        ("Median,2,20", 1),
+        ("Min,1,10\nMean,3,30.3\nSD,2.6,27\nMax,6,61\nN,3,3", 5),
+        ("Total,9,91\n* without the pilot,,", 2),
+        ("Source: lab book,,\nSee also May,,", 2),
+    ],
+)
+def test_the_footer_that_the_message_gives_leaves_the_tasks(study, last, footer):
+    with pytest.raises(RoostError, match=rf"expected a task.*`footer` to {footer} "):
+        study.tasks(f"id,x,y\na,1,10\nb,2,20\nc,6,61\n{last}\n", args=["{id}"])
+    assert study.arguments(None, {"footer": footer}, args=["{id}"]) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(("rows", "line"), [("Total,3\na,1\nb,2\n", 2), ("a,1\nb,2\nSubtotal,3\n" + "{},5\n" * 12, 4)])
+def test_totals_above_tasks_are_no_footer(study, rows, line):
+    with pytest.raises(RoostError, match=rf"line {line}: .*totals. Delete it"):
+        study.tasks("id,x\n" + rows.format(*range(12)), args=["{x}"])
+    assert study.tasks(None, {"footer": 0}, args=["{x}"])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "gauss,3\nbox,5\nwiener,7\nmedian,5",
+        "left,1\nright,2\nall,3",
+        "max,0.1\nmin,0.2\nmean,0.1",
+        "red,1\n#ff0000,2",
+        "#1,1\n#2,2",
+        "Ann Lee,1\nBob,2\nCid Ray,",
+    ],
+)
+def test_rows_that_only_resemble_totals_notes_or_comments_are_tasks(study, rows):
+    assert len(study.tasks(f"id,x\n{rows}\n", args=["{id}", "{x}"])) == rows.count("\n") + 1
+
+
+def test_a_row_that_is_commented_out_is_no_task_unless_the_user_says_so(study):
+    table = {"path": "t.txt", "columns": ["s"]}
+    with pytest.raises(RoostError, match=r"line 2: .*comment.*`types: {s: text}`.*`delimiter: queue`"):
+        study.tasks("s1\n#s2\ns3\n", table, args=["{s}"])
+    assert study.arguments(None, {**table, "delimiter": "queue"}, args=["{s}"]) == ["s1", "s3"]
+    assert study.arguments(None, {**table, "types": {"s": "text"}}, args=["{s}"]) == ["s1", "#s2", "s3"]
+
+
+def save(study, *rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(study.folder / "t.xlsx")
+    return {"path": "t.xlsx"}
+
+
+def test_a_longer_table_to_the_right_makes_no_tasks(study):
+    table = save(study, ["id", None, "code"], ["a", None, "low"], [None, None, "mid"], [None, None, "high"])
+    with pytest.raises(RoostError, match=r"line 3: .*another table.*`footer` to 2"):
+        study.tasks(None, table, args=["{id}"])
+    assert study.arguments(None, {**table, "footer": 2}, args=["{id}"]) == ["a"]
+
+
+def test_a_list_may_stand_anywhere_on_a_sheet(study):
+    table = save(study, [], [None, "a", 1, None, "note"], [None, "b", 2])
+    assert study.arguments(None, {**table, "columns": ["id", "x"]}, args=["{id}", "{x}"]) == ["a", 1, "b", 2]
+
+
+def test_numbers_of_which_excel_has_made_dates_stop_the_run(study):
+    table = save(study, ["x"], [0.5], *([datetime.date(2024, 5, day)] for day in (1, 2, 3)))
+    with pytest.raises(RoostError, match=r"line 3: .*made a date"):
+        study.tasks(None, table, args=["{x}"])
+
+
 def test_a_row_that_is_only_named_like_totals_is_a_task(study):
     assert study.arguments("id,x,n,zero\nmedian,1,9,0\nmode,2,9,0\nmean,4,9,0\ntotal,5,9,0\n", args=["{x}"]) == [
         1,
@@ -176,22 +266,26 @@ def test_a_row_that_is_only_named_like_totals_is_a_task(study):
     ]
 
 
-@pytest.mark.parametrize("content", ["id,x\n,mg\na,1\n", "id,x,y\nname,mg,s\na,1,2\n"])
+@pytest.mark.parametrize(
+    "content", ["id,x\n,mg\na,1\n", "id,x,y\nname,mg,s\na,1,2\n", "id,x,y\n,,mg\na,1,2\n", "id,x,y\n,mg,1/s\na,1,2\n"]
+)
 def test_a_row_of_units_is_no_task_even_if_no_task_gets_its_columns(study, content):
     with pytest.raises(RoostError, match=r"line 2: .*'mg'.*`types"):
         study.tasks(content, args=["{id}"])
 
 
-def test_a_repeated_header_is_no_task(study):
+@pytest.mark.parametrize("again", ["id,site", "ID,Site"])
+def test_a_repeated_header_is_no_task(study, again):
     with pytest.raises(RoostError, match=r"line 3: .*header again.*`types`"):
-        study.tasks("id,site\na,north\nid,site\nb,south\n", args=["{site}"])
+        study.tasks(f"id,site\na,north\n{again}\nb,south\n", args=["{site}"])
 
 
-def test_a_workbooks_numbers_keep_their_point_beside_text_with_commas(study):
+@pytest.mark.parametrize("shown", ["0.00", "#,##0.00", "0.00_ ;[Red]-0.00"])
+def test_a_workbooks_numbers_keep_their_point_beside_text_with_commas(study, shown):
     book = openpyxl.Workbook()
     for row in (["dose", "trials", "gain", "sample"], ["0,5", "1.200", 1.234, 1.1], ["1,25", "40", 0.5, 2]):
         book.active.append(row)
-    book.active["D2"].number_format = "0.00"
+    book.active["D2"].number_format = shown
     book.save(study.folder / "t.xlsx")
     with pytest.raises(RoostError, match=r"line 2: .*'1.200'.*`decimal`"):
         study.tasks(None, {"path": "t.xlsx"}, args=["{trials}"])
@@ -246,6 +340,8 @@ def test_two_samples_are_not_matched_as_one_number(study):
         ("s{X:%03d}.nii", "7.0", "s007.nii"),
         ("{x:02d}", "007", "07"),
         ("{x:04}", "7", "0007"),
+        ("{x:03u} {x:.3d} {x:0>3} {x:0>3d}", "7", "007 007 007 007"),
+        ("{x:0>4}", "7b", "007b"),
         ("{x:.2f}", "0.5", "0.50"),
         ("{x:g}", "1.10", "1.1"),
         ("{x:d}", "TRUE", "1"),
@@ -274,7 +370,16 @@ def test_an_input_with_a_format_is_no_part_of_the_code(study):
 
 @pytest.mark.parametrize(
     "content",
-    ["sub-01\nsub-02\n", "ann\nbob\n", "pilot\ns1\ns2\n", "a.dat 10\nb.dat 20\n", "ann,34\nbob,51\n", "/a/x\n/b/y\n"],
+    [
+        "sub-01\nsub-02\n",
+        "ann\nbob\n",
+        "pilot\ns1\ns2\n",
+        "a.dat 10\nb.dat 20\n",
+        "ann,34\nbob,51\n",
+        "/a/x\n/b/y\n",
+        "patient\ncontrol\n",
+        "null_model\nfull_model\n",
+    ],
 )
 def test_a_bare_list_never_loses_its_first_row(study, content):
     with pytest.raises(RoostError, match=r"line 1: .*`columns`.*`header: 1`"):

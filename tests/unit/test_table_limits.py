@@ -48,18 +48,29 @@ def test_a_stray_cell_far_to_the_right_is_no_row_and_takes_no_memory(read):
         ('<row r="20000000"><c><v>1</v></c></row>', 1, "at most 1,048,576 rows"),
         ('<row><c r="XFD2"/></row>', 1300, "at most 20,000,000 cells"),
         ("<c/>", 10_000_001, "2,500,000 cells"),
+        (f"<row>{'<c/>' * 20_000}</row>", 1, "at most 16,384 cells in a row"),
         (" " * 2**10, 101 * 2**10, "at most 100MB once unpacked, found 101MB"),
         (f"<row>{text('a' * 40_000, 'A2')}</row>", 1, "line 2: expected at most 32,767 characters in A2"),
     ],
-    ids=["rows", "row number", "far cells", "cells", "bytes", "long cell"],
+    ids=["rows", "row number", "far cells", "cells", "long row", "bytes", "long cell"],
 )
 def test_a_workbook_beyond_a_limit_is_refused(read, row, times, message):
     with pytest.raises(RoostError, match=message):
         read(row * times)
 
 
+def test_a_workbook_that_is_bloated_with_styles_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "t.xlsx", "w") as book:
+        book.writestr("xl/styles.xml", "<xf/>" * 600_000)
+    with pytest.raises(RoostError, match="at most 500,000 XML tags of cell styles"):
+        read_table(Table("t.xlsx"), tmp_path / "t.xlsx", "table", 10)
+
+
 def test_a_text_file_beyond_a_limit_is_refused(tmp_path):
     file = tmp_path / "t.csv"
+    file.write_text("a,b\n" + "1," * 200_000)
+    with pytest.raises(RoostError, match="line 2: expected at most 100,000 cells in a row"):
+        read_table(Table("t.csv"), file, "table", 10)
     file.write_text("n\n" + "a" * 200_000)
     with pytest.raises(RoostError, match="line 2: expected at most 131,072 characters"):
         read_table(Table("t.csv"), file, "table", 10)

@@ -105,6 +105,10 @@ def test_ways_to_save_give_the_clean_rows(read, above, delimiter, mark, body):
         ("1 -v x\r\n2,-q y\r\n", LIST, {"a": [1, 2], "b": ["-v x", "-q y"]}),
         ("my a.dat, 1\nmy b.dat, 2\n", LIST, {"a": ["my a.dat", "my b.dat"], "b": [1, 2]}),
         ("a, b\nc\n", {**LIST, "columns": ["a"]}, {"a": ["a, b", "c"]}),
+        ("a.dat -n 5\nb.dat -n 6\n", LIST, {"a": ["a.dat", "b.dat"], "b": ["-n 5", "-n 6"]}),
+        ("1 a.dat\n2 a.dat,b.dat\n", LIST, {"a": [1, 2], "b": ["a.dat", "a.dat,b.dat"]}),
+        ("a;b\n1.200.000;1\n3.400;2\n", {}, {"a": [1200000, 3400], "b": [1, 2]}),
+        ("a\n1 200\n", {"types": {"a": "number"}}, {"a": [1200]}),
         ("s 1 2\n", {**LIST, "delimiter": "queue"}, {"a": ["s"], "b": ["1 2"]}),
     ],
 )
@@ -146,6 +150,7 @@ def test_doubles_arrive_bit_for_bit(read, numbers):
         ("s,34,north\nt,51,south\n", LIST, "line 1: expected 2 cells, found 3.*`delimiter: queue`"),
         ("my a.dat, x\nb.dat, y, z\n", LIST, "line 2: expected 2 cells, found 3"),
         ("1, a.dat\n2, a.dat, b.dat\n", {"columns": ["a", "b"]}, "line 2: expected 2 cells, found 3"),
+        ("1 a.dat,b.dat\n2 c.dat,d.dat\n", LIST, "line 1: .*`delimiter` to queue"),
         ("", {}, "found nothing"),
         ("a,b\n", {}, "found none"),
         ("\na\n1\n", {"header": 1}, "line 1: .*`header`"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -32,7 +33,7 @@ _LOADS_ALL = re.compile(r"(?:^|[;,])[ \t]*load\b", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Earlier:
-    """How the table was read for the campaign's last run. A column goes by `_identity`."""
+    """How the table was read for the campaign's last run. A column goes by `_identities`."""
 
     types: Mapping[str, str] = field(default_factory=dict)
     text_in_labels: Sequence[str] = ()
@@ -51,9 +52,10 @@ def note_columns(wish: Wish, campaign: Campaign, workspace: Workspace) -> None:
     """Called before the order is stored that has this reading."""
     if campaign.table:
         kept, columns = kept_by(campaign, wish.shipment), remarks_on(campaign.name, wish.shipment).columns
+        identities = _identities(columns)
         note = {
-            "types": {_identity(name, columns): kept.types.get(name, each.kind) for name, each in columns.items()},
-            "text_in_labels": [_identity(name, columns) for name in kept.text_in_labels],
+            "types": {identities[name]: kept.types.get(name, each.kind) for name, each in columns.items()},
+            "text_in_labels": [identities[name] for name in kept.text_in_labels],
             "short_labels": kept.short_labels,
         }
         store(workspace.ledger(campaign.name) / _NOTE, note)
@@ -69,8 +71,8 @@ def _held(campaign: Campaign, table: Table, wish: Wish, workspace: Workspace) ->
     source = f"{campaign.where}.table: {table.path}"
 
     types, text_in_labels = {}, []
-    for name, column in columns.items():
-        identity = _identity(name, columns)
+    for name, identity in _identities(columns).items():
+        column = columns[name]
         was = earlier.types.get(identity, column.kind)
         if name in matched and not column.is_declared:
             _refuse_twins(rows, name, column, source)
@@ -89,9 +91,10 @@ def _held(campaign: Campaign, table: Table, wish: Wish, workspace: Workspace) ->
     return Kept(types, text_in_labels, table.spelling == "shortest" if table.spelling else earlier.short_labels)
 
 
-def _identity(name: str, names: Collection[str]) -> str:
+def _identities(names: Collection[str]) -> dict[str, str]:
     """A table's own capitals make no difference, unless two columns differ in nothing else."""
-    return name if sum(other.lower() == name.lower() for other in names) > 1 else name.lower()
+    alike = Counter(name.lower() for name in names)
+    return {name: name if alike[name.lower()] > 1 else name.lower() for name in names}
 
 
 def _earlier(campaign: str, workspace: Workspace) -> Earlier:
@@ -105,7 +108,7 @@ def _earlier(campaign: str, workspace: Workspace) -> Earlier:
     wish = read_order(workspace, campaign).wish
     listing = Wish.kept(wish, workspace).shipment.listing if (workspace.store / wish).is_file() else {}
     row: dict[str, Any] = listing.get("tables", {}).get(campaign, [{}])[0]
-    types = {_identity(name, row): _KINDS[type(value)] for name, value in row.items()}
+    types = {identity: _KINDS[type(row[name])] for name, identity in _identities(row).items()}
     return Earlier(types, short_labels=True, short_texts=REMARKS not in listing)
 
 

@@ -10,11 +10,11 @@ from itertools import filterfalse
 from typing import Any
 
 from ..errors import RoostError
-from .table_doubts import Doubt, may_be_lists, odd_cell, serial_date
+from .table_doubts import Doubt, may_be_lists, may_be_spaced_lists, odd_cell, serial_date
 from .table_numbers import EITHER, LOGICAL_WORDS, MISSING, Stored, is_missing, logical, numbers, syntax
 from .values import as_text
 
-_DECLARED_LOGICAL = {**LOGICAL_WORDS, "yes": True, "1": True, "no": False, "0": False}
+_DECLARED_LOGICAL = {**LOGICAL_WORDS, "vero": True, "yes": True, "1": True, "no": False, "0": False}
 _ONE_READING = "a number with one reading", 'It may be a fraction or thousands: set `decimal` to "." or ","'
 
 
@@ -70,7 +70,9 @@ def typed_columns(
             mark = _settle_mark(present[name], shown[name], marks, delimiter == "\t" and not is_declared)
         is_settled = bool(decimal) or delimiter == ";" or mark == shown[name]
         found = _numbers(present[name], mark, is_declared)
-        if found is None or (not is_settled and not is_declared and may_be_lists(present[name])):
+        if found is None or (
+            not is_declared and (may_be_spaced_lists(present[name]) or (not is_settled and may_be_lists(present[name])))
+        ):
             return cells, Column(mark=mark, doubt=message(name, odd_cell(cells, mark)))
         doubt = None if is_declared else serial_date(name, present[name], found)
         if not is_settled and delimiter != "\t" and marks == {","}:  # which a comma file or a workbook should not have
@@ -132,6 +134,10 @@ def _settle_mark(cells: Sequence[str], own: str | None, in_file: set[str], tabs:
     if not any(all(map(each.fullmatch, marked)) for each in (point, comma)):
         odd = next(cell for cell in marked if not (comma if "," in marked[0] else point).fullmatch(cell))
         raise _CellError(odd, "one decimal mark", "Write all its numbers alike")
+    if not tabs and not all(map(point.fullmatch, marked)):  # 1.200.000
+        return ","
+    if not tabs and not all(map(comma.fullmatch, marked)):
+        return "."
     if tabs and not in_file and "." in marked[0]:
         return "."
     if len(in_file) == 1 and not (tabs and "." in marked[0]):

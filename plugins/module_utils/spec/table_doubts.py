@@ -1,23 +1,23 @@
-"""Cells and rows that give a table two readings."""
+"""Cells that give a column two readings."""
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from .table_numbers import SIGN, Stored, is_missing, logical, numbers, syntax
 
-_FORMULA_ERROR = re.compile(r"#(?:DIV/0!|[A-Z]{3,7}[!?])|Err:5[0-9][0-9]")
+_FORMULA_ERROR = re.compile(r"#[¡¿]?(?:[^\Wa-z0-9]{3,9}(?:/0)?[!?])|Err:5[0-9][0-9]")
 # Such as 89+, <0.01, 5 mg, $3, (4) or 1D-3.
 _NEARLY_A_NUMBER = re.compile(rf"[^\w\s]{{0,2}} ?{SIGN}?[.,]?[0-9][0-9., ]*(?:[dD]{SIGN}?[0-9]+| ?[^0-9]{{1,8}})?")
 _AMOUNT = re.compile(rf"{SIGN}?(?:[$€£¥]\s?{SIGN}?[0-9][0-9.,\s]*|[0-9][0-9.,\s]*[%$€£¥])")
 _DATE_TITLE = re.compile(r"(?:^|_)(?:date|datum|day|dob|born)(?:_|$)|(?-i:[a-z]Date)", re.IGNORECASE)
 _CODE = re.compile(r"\+?(?:0[0-9]+|[0-9]{16,})")  # digits that a number would lose
-_TOTAL = re.compile(r"(?:grand |sub-?)?totals?\b.*|sum(?:me|a)?:?|gesamt.*|totaal:?|totale:?", re.IGNORECASE)
-_MEAN = re.compile(r"(?:mean|average|avg|mittelwert|moyenne):?", re.IGNORECASE)
-_LAST_ROWS = 4  # in which totals are looked for
+_LAKHS = re.compile(r"(?=.*,0)[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}(?:\.[0-9]+)?")  # 1,00,000
+_SPACED = re.compile(r"[0-9]+(?: (?!000)[0-9]+)+")
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 class Doubt(NamedTuple):
@@ -34,10 +34,14 @@ def odd_cell(cells: Sequence[str], mark: str) -> Doubt | None:
         return Doubt(error, "a value", "Mend its formula, leave it empty if it is missing")
     words = {cell for cell in distinct if logical(cell) is not None}
     if words and 2 * sum(cell in words for cell in present) >= len(distinct) - len(words):
-        return Doubt(next(cell for cell in cells if cell not in words), "TRUE or FALSE", "Mend the cell or its row")
+        remedy = "Mend the cell or its row, set its `types` to logical if it means one of them"
+        return Doubt(next(cell for cell in cells if cell not in words), "TRUE or FALSE", remedy)
 
     if present and all(map(_AMOUNT.fullmatch, distinct)):
         return Doubt(present[0], "a plain number", "Save it without its sign, as 12 or 0.12 for 12%")
+
+    if lakhs := next(filter(_LAKHS.fullmatch, distinct), None):
+        return Doubt(lakhs, "a plain number", "Save it without its groups")
 
     is_number = syntax(mark, grouped=True).fullmatch
     fitting = [cell for cell in distinct if isinstance(cell, Stored) or is_number(cell)]
@@ -47,12 +51,28 @@ def odd_cell(cells: Sequence[str], mark: str) -> Doubt | None:
     if may_be_lists(present) and len(good) == len(distinct):
         listed = next(cell for cell in present if "," in cell)
         return Doubt(listed, "one reading", 'It may be a list or thousands: set `decimal` to "." for thousands')
+    if may_be_spaced_lists(present):
+        spaced = [cell for cell in distinct if " " in cell]
+        if len(spaced) == len(distinct) and (
+            len(good) < len(spaced) or all(_are_sizes(cell.split()) for cell in spaced)
+        ):
+            return None
+        if len(good) == len(distinct):
+            return Doubt(spaced[0], "one reading", "It may be a list or thousands: set its `types` to number")
+        good.difference_update(spaced)
     odd = [cell for cell in distinct if cell not in good]
     other = "," if mark == "." else "."
-    if odd and all(other in cell and syntax(other, grouped=True).fullmatch(cell) for cell in odd):
-        return Doubt(odd[0], "a number", f'Set `decimal` to "{other}" if that is its decimal mark')
+    marked = [cell for cell in odd if "," in cell or "." in cell]
+    if marked and all(map(syntax(other, grouped=True).fullmatch, marked)):
+        if len(marked) == len(odd):
+            return Doubt(odd[0], "a number", f'Set `decimal` to "{other}" if that is its decimal mark')
+        good.update(marked)
+        odd = [cell for cell in odd if cell not in good]
+    if any(isinstance(cell, Stored) for cell in good) and (date := next(filter(_ISO_DATE.fullmatch, odd), None)):
+        return Doubt(date, "a number", "Excel may have made a date of it: give the column's cells one format")
     others = sum(not _NEARLY_A_NUMBER.fullmatch(cell) for cell in odd)
-    if odd and good and 2 * sum(cell in good for cell in present) >= others:
+    has_digits = not all(map(str.isalpha, good))  # Inf beside Sup is a word
+    if odd and has_digits and 2 * sum(cell in good for cell in present) >= others:
         return Doubt(odd[0], "a number", "Mend the cell, leave it empty if it is missing, delete a row that is no task")
     return None
 
@@ -68,42 +88,21 @@ def serial_date(name: str, cells: Sequence[str], found: Sequence[float]) -> Doub
 def may_be_lists(cells: Sequence[str]) -> bool:
     """Whether all that looks like grouped thousands looks as much like a list of sizes, such as 128,256."""
     groups = [cell.split(",") for cell in cells if "," in cell]
-
-    def are_sizes(parts: Sequence[str]) -> bool:
-        if not all(part.isdecimal() and part[0] != "0" and len(part) < 4 for part in parts):
-            return False
-        return len(parts[0]) == 3 or all(math.log2(int(part)).is_integer() for part in parts)
-
-    return bool(groups) and all(map(are_sizes, groups))
+    return bool(groups) and all(map(_are_sizes, groups))
 
 
-def are_units(first: str, odd: Sequence[str]) -> bool:
-    """Whether the first row has units. `first` is its first cell, and `odd` are those that stand above numbers."""
-    words = [cell for cell in odd if not (is_missing(cell) or _NEARLY_A_NUMBER.fullmatch(cell))]
-    is_unnamed = bool(re.fullmatch(r"\W*(?:units?\W*)?", first, re.IGNORECASE))
-    return len(words) == len(odd) and len(words) >= (1 if is_unnamed else 2)
+def may_be_spaced_lists(cells: Sequence[str]) -> bool:
+    """Whether plain spaces may part numbers, as in 1 200. In 10 000 or 1 250,5 they group thousands."""
+    spaced = [cell for cell in cells if " " in cell]
+    return bool(spaced) and all(map(_SPACED.fullmatch, spaced))
 
 
-def rows_of_totals(cells: Mapping[str, Sequence[str]], values: Sequence[Sequence[Any]]) -> Iterator[int]:
-    """The last rows that are headed as totals or not at all, and hold the sum or mean of the numbers above."""
-    columns = list(cells.values())
-    count = len(columns[0])
-    numeric = [column for column in values if type(column[0]) in (int, float)]
-    for row in range(max(1, count - _LAST_ROWS), count):
-        heads = [column[row] for column in columns if column[row] and column[row] not in column[:row]]
-        named = [column[row] for column in columns if column[row]]
-        is_total, is_mean = (any(map(words.fullmatch, heads)) for words in (_TOTAL, _MEAN))
-        is_unnamed = not columns[0][row] and row == count - 1 > 1 and all(columns[0][:row])
-        if not (is_total or is_mean or is_unnamed):
-            continue
-        has_gaps = len(named) < min(sum(bool(column[above]) for column in columns) for above in range(row))
-        if (is_total and has_gaps) or any(_sums_up(column, row, is_mean) for column in numeric):
-            yield row
-
-
-def _sums_up(column: Sequence[float], row: int, as_mean: bool) -> bool:
-    """As far as rounding allows. Zeros show nothing, and nor does the mean of a constant."""
-    above = [number for number in column[:row] if math.isfinite(number)]
-    if not any(above) or (as_mean and len(set(above)) == 1):
+def _are_sizes(parts: Sequence[str]) -> bool:
+    if not all(part.isdecimal() and part[0] != "0" and len(part) < 4 for part in parts):
         return False
-    return math.isclose(column[row], sum(above) / (len(above) if as_mean else 1), rel_tol=0.01)
+    return len(parts[0]) == 3 or all(math.log2(int(part)).is_integer() for part in parts)
+
+
+def is_a_value(cell: str) -> bool:
+    """Whether a cell among numbers is more likely one of them than a unit."""
+    return bool(_FORMULA_ERROR.fullmatch(cell) or (_NEARLY_A_NUMBER.fullmatch(cell) and not cell.startswith("1/")))

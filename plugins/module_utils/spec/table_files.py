@@ -16,6 +16,7 @@ Row = tuple[int, tuple[str, ...]]  # the line that it starts on, and its cells
 
 SAMPLE = 200  # rows that settle the separator and the header
 PADDING = " \t\xa0\u202f\u3000\u200b\ufeff"
+_MOST_CELLS = 100_000  # in a row
 _DELIMITERS = "\t;,"  # on a tie, the first
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+(?:[eE][+-]?[0-9]+)?")
 
@@ -41,6 +42,11 @@ def _split(text: str, delimiter: str, first: int, source: str) -> Iterator[Row]:
     line = first
     try:
         for raw in reader:
+            if len(raw) > _MOST_CELLS:
+                raise RoostError(
+                    f"{source}, line {line}: expected at most {_MOST_CELLS:,} cells in a row, found {len(raw):,}. "
+                    "Give each task a line of its own, and its data through `inputs`."
+                )
             cells = tuple([cell.strip(PADDING) for cell in raw])
             if any(cells):
                 yield line, cells
@@ -53,7 +59,7 @@ def _split(text: str, delimiter: str, first: int, source: str) -> Iterator[Row]:
             ) from None
         raise RoostError(
             f"{source}, line {line}: expected a quote that opens a cell to be closed at the cell's end ({error}). "
-            "Close it, and double each quote inside the cell."
+            "Close it and double each quote inside the cell, or set the table's `delimiter`."
         ) from None
 
 

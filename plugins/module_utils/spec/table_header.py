@@ -34,17 +34,29 @@ def find_header(rows: Sequence[Row], source: str) -> int:
 def header_doubt(rows: Sequence[Row], source: str) -> str:
     """Why the first of these rows may be values, if the campaign names none of its cells. Empty if it is a header."""
     line, cells = rows[0]
-    columns = (
+    columns = [
         [row[index] for _line, row in rows[1:] if row[index:] and _kind(row[index])] for index in range(len(cells))
-    )
+    ]
     heads_numbers = any(
         _kind(title) and not title[0].isdigit() and 2 * sum(map(_is_typed, below)) > len(below)
         for title, below in zip(cells, columns)
     )
-    if (heads_numbers or any(map(_USUAL_TITLE.fullmatch, cells))) and not any(map(_is_typed, cells)):
+    if (heads_numbers or any(map(_is_usual_title, cells, columns))) and not any(map(_is_typed, cells)):
         return ""
     expected = "expected titles that the campaign names"
-    return f"{source}, line {line}: {expected}, found what may be values, {_such_as(rows[0])}"
+    spaced = " Cells that spaces part take `delimiter: queue`." if len(cells) == 1 and " " in cells[0] else ""
+    return f"{source}, line {line}: {expected}, found what may be values, {_such_as(rows[0])}{spaced}"
+
+
+def _is_usual_title(title: str, below: Sequence[str]) -> bool:
+    """But not null_model above full_model, or patient above control."""
+    *before, last = re.split("[ _]", title.lower())
+    others = [re.split("[ _]", cell.lower()) for cell in below]
+    if before and any(words[1:] and words[-1] == last for words in others):
+        return False
+    if last.rstrip("s") in ("case", "patient") and (["control"] in others or ["controls"] in others):
+        return False
+    return bool(_USUAL_TITLE.fullmatch(title))
 
 
 def _such_as(row: Row) -> str:

@@ -9,17 +9,20 @@ from functools import cache
 from typing import Any
 
 MISSING = {"", "n/a", "na", "nan", "#n/a"}
-# As Excel writes them in English, German, French, Spanish and Dutch.
+# As Excel writes them in English, German, French, Spanish, Portuguese and Dutch.
 LOGICAL_WORDS = {
-    **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "waar"), True),
+    **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "verdadeiro", "waar"), True),
     **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar"), False),
 }
-EITHER = re.compile(r"[+\u2212\u2013-]?[1-9][0-9]{0,2}[.,][0-9]{3}")  # a fraction, or thousands
-SIGN = "[+\u2212\u2013-]"
+_MINUSES = "\u2212\u2010\u2011\u2012\u2013\uff0d"
+SIGN = f"[+{_MINUSES}-]"
+EITHER = re.compile(rf"{SIGN}?[1-9][0-9]{{0,2}}[.,][0-9]{{3}}")  # a fraction, or thousands
 
 _OTHER = {".": ",", ",": "."}
 _SPACERS = " \xa0\u2009\u202f'\u2019"  # between thousands
-_PLAIN = {mark: str.maketrans(f"{mark}\u2212\u2013", ".--", other + _SPACERS) for mark, other in _OTHER.items()}
+_PLAIN = {
+    mark: str.maketrans(mark + _MINUSES, "." + "-" * len(_MINUSES), other + _SPACERS) for mark, other in _OTHER.items()
+}
 _LARGEST_EXACT_INTEGER = 2**53
 
 
@@ -45,9 +48,8 @@ def syntax(mark: str, grouped: bool, leading_zeros: bool = False) -> re.Pattern[
     if grouped:
         no_address = r"(?!(?:[0-9]+\.){3})"  # such as 192.168.100.200
         whole += f"|{no_address}[1-9][0-9]{{0,2}}(?:[{_OTHER[mark]}{_SPACERS}][0-9]{{3}}){{1,4}}"
-    no_list = "(?![0-9]+ [0-9 ]+$)"  # such as 128 256
     digits = f"(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
-    return re.compile(f"{no_list}{SIGN}?(?:{digits}(?:[eE]{SIGN}?[0-9]+)?|[Ii]nf)")
+    return re.compile(f"{SIGN}?(?:{digits}(?:[eE]{SIGN}?[0-9]+)?|[Ii]nf(?:inity)?)")
 
 
 def plain(cell: str, mark: str) -> str:

@@ -8,6 +8,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from ..errors import RoostError, suggestion
@@ -16,8 +17,10 @@ from .table_numbers import Stored
 
 _MOST_BYTES = 100 * 2**20  # of XML
 _MOST_TAGS = 10_000_000  # four a cell, as Excel saves them
-_MOST_ROWS = 1_048_576  # Excel's own limit, as is the next
+_MOST_ROWS = 1_048_576  # Excel's own limit, as are the next two
 _LONGEST_CELL = 32_767
+_MOST_COLUMNS = 16_384
+_MOST_STYLE_TAGS = 500_000  # each takes as long as several cells
 _MOST_PLACES = 20_000_000  # cells, with the empty ones to their left
 _SAVE_LESS = "Copy the table alone to a new workbook, or save it as CSV."
 
@@ -38,6 +41,11 @@ def sheet_rows(data: bytes, sheet: str | None, first: int, least_width: int, sou
     except Exception as error:  # a damaged file raises whatever the zip, XML or cell parser does
         raise RoostError(f"{source}: expected an .xlsx workbook ({error}). Save it again as .xlsx or CSV.") from None
     used = {column for _line, cells in rows for column in cells}
+    # Named columns may stand anywhere on the sheet, and a note beyond an empty column is not one of them.
+    if least_width and max(used, default=0) >= least_width:
+        named = range(min(used), min(used) + least_width)
+        if used.issuperset(named) and named.stop not in used:
+            return [(line, tuple([cells.get(column, "") for column in named])) for line, cells in rows]
     # One empty column stands for a run of them, so that a stray cell far to the right costs nothing.
     columns = sorted(
         {*used, *(column - 1 for column in used if column), *range(min(least_width, max(used, default=0)))}
@@ -58,26 +66,45 @@ def _check_size(data: bytes, source: str) -> None:
         if (size := sum(part.file_size for part in parts)) > _MOST_BYTES:
             raise _too_large(source, f"{_MOST_BYTES >> 20}MB once unpacked", f"{size >> 20:,}MB")
         tags = 0
-        for text in map(archive.read, parts):
+        for part in parts:
+            text = archive.read(part)
+            if part.filename.endswith("styles.xml") and text.count(b"<") > _MOST_STYLE_TAGS:
+                raise _too_large(source, f"{_MOST_STYLE_TAGS:,} XML tags of cell styles", "more")
             if (rows := sum(map(text.count, (b"<row ", b"<row>", b"<row/")))) > _MOST_ROWS:
                 raise _too_large(source, f"{_MOST_ROWS:,} rows on a sheet", f"{rows:,}")
             tags += text.count(b"<")
-    if tags > _MOST_TAGS:
-        raise _too_large(source, f"about {_MOST_TAGS // 4:,} cells in all its sheets", "more")
+            if tags > _MOST_TAGS:
+                raise _too_large(source, f"about {_MOST_TAGS // 4:,} cells in all its sheets", "more")
+            start = 0
+            for row in re.finditer(b"</row>", text):
+                if row.start() - start > _MOST_COLUMNS and _cells_in(text, start, row.start()) > _MOST_COLUMNS:
+                    raise _too_large(source, f"{_MOST_COLUMNS:,} cells in a row", "more")
+                start = row.end()
+
+
+def _cells_in(text: bytes, start: int, end: int) -> int:
+    return sum(text.count(tag, start, end) for tag in (b"<c ", b"<c>", b"<c/"))
 
 
 def _read_workbook(data: bytes, wanted: str | None, first: int, source: str) -> list[_Filled]:
     import openpyxl
 
-    formulas, values = (
-        openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=only, keep_links=False)
-        for only in (False, True)
-    )
-    names = [sheet.title for sheet in values.worksheets if wanted or sheet.sheet_state == "visible"]
+    @cache
+    def book(*, values: bool) -> Any:
+        return openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=values, keep_links=False)
+
+    def rows_of(name: str, *, values: bool) -> Iterator[tuple[int, Any]]:
+        sheet = book(values=values)[name]
+        sheet.reset_dimensions()  # some programs record a wrong size
+        yield from enumerate(sheet.iter_rows(min_row=first), first)
+
+    names = [sheet.title for sheet in book(values=False).worksheets if wanted or sheet.sheet_state == "visible"]
     if wanted and wanted not in names:
         raise RoostError(f"{source}: the table's `sheet`, {wanted!r}, names no sheet. {suggestion(wanted, names)}")
     names = [wanted] if wanted else names
-    sheets = ((name, list(_read_sheet(formulas[name], values[name], first, source))) for name in names)
+    sheets = (
+        (name, list(_read_sheet(rows_of(name, values=False), rows_of(name, values=True), source))) for name in names
+    )
     filled = ((name, rows) for name, rows in sheets if rows)
     name, rows = next(filled, ("", []))
     is_cover = all(list(cells) == [0] and " " in cells[0] for _line, cells in rows)
@@ -89,15 +116,14 @@ def _read_workbook(data: bytes, wanted: str | None, first: int, source: str) -> 
     return rows
 
 
-def _read_sheet(formulas: Any, values: Any, first: int, source: str) -> Iterator[_Filled]:
+def _read_sheet(
+    formulas: Iterator[tuple[int, Any]], saved: Iterator[tuple[int, Any]], source: str
+) -> Iterator[_Filled]:
     """Formulas and their saved values take a pass each. The second goes only as far as the last formula."""
     from openpyxl.cell.read_only import EMPTY_CELL
 
-    formulas.reset_dimensions()  # some programs record a wrong size
-    values.reset_dimensions()
-    saved = enumerate(values.iter_rows(min_row=first), first)
     places = characters = 0
-    for line, row in enumerate(formulas.iter_rows(min_row=first), first):
+    for line, row in formulas:
         places += len(row)
         if line > _MOST_ROWS:
             raise _too_large(source, f"{_MOST_ROWS:,} rows on a sheet", "more")
@@ -148,6 +174,7 @@ def _number_text(number: float, number_format: str) -> str:
     """With the zeros that its format shows: 007, or 1.10."""
     if isinstance(number, int) and re.fullmatch("00+", number_format):
         return str(number).zfill(len(number_format))
-    if re.fullmatch(r"0\.0+", number_format) and float(shown := f"{number:.{len(number_format) - 2}f}") == number:
+    decimals = re.fullmatch(r"(?:#,##)?0\.(0+)(?:_.)?(?:;.*)?", number_format)
+    if decimals and float(shown := f"{number:.{len(decimals[1])}f}") == number:
         return shown
     return str(number)

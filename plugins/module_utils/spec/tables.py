@@ -6,7 +6,7 @@ import json
 import re
 import unicodedata
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -15,10 +15,10 @@ from typing import Any
 from ..errors import RoostError, counted, suggestion
 from . import fields, shapes
 from .table_cells import Column, typed_columns
-from .table_doubts import are_units, rows_of_totals
 from .table_files import SAMPLE, Row, text_rows
 from .table_header import find_header, header_doubt, is_comment
-from .table_lists import QUEUE, is_queue_list, queue_rows
+from .table_lists import QUEUE, has_two_readings, is_queue_list, queue_rows
+from .table_rows import are_units, commented_rows, rows_of_notes, rows_of_totals
 from .table_workbooks import sheet_rows
 
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
@@ -118,19 +118,67 @@ def _read(table: Table, file: Path, where: str, most_rows: int) -> tuple[list[di
         return f"{source}, line {lines[index]}"
 
     values, columns = zip(*typed_columns(cells, types, table.decimal, delimiter, place))
-    doubts = []
-    above_numbers = [own[0] for own, column in zip(cells.values(), columns) if column.doubt or column.kind == "number"]
-    if are_units(body[0][min(names)], above_numbers):
-        doubts += [(0, column.doubt) for column in columns if column.doubt.startswith(f"{place(0)}:")][:1]
-    if start and list(types.values()).count("text") < len(cells):
-        again = "expected a task, found the header again. Delete the row, or set `types` to text for every column."
-        doubts += [(index, f"{place(index)}: {again}") for index, row in enumerate(body) if row == head[start - 1][1]]
-    for index in rows_of_totals(cells, values) if table.footer is None else ():
-        remedy = f"Set the table's `footer` to {len(body) - index} to leave it out, or to 0 if it is a task."
-        doubts.append((index, f"{place(index)}: expected a task, found what may be a row of totals. {remedy}"))
+    header = head[start - 1][1] if start and list(types.values()).count("text") < len(cells) else None
+    doubts = list(_row_doubts(cells, columns, body, header, place))
+    if table.footer is None:
+        doubts += _footer_doubts(list(cells.values()), values, place)
+        doubts += _beside_doubts(body, names, place) if delimiter is None else ()
     is_stated = table.header or table.columns or types
     remarks = Remarks(dict(zip(cells, columns)), "" if is_stated else header_doubt(head[start - 1 :], source), doubts)
     return [dict(zip(cells, row)) for row in zip(*values)], remarks
+
+
+def _row_doubts(
+    cells: Mapping[str, Sequence[str]],
+    columns: Sequence[Column],
+    body: Sequence[Sequence[str]],
+    header: Sequence[str] | None,
+    place: Callable[[int], str],
+) -> Iterator[tuple[int, str]]:
+    """Units, a repeated header, and comments."""
+    name, firsts = next(iter(cells.items()))
+    above_numbers = [own[0] for own, column in zip(cells.values(), columns) if column.doubt or column.kind == "number"]
+    if are_units(firsts[0], above_numbers):
+        yield from [(0, column.doubt) for column in columns if column.doubt.startswith(f"{place(0)}:")][:1]
+    if header:
+        again = "expected a task, found the header again. Delete the row, or set `types` to text for every column."
+        titles = [title.lower() for title in header if title]
+        for row, first in enumerate(firsts):
+            is_alike = len(titles) > 1 and first.lower() == titles[0]
+            if body[row] == header or (is_alike and [cell.lower() for cell in body[row] if cell] == titles):
+                yield row, f"{place(row)}: {again}"
+    for row in () if columns[0].is_declared else commented_rows(firsts):
+        remedy = (
+            f"Delete it, or set `types: {{{name}: text}}` if it is a task. An HTCondor list takes `delimiter: queue`."
+        )
+        yield row, f"{place(row)}: expected a task, found what may be a comment. {remedy}"
+
+
+def _footer_doubts(
+    cells: Sequence[Sequence[str]], values: Sequence[Sequence[Any]], place: Callable[[int], str]
+) -> Iterator[tuple[int, str]]:
+    for row, footer in rows_of_totals(cells, values):
+        yield row, _no_task(place(row), "a row of totals", footer)
+    for row in rows_of_notes(cells):
+        yield row, _no_task(place(row), "a note", len(cells[0]) - row)
+
+
+def _beside_doubts(
+    body: Sequence[Sequence[str]], names: Collection[int], place: Callable[[int], str]
+) -> Iterator[tuple[int, str]]:
+    """The last rows of a sheet, if only a second table to the right of an empty column has them."""
+    gaps = (index for index in range(min(names), max(names)) if not any(cells[index] for cells in body))
+    gap = next((index for index in gaps if index not in names), None)
+    start = len(body)
+    while gap and start and not any(body[start - 1][:gap]):
+        start -= 1
+    for row in range(start, len(body)) if start else ():
+        yield row, _no_task(place(row), "a row of another table, to the right", len(body) - row)
+
+
+def _no_task(place: str, found: str, footer: int) -> str:
+    remedy = f"Set the table's `footer` to {footer} to leave it out, or" if footer else "Delete it, or set `footer`"
+    return f"{place}: expected a task, found what may be {found}. {remedy} to 0 if it is a task."
 
 
 def column_name(title: str) -> str:
@@ -167,6 +215,11 @@ def _open(table: Table, file: Path, source: str, most_rows: int) -> tuple[Iterat
     may_be_a_list = width and not (table.header or table.delimiter or suffix in (".csv", ".tsv") or '"' in text)
     if may_be_a_list and delimiter != ";":
         as_csv, as_queue = (list(islice(each, most_rows + SAMPLE)) for each in (rows, queue_rows(text, first, width)))
+        if delimiter == "," and has_two_readings(as_csv, width):
+            raise RoostError(
+                f"{source}, line {as_csv[0][0]}: expected one separator, found that a space may part the cells as well "
+                'as a comma. Set the table\'s `delimiter` to queue for an HTCondor list, or else to ",".'
+            )
         return (iter(as_queue), ",") if is_queue_list(as_csv, as_queue, width) else (chain(as_csv, rows), delimiter)
     return rows, delimiter
 

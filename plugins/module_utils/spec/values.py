@@ -17,7 +17,7 @@ Params = Mapping[str, Any]
 ALONE, INSIDE, FORMATTED = "alone", "inside", "formatted"  # where a placeholder stands in its text
 
 # Narrow, so that a shell's ${name:-1} and ${name:2} stay plain text.
-FORMAT = r"%?\+?(?:[0-9]{0,3}(?:\.[0-9]{1,2})?[diefgsxEGX]|0[0-9]{1,2})"
+FORMAT = r"%?\+?(?:[0-9]{0,3}(?:\.[0-9]{1,2})?[diuefgsxEGX]|0[0-9]{1,2}|0?[<>][0-9]{1,2}[ds]?)"
 # With spaces in it, it is a placeholder only if a column has that title.
 _PLACEHOLDER = re.compile(rf"\{{({IDENTIFIER}(?: \w+)*)(?::({FORMAT}))?\}}")
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,99}\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
@@ -153,7 +153,9 @@ def _text(placeholder: re.Match[str], params: Params, where: str) -> str:
         return placeholder[0]
     if not placeholder[2]:
         return text_of(name, params)
-    form, item = placeholder[2].removeprefix("%").replace("i", "d"), params[name]
+    form, item = placeholder[2].removeprefix("%").replace("i", "d").replace("u", "d"), params[name]
+    if re.fullmatch("0?[<>][0-9]+s?", form):
+        return format(text_of(name, params), form)
     if form.endswith("s"):
         return f"%{form}" % text_of(name, params)
     if isinstance(item, str) and _DECIMAL.fullmatch(item):  # such as 007
@@ -161,6 +163,8 @@ def _text(placeholder: re.Match[str], params: Params, where: str) -> str:
     if isinstance(item, float) and item.is_integer() and form[-1] not in "efgEG":
         item = int(item)
     try:
+        if isinstance(item, int) and "." in form and form[-1] in "dxX":  # printf's least number of digits
+            return f"%{form}" % item
         if isinstance(item, (int, float)):
             return format(item, form)
     except ValueError:
