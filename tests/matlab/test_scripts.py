@@ -137,6 +137,26 @@ def test_a_load_that_overwrites_a_parameter_fails_at_its_line(bench, runtime):
 
 
 @every_engine
+def test_a_load_that_overwrites_a_functions_argument_fails_at_its_line(bench, runtime):
+    main = """function y = main(C, n, unused)
+        saved = {struct('D', 0), struct('C', 4), struct('C', 0)}; x = saved{n}; save('x.mat', '-struct', 'x');
+        if true, load x.mat, end
+        if nargin > 2, disp(unused); end
+        y = C;
+        end"""
+    campaign = {"params": {"C": 4}, "sweep": {"n": [1, 2, 3]}, "args": ["{C}", "{n}"]}
+    *fine, wrong = run(bench, runtime, {"main.m": main}, **campaign)
+    assert fine == [[4], [4]]
+    assert "overwrites the argument C before its first use" in wrong.detail
+    assert "main.m line 3" in wrong.detail
+
+
+def test_a_clear_that_does_not_run_leaves_a_later_constant_alone(bench):
+    main = "first = C;\nif first < 0, clear all, end\nC = 3; y = [first C];"
+    assert run(bench, "octave", {"main.m": main}, params={"C": 7}) == [[7, 3]]
+
+
+@every_engine
 @pytest.mark.parametrize("form", ["% Mine.\n{}", "function startup()\n{}\nend\n"])
 def test_startup_runs_once_before_each_task(bench, runtime, form):
     files = {

@@ -30,6 +30,7 @@ def dispatcher_files(app: App, analysis: Analysis, worker: Mapping[str, File]) -
     names = [
         "roost_search_path",
         *(name for name in ("roost_restore", *REPLACED) if name in needed and name not in analysis.defines),
+        *(["roost_watch"] if analysis.entry.words is None and analysis.entry.insertions else ()),
         *(["roost_parpool"] if replaces_parpool(app, analysis) else ()),
         *(name for use, name in _PRAGMAS.items() if app.is_compiled and use in needed),
     ]

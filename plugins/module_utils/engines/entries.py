@@ -62,8 +62,10 @@ def read_entry(app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, 
         if not (found := path.outline(entry)) or found.kind != FUNCTION:
             return Entry()
         function = entry.place, parse(entry.root.read(entry.path) or b""), around
-        constants = {name: told(place) for place, name in flow_of(*function).constants.items()}
+        flow = flow_of(*function)
+        constants = {name: told(place) for place, name in flow.constants.items()}
         return Entry(
+            insertions=_watches(flow, found.arguments),
             overwrites={str(position): told(place) for position, place in overwritten_arguments(*function).items()},
             own_constants={name: place for name, place in constants.items() if name not in found.arguments},
         )
@@ -126,6 +128,16 @@ def _restorations(flow: Flow) -> Iterator[tuple[Place, list[str]]]:
     yield from ((place, ["set", *names]) for place, names in flow.emptied.items())
     yield from ((place, ["cleared", *names]) for place, names in flow.clears.items())
     yield from ((place, ["unchanged", *names]) for place, names in flow.unseen.items() if names)
+
+
+def _watches(flow: Flow, arguments: list[str]) -> dict[str, list[tuple[int, str]]]:
+    """Around each load that may overwrite an argument. An eval or a called function may mean to change one."""
+    insertions: dict[str, list[tuple[int, str]]] = {}
+    for place in sorted(set(flow.loads)):
+        if names := sorted({name.partition(".")[0] for name in flow.unseen[place]}.intersection(arguments)):
+            before = f"roost_watch({', '.join(map(repr, names))}); "
+            insertions.setdefault(place.file, []).extend([(place.start, before), (place.end, "; roost_watch()")])
+    return insertions
 
 
 def _texts(files: Mapping[str, File]) -> Iterator[bytes]:

@@ -36,6 +36,7 @@ class Place(NamedTuple):
     file: str
     line: int
     end: int  # the offset in the file at which the statement ends
+    start: int
 
     def __str__(self) -> str:
         return f"{self.file} line {self.line}"
@@ -50,6 +51,7 @@ class Flow:
     emptied: dict[Place, list[str]] = field(default_factory=dict)  # by `global`, or a clear that names them
     clears: dict[Place, list[str]] = field(default_factory=dict)  # each with the names that it may end on purpose
     unseen: dict[Place, list[str]] = field(default_factory=dict)  # a load or eval, and the names that are read later
+    loads: list[Place] = field(default_factory=list)  # those of them that are a load
     found: dict[str, str] = field(default_factory=dict)  # what a read finds in place of a given value; '' is nothing
     read: set[str] = field(default_factory=set)
     files: set[str] = field(default_factory=set)
@@ -150,15 +152,17 @@ class _Follower:
         if (whole := step.node.parent) and whole.type == "assignment" and _is_statement(whole):
             if step.name != "evalc" and self._around.intruder(step.name) is None:
                 return
-            place = place._replace(end=whole.end_byte)
+            place = place._replace(end=whole.end_byte, start=whole.start_byte)
         elif not _is_statement(step.node) or taken.runs_a_script:
             return
         if step.name in _CLEARS:
-            self._clear(words, place, is_computed=len(words) < len(step.arguments))
+            is_certain = not step.is_conditional and not taken.is_in_branch
+            self._clear(words, place, is_computed=len(words) < len(step.arguments), is_certain=is_certain)
             return
         known = self._around.intruder(step.name)
         if known is not None or step.name in _SET_UNSEEN or self._around.may_be_unknown_script(step):
             later = self.flow.unseen.setdefault(place, [])
+            self.flow.loads += [place] if step.name == "load" else []
             self._watches.append(_Watch(later, {*self._used, *(known or ())}, step.is_in_loop))
 
     def _read(self, name: str) -> None:
@@ -173,8 +177,8 @@ class _Follower:
         self._used.add(name)
         self.flow.read.add(name)
 
-    def _clear(self, words: list[str], place: Place, *, is_computed: bool) -> None:
-        """After a clear of all, a script starts afresh."""
+    def _clear(self, words: list[str], place: Place, *, is_computed: bool, is_certain: bool) -> None:
+        """After a clear of all that is certain to run, a script starts afresh."""
         names = [] if words and words[0] in _ALWAYS_ALL else [word for word in words if word not in _ALL]
         if (names or is_computed) and not set(names[:1]) & set(_EXCEPT):
             unused = [name for name in names if not _overlaps(name, self._used)]
@@ -186,7 +190,7 @@ class _Follower:
         else:
             self.flow.clears[place] = []
             self._spared = names
-            self._used = {name for name in self._used if name.partition(".")[0] in names}
+            self._used = {name for name in self._used if name.partition(".")[0] in names or not is_certain}
             self._held = {name: text for name, text in self._held.items() if name.partition(".")[0] in names}
             self._arms = {name: arms for name, arms in self._arms.items() if name in self._used}
             self._tested &= self._used
@@ -234,7 +238,7 @@ def _inlined(file: str, source: Source, around: Surroundings) -> list[_Taken]:
             variables.update([step.variable] * (step.kind is not Kind.READ))
             called = None if step.variable in variables else _called(step, code)
             script = around.script(called) if called else None
-            place = Place(name, line_of(step.node), step.node.end_byte)
+            place = Place(name, line_of(step.node), step.node.end_byte, step.node.start_byte)
             taken.append(_Taken(step, code, place, bool(script), is_in_branch))
             if script and (span := spans.get(script[0])):  # it runs again, as in a loop
                 taken[span] = [each._replace(step=each.step._replace(is_in_loop=True, arms=())) for each in taken[span]]
