@@ -64,7 +64,7 @@ def rows_of_totals(columns: _Columns, values: _Columns) -> Iterator[tuple[int, i
     """Each row that sums up others, and the `footer` that would leave it out, or 0 if tasks follow it."""
     count = len(columns[0])
     numeric = [column for column in values if type(column[0]) in (int, float)]
-    texts = [column for column in values if type(column[0]) is str]
+    texts = [column for column in values if isinstance(column[0], str)]
     last, notes = range(max(1, count - _LAST_ROWS), count), rows_of_notes(columns)
     heads = (islice(filter(_HEAD.fullmatch, dict.fromkeys(column)), _MOST_HEADS) for column in texts[:2])
     earlier = {column.index(head) for column, found in zip(texts, heads) for head in found}
@@ -79,7 +79,8 @@ def rows_of_totals(columns: _Columns, values: _Columns) -> Iterator[tuple[int, i
         while start > max(2, row - _LAST_ROWS) and columns[0][start - 1] and is_summary(start - 1):
             start -= 1
         is_near_end = is_last or 0 < row >= count - 4
-        if any(_sums_up(row, end, columns, texts, numeric, is_near_end=is_near_end) for end in {start, row}):
+        ends = {start, row}
+        if any(_sums_up(row, end, columns, texts, numeric, is_near_end=is_near_end) for end in ends):
             yield row, count - start if is_last else 0
 
 

@@ -136,7 +136,7 @@ def _row_doubts(
     place: Callable[[int], str],
 ) -> Iterator[tuple[int, str]]:
     """Units, a repeated header, and comments."""
-    name, firsts = next(iter(cells.items()))
+    (name, firsts), *_others = cells.items()
     above_numbers = [own[0] for own, column in zip(cells.values(), columns) if column.doubt or column.kind == "number"]
     if are_units(firsts[0], above_numbers):
         yield from [(0, column.doubt) for column in columns if column.doubt.startswith(f"{place(0)}:")][:1]
