@@ -14,7 +14,7 @@ from ..matlab_code.search_path import Clash, CodeFile, SearchPath, is_special
 from ..matlab_code.syntax import parse
 from ..shipping import File, Shipment
 from ..spec.apps import App
-from .entries import Entry, local_functions, read_entry
+from .entries import Entry, code_in, local_functions, read_entry
 from .path_folders import SHIPPED, folders_of, place_of, shipped_root
 from .stateless_functions import STATELESS
 
@@ -155,17 +155,11 @@ def _hidden_in_format_1(files: list[CodeFile], app: App) -> CodeFile | None:
 
 def _is_used(words: bytes, files: Mapping[str, File]) -> bool:
     word = re.compile(rb"\b(?:%s)\b" % words)
-    return any(word.search(text) and word.search(without_comments(parse(text))) for _name, text in _code(files))
-
-
-def _code(files: Mapping[str, File]) -> Iterator[tuple[str, bytes]]:
-    return (
-        (name, file.path.read_bytes()) for name, file in files.items() if name.endswith(".m") and file.path.exists()
-    )
+    return any(word.search(text) and word.search(without_comments(parse(text))) for _name, text in code_in(files))
 
 
 def _calls_of(function: str, files: Mapping[str, File]) -> dict[str, list[int]]:
-    calls = ((name, uses_of(parse(text), function)) for name, text in _code(files) if function.encode() in text)
+    calls = ((name, uses_of(parse(text), function)) for name, text in code_in(files) if function.encode() in text)
     return {name: offsets for name, offsets in calls if offsets}
 
 

@@ -56,7 +56,10 @@ def read_entry(app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, 
         return titles[place.file], place.line
 
     around = Surroundings(script_named, has_other_scripts=bool(app.toolboxes))
-    if any(b"assignin" in text or b"evalin" in text for text in _texts(files)) and intruder(app.entry) is not None:
+    if (
+        any(b"assignin" in text or b"evalin" in text for _name, text in code_in(files))
+        and intruder(app.entry) is not None
+    ):
         around = around._replace(intruder=intruder)
     if not (main := script(entry)):
         if not (found := path.outline(entry)) or found.kind != FUNCTION:
@@ -101,7 +104,7 @@ def local_functions(
     """
     made: dict[str, tuple[str, list[int]]] = {}
     first: dict[str, tuple[CodeFile, list[bytes]]] = {}
-    has_any = any(b"function" in text and is_script(text) for text in _texts(files))
+    has_any = any(b"function" in text and is_script(text) for _name, text in code_in(files))
     for file in sorted(path.reachable([app.entry], [entry]), key=str) if has_any else ():
         if not (found := path.outline(file)) or found.kind != SCRIPT:
             continue
@@ -140,11 +143,15 @@ def _watches(flow: Flow, arguments: list[str]) -> dict[str, list[tuple[int, str]
     return insertions
 
 
-def _texts(files: Mapping[str, File]) -> Iterator[bytes]:
-    return (file.path.read_bytes() for name, file in files.items() if name.endswith(".m") and file.path.exists())
+def code_in(files: Mapping[str, File]) -> Iterator[tuple[str, bytes]]:
+    """The place and the text of each .m file."""
+    paths = ((name, file.path) for name, file in files.items() if name.endswith(".m"))
+    return ((name, path.read_bytes()) for name, path in paths if path.exists())
 
 
 def _script_words(files: Mapping[str, File]) -> list[str]:
     """They decide which columns of a table are in a task's key, so a comment that follows code has to count."""
-    scripts = (without_comments(parse(text), whole_lines_only=True) for text in _texts(files) if is_script(text))
+    scripts = (
+        without_comments(parse(text), whole_lines_only=True) for _name, text in code_in(files) if is_script(text)
+    )
     return sorted({word.decode() for code in scripts for word in re.findall(IDENTIFIER.encode(), code)})
