@@ -94,6 +94,34 @@ def test_a_function_that_reaches_into_the_scripts_workspace(bench):
     assert (fine, "overwrites the parameter i" in wrong.detail) == ([9], True)
 
 
+def test_a_function_that_sets_a_global_parameter(bench):
+    files = {
+        "main.m": "global C D\nif n == 2, defaults(); end\nadvance();\ny = [C D];",
+        "defaults.m": "function defaults()\nglobal C\nC = 1;\nend",
+        "advance.m": "function advance()\nglobal C D\nD = 2;\nC = C + 1;\nend",
+    }
+    fine, wrong = run(bench, "octave", files, params={"C": 7}, sweep={"n": [1, 2]})
+    assert fine == [8, 2]
+    assert "overwrites the parameter C" in wrong.detail
+    assert "main.m line 2" in wrong.detail
+
+
+def test_a_function_that_reads_a_global_parameter_is_its_use(bench):
+    files = {
+        "main.m": "global C\nif n == 2, defaults(); end\ny = twice();\nC = 3;\ny(2) = twice();",
+        "defaults.m": "function defaults()\nglobal C\nC = 1;\nend",
+        "twice.m": "function y = twice()\nglobal C\ny = 2 * C;\nend",
+    }
+    fine, wrong = run(bench, "octave", files, params={"C": 7}, sweep={"n": [1, 2]})
+    assert (fine, "overwrites the parameter C" in wrong.detail) == ([14, 6], True)
+
+
+@pytest.mark.parametrize("line", ["D = C = 1;", "C = D = 1;", "a.b = C = max(2, 3);"])
+def test_a_chain_of_assignments_overwrites_a_parameter(bench, line):
+    with pytest.raises(RoostError, match=r"main\.m line 1 overwrites"):
+        run(bench, "octave", {"main.m": f"{line}\ny = C;"}, params={"C": 7})
+
+
 @pytest.mark.parametrize("main", ["step; step;", "for k = 1:2, step; end"])
 def test_a_script_that_runs_again_finds_what_it_has_changed(bench, main):
     files = {"main.m": main, "step.m": "eval('u = 1;'); y = C; C = 2 * C;"}

@@ -6,13 +6,14 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 
 from ..errors import RoostError
-from ..matlab_code.outline import FUNCTION, SCRIPT, is_script, trailing_functions, without_comments
+from ..matlab_code.outline import FUNCTION, SCRIPT, Outline, is_script, trailing_functions, without_comments
 from ..matlab_code.parameters import Flow, Place, Surroundings, flow_of, overwritten_arguments
 from ..matlab_code.search_path import CodeFile, SearchPath
+from ..matlab_code.steps import Kind
 from ..matlab_code.syntax import Source, parse
 from ..shipping import File
 from ..spec.apps import App
@@ -47,20 +48,28 @@ def read_entry(app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, 
         return script(found[0]) if len(found := path.files_at(name)) == 1 else None
 
     @cache
+    def reached(name: str) -> list[Outline]:
+        return list(filter(None, map(path.outline, path.reachable([name], [entry]))))
+
+    @cache
+    def on_globals(name: str, *, is_read: bool) -> set[str]:
+        firsts = (first for each in (reached(name) if shares_globals else ()) for first in each.first_on_globals)
+        return {variable for kind, variable in firsts if (kind is Kind.READ) == is_read}
+
+    @cache
     def intruder(name: str) -> set[str] | None:
-        found = filter(None, map(path.outline, path.reachable([name], [entry])))
-        calls = [each.calls.keys() for each in found if each.calls.keys() & {"assignin", "evalin"}]
-        return set().union(*calls) if calls else None
+        calls = [each.calls.keys() for each in reached(name) if each.calls.keys() & {"assignin", "evalin"}]
+        return set().union(*calls) if calls or on_globals(name, is_read=False) else None
 
     def told(place: Place) -> tuple[str, int]:
         return titles[place.file], place.line
 
     around = Surroundings(script_named, has_other_scripts=bool(app.toolboxes))
-    if (
-        any(b"assignin" in text or b"evalin" in text for _name, text in code_in(files))
-        and intruder(app.entry) is not None
-    ):
-        around = around._replace(intruder=intruder)
+    texts = [text for _name, text in code_in(files) if re.search(b"global|assignin|evalin", text)]
+    shares_globals = bool(script(entry)) and any(b"global" in text and is_script(text) for text in texts)
+    may_intrude = any(b"assignin" in text or b"evalin" in text for text in texts)
+    if shares_globals or (may_intrude and intruder(app.entry) is not None):
+        around = around._replace(intruder=intruder, globals_read=partial(on_globals, is_read=True))
     if not (main := script(entry)):
         if not (found := path.outline(entry)) or found.kind != FUNCTION:
             return Entry()

@@ -42,6 +42,7 @@ class Outline:
     texts: set[str] = field(default_factory=set)  # its strings
     computed_calls: dict[str, int] = field(default_factory=dict)  # how a computed name begins, which may be ''
     saves: list[str] = field(default_factory=list)  # the files that it names in calls of save
+    first_on_globals: set[tuple[Kind, str]] = field(default_factory=set)  # what each function first does with each
 
 
 def outline(data: bytes) -> Outline:
@@ -60,6 +61,7 @@ def outline(data: bytes) -> Outline:
         variables |= {*arguments_of(source, scope), *_returns_of(source, scope)}
         own[scope] = variables | own.get(_enclosing_function(scope), local)
         found.variables.update(variables)
+        found.first_on_globals.update(_first_on_globals(taken) if scope.type == "function_definition" else ())
         held = {*arguments_of(source, scope), *own.get(_enclosing_function(scope), local)}
         for step in taken:  # in `config = config()` a name is a call until it has been set
             if step.kind is not Kind.READ:
@@ -118,6 +120,14 @@ def kind_of(source: Source) -> str:
 def arguments_of(source: Source, function: Node) -> list[str]:
     listed = (child for child in parts(function) if child.type == "function_arguments")
     return [source.text(each) for child in listed for each in parts(child) if each.type != "ERROR"]
+
+
+def _first_on_globals(taken: list[Step]) -> Iterator[tuple[Kind, str]]:
+    declared = {step.name for step in taken if step.node.type == "global_operator"}
+    for step in taken:
+        if step.kind is not Kind.DECLARE and step.variable in declared:
+            declared.remove(step.variable)
+            yield step.kind, step.variable
 
 
 def _returns_of(source: Source, function: Node) -> list[str]:

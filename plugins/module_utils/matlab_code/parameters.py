@@ -63,6 +63,7 @@ class Surroundings(NamedTuple):
     script: Callable[[str], tuple[str, Source] | None] = lambda name: None  # its file and code
     # If it is a function that reaches into other workspaces: the names that it may read there.
     intruder: Callable[[str], Collection[str] | None] = lambda name: None
+    globals_read: Callable[[str], Collection[str]] = lambda name: ()  # by a function, or those that it calls
     has_other_scripts: bool = False  # a statement that is only a name may run one that is not known
 
     def may_be_unknown_script(self, step: Step) -> bool:
@@ -101,6 +102,7 @@ class _Follower:
         self._used: set[str] = set()  # since the last clear of all
         self._arms: dict[str, set[tuple[tuple[int, int], ...]]] = {}  # in which each was read, and not only tested
         self._tested: set[str] = set()
+        self._globals: set[str] = set()
         self._held: dict[str, str] = {}  # the constants, and '' for what a clear has named
         self._spared: list[str] | None = None  # by the last clear of all
         self._watches: list[_Watch] = []
@@ -109,6 +111,8 @@ class _Follower:
         step, code, place = taken.step, taken.code, taken.place
         is_set = step.kind is Kind.SET and not step.is_conditional
         is_constant = bool(is_set and step.value and _is_constant(code, step.value))
+        if step.kind is Kind.DECLARE:
+            self._globals.add(step.name)
         if step.kind is Kind.READ:
             self._call(taken)
         elif self._follows_a_use(taken, is_constant=is_constant):
@@ -143,7 +147,8 @@ class _Follower:
 
     def _call(self, taken: _Taken) -> None:
         step, place, words = taken.step, taken.place, _words(taken.step, taken.code)
-        for name in (step.name, *(_evaluated(step, words) if step.name in ("eval", "evalc") else ())):
+        shared = () if taken.runs_a_script else sorted(self._globals.intersection(self._around.globals_read(step.name)))
+        for name in (step.name, *shared, *(_evaluated(step, words) if step.name in ("eval", "evalc") else ())):
             self._read(name)
             self._arms.setdefault(name, set()).add(step.arms)
         for name in _tested(step, taken.code):

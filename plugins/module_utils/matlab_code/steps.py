@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,6 +18,7 @@ _NO_CODE = ("function_definition", "function_signature", "function_output", "fun
 _DOTTED = ("metaclass_operator", "property_name", "superclass")
 _LABELLED = ("property", "attribute", "enum")  # they begin with a name that is neither a variable nor a call
 _UPDATES = ("+=", "-=", "*=", "/=", "^=", "|=", "&=", ".*=", "./=", ".^=")  # Octave's, which parse as commands
+_IS_ASSIGNED = re.compile(rb"[ \t]*=(?!=)")
 
 
 class Kind(Enum):
@@ -84,7 +86,9 @@ def _in_order(source: Source, node: Node, children: list[Node]) -> Iterator[Node
     if node.type in ("identifier", "function_call", "field_expression"):
         name, arguments, inner = _reference(source, node)
         yield from inner
-        yield from [Step(Kind.READ, name, node, arguments or ())] if name else []
+        is_chained = source.root.has_error and _IS_ASSIGNED.match(source.data, node.end_byte)  # Octave's a = b = 1
+        kind = Kind.SET if is_chained and arguments is None else Kind.READ
+        yield from [Step(kind, name, node, arguments or ())] if name else []
     elif node.type in ("assignment", "iterator") and len(children) > 1:
         yield from children[1:]
         targets = parts(children[0]) if children[0].type == "multioutput_variable" else children[:1]
