@@ -145,6 +145,27 @@ def test_a_run_while_jobs_write_and_a_cancel_outdate_nothing(journalled, data):
     assert does_nothing(study)
 
 
+@pytest.mark.scheduler
+@pytest.mark.any_release
+@pytest.mark.parametrize("state", ["running", "stopped"])
+def test_a_job_that_is_first_seen_long_after_it_wrote(journalled, data, state):
+    study, script = journalled, "echo begun >$1/partial; await go; echo 1 >out"
+    study.only(script, args=[str(data)], outputs=["out"])
+    study.run(roost_wait=False, roost_follower=False).succeeded()
+    wait_for((data / "partial").exists)
+    if state == "stopped":
+        queue = study.site.queue
+        (queue.remove if study.site.scheduler == "slurm" else queue.hold)(*study.jobs())
+        wait_for(lambda: not study.jobs(running=True))
+    time.sleep(3)
+    assert "changed)" not in study.run("--check").output
+    write(data / "users", "")  # while the job runs, only its delivery can tell who wrote this
+    output = study.run(roost_wait=False).output
+    assert "Campaign first: 0 of 1 task" in output
+    assert re.findall(r"\((.* changed)\)", output) == [f"{data}/users changed"] * (state == "stopped")
+    study.playbook("cancel").succeeded()
+
+
 def test_what_another_campaign_writes_again_is_input_to_those_that_read_it(journalled, data):
     study, between, elsewhere = journalled, data / "between.txt", study_folder(journalled, "by env")
     study.only('echo $1 | tee $2 >"$SHARED/by env/x"; echo same >out', args=["1", str(between)], outputs=["out"])

@@ -127,7 +127,7 @@ def test_whatever_a_job_delivers_gives_each_task_a_record(files, beginning, mark
 
 @given(words("PENDING", "RUNNING", "COMPLETED"), FIGURES | st.just("N/A"), words("Priority", "QOSMaxWallDuration"))
 def test_any_row_of_slurms_queue_is_a_job(state, moment, reason):
-    assert Row("1_0", state, "", moment, moment, "/", "name", reason).job.id == "1_0"
+    assert Row("1_0", state, "", moment, moment, moment, "/", "name", reason).job.id == "1_0"
 
 
 @given(

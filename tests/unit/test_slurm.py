@@ -18,7 +18,7 @@ from tests.doubles.trees import write
 
 
 def row(state, reason=""):
-    return Row("7_0", state, "n1", "", "", "/", "roost", reason)
+    return Row("7_0", state, "n1", "", "", "", "/", "roost", reason)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_endings(tmp_path, logged, state, cause):
 
 def test_the_queue_is_read_only_after_a_killed_controllers_sbatch_has_ended(tmp_path, monkeypatch):
     """The stand-in for sbatch kills its caller, and takes a second more to queue the job."""
-    queued = f"7_0|PENDING|n/a|N/A|N/A|{tmp_path}/jobs/tag|roost|None"
+    queued = f"7_0|PENDING|n/a|N/A|N/A|N/A|{tmp_path}/jobs/tag|roost|None"
     write(tmp_path / "sbatch", f"#!/bin/sh\nkill -9 $PPID; sleep 1; echo '{queued}' >{tmp_path}/queue", 0o755)
     write(tmp_path / "squeue", f"#!/bin/sh\ncat {tmp_path}/queue 2>/dev/null; true", 0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")

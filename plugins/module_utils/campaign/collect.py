@@ -43,7 +43,7 @@ def collect(
             observed += (periods.as_observed(record, job) for record in pack if record.job_id)
         elif not delivery.exists():
             ending = scheduler.ending(name)
-            gone = (undelivered(_ended_by(ending, periods.as_observed(record, None))) for record in pack)
+            gone = (undelivered(_ended_by(ending, periods.as_gone(record, ending))) for record in pack)
             news += _with_last_words(gone, workspace.job(name))
             ended.append(name)
         else:
@@ -69,7 +69,7 @@ def delivered(pack: Sequence[Record], campaign: str, workspace: Workspace) -> li
     marks = unpack(workspace.delivery(job), folder, pack[0].pack)
     if marks is None:
         cut = Problem("lost", f"Job {pack[0].job_id} was ended before it could deliver")
-        gone = (periods.as_observed(record, None) for record in pack)
+        gone = (periods.as_gone(record, None) for record in pack)
         news = (undelivered(record) if record.problem else _of_a_pack(record, cut) for record in gone)
         return _with_last_words(news, folder)
 

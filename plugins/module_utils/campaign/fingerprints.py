@@ -14,7 +14,7 @@ from ..disk import digest
 from ..errors import counted, listing
 from ..home import Workspace
 from ..results.problems import Problem
-from ..schedulers.base import Job, JobState, batch_of
+from ..schedulers.base import Job, batch_of
 from ..shipping import Shipment
 from ..tracking.activity import Activity, Period
 from ..tracking.changes import Comparison, Reader, are_intact
@@ -140,7 +140,7 @@ def _attempts(
                 continue
             ran = periods.of(record)
             if record.state is State.QUEUED and (job := jobs.get(record.job)):
-                ran = periods.of(record if job.state is JobState.HELD else periods.as_observed(record, job))
+                ran = periods.of(periods.as_observed(record, job))
             elif record.state is State.QUEUED and workspace.delivery(record.job).exists():  # and is not collected
                 ran.append(Period(submitted_at(batch_of(record.job))))
             for path in paths:

@@ -49,8 +49,8 @@ def ensure(
     tag = appointed(workspace) or ""
     job = jobs.get(job_name(FOLLOWER, tag))
     if job and tag.endswith(version) and job.state is not JobState.LEAVING:
-        if job.state is JobState.IDLE and job.seconds > _STARTS_WITHIN:
-            return _trouble(f"job {job.id} has not started in {time_text(job.seconds)}. {job.reason}".rstrip(". "))
+        if job.state is JobState.IDLE and job.waited > _STARTS_WITHIN:
+            return _trouble(f"job {job.id} has not started in {time_text(job.waited)}. {job.reason}".rstrip(". "))
         if job.state is not JobState.HELD:
             return None
         if not replace_failed:

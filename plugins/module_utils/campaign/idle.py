@@ -57,7 +57,7 @@ def explain_idle(
 
 
 def _still_idle(idle: Collection[Job], wanted: Wanted, slots: Slots) -> Problem | None:
-    longest = max(job.seconds for job in idle)
+    longest = max(job.waited for job in idle)
     waiting = f"{counted(len(idle), 'job is', 'jobs are')} idle"
     fit, key = fitting(slots(), wanted.campaign.resources), wanted.runtime_key
     if fit and all(key in slot.lacks for slot in fit):

@@ -2,39 +2,39 @@
 
 from __future__ import annotations
 
+import math
 import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..schedulers.base import Job, JobState
+from ..schedulers.base import Ending, Job, JobState
 from ..tracking.activity import Period
 from .keys import named_paths
 from .ledger import Record
 
 _MOST_PERIODS, _MOST_PAUSES = 6, 8  # of a task, and of one of its attempts
-_ROUNDING = 1  # second, in what a scheduler says of a job's start
-_TO_DIE = 1  # second
+_TO_DIE = 1  # second, which also covers what a scheduler rounds off
 
 
 def of(record: Record) -> list[Period]:
     return [Period(*period) for period in record.ran]
 
 
-def as_observed(record: Record, job: Job | None) -> Record:
-    """Begin a period for a job that is seen to run, and end it for one that no longer does."""
-    if not named_paths(record.key):
-        return record
-    if job is None or job.state in (JobState.IDLE, JobState.HELD):
-        return ended(record, time.time() - (job.seconds - _ROUNDING if job else 0))
-    if job.state is JobState.LEAVING or _is_open(record):
-        return record
-    return _with(record, [*of(record), Period(time.time() - job.seconds - _ROUNDING)])
+def as_observed(record: Record, job: Job) -> Record:
+    """With the job's latest run. The times are the scheduler's, since a step may come long after either."""
+    record = _begun(record, job.started)
+    return _ended(record, job.waits_since) if job.state in (JobState.IDLE, JobState.HELD) else record
+
+
+def as_gone(record: Record, ending: Ending | None) -> Record:
+    """For a job that has left the queue and delivered nothing."""
+    return _ended(_begun(record, ending.started), ending.ended) if ending else _ended(record)
 
 
 def as_removed(record: Record, job: Job) -> Record:
     """For a job that Roost removes, since the next step may be days away."""
-    return ended(as_observed(record, job), time.time() + _TO_DIE)
+    return _ended(as_observed(record, job))
 
 
 def as_delivered(record: Record, logs: str) -> Record:
@@ -48,12 +48,17 @@ def as_delivered(record: Record, logs: str) -> Record:
     return _with(record, [*earlier, Period(start, end, _pauses(Path(logs, "quiet.txt"), start, end))])
 
 
-def ended(record: Record, end: float) -> Record:
-    return _with(record, [period._replace(end=period.end or end) for period in of(record)]) if record.ran else record
+def _begun(record: Record, start: float | None) -> Record:
+    if not start or not named_paths(record.key) or any(each.end is None or each.start == start for each in of(record)):
+        return record
+    return _with(record, [*of(record), Period(start)])
 
 
-def _is_open(record: Record) -> bool:
-    return any(period.end is None for period in of(record))
+def _ended(record: Record, end: float | None = None) -> Record:
+    if not record.ran:
+        return record
+    end = min(end or math.inf, time.time()) + _TO_DIE
+    return _with(record, [period._replace(end=period.end or end) for period in of(record)])
 
 
 def _pauses(note: Path, start: float, end: float) -> list[list[float]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -29,7 +30,12 @@ class Job:
     cause: str = ""  # of a hold, from results.problems
     reason: str = ""  # for which it is held or idle
     worker: str | None = None
-    seconds: float = 0  # for which it has been in this state
+    waits_since: float | None = None  # if it is idle or held. Times are the scheduler's, in whole seconds since 1970
+    started: float | None = None  # when it last began to run
+
+    @property
+    def waited(self) -> float:
+        return max(time.time() - self.waits_since, 0) if self.waits_since else 0
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,8 @@ class Ending:
 
     cause: str  # from results.problems
     reason: str
+    started: float | None = None  # if the scheduler still knows when it ran
+    ended: float | None = None
 
 
 @dataclass(frozen=True)

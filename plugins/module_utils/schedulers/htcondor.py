@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,7 +22,7 @@ _PARALLEL = 11  # a universe
 _STATES = {1: JobState.IDLE, 3: JobState.LEAVING, _HELD: JobState.HELD}  # any other has started, and not ended
 _ATTRIBUTES = [
     *("ClusterId", "ProcId", "JobStatus", "EnteredCurrentStatus", "RoostBatch", "RoostFollower", "JobUniverse"),
-    *("HoldReason", "HoldReasonCode", "RemoteHost", "LastRemoteHost", "MATCH_Machine"),
+    *("HoldReason", "HoldReasonCode", "RemoteHost", "LastRemoteHost", "MATCH_Machine", "JobCurrentStartDate"),
 ]
 _SYSTEM_ATTRIBUTES = ("Arch", "OpSysLongName", "UtsnameRelease", "CondorVersion")
 _SLOT_ATTRIBUTES = [
@@ -199,8 +198,9 @@ def _job(ad: Any) -> Job:
     reason = ad.get("HoldReason", "") if state is JobState.HELD else ""
     cause = hold_cause(ad.get("HoldReasonCode", 0), reason) if state is JobState.HELD else ""
     host = ad.get("MATCH_Machine") or ad.get("RemoteHost", ad.get("LastRemoteHost", "")).rpartition("@")[2]
-    seconds = time.time() - ad["EnteredCurrentStatus"]
-    return Job(f"{ad['ClusterId']}.{ad['ProcId']}", state, cause, reason, host or None, seconds)
+    waits_since = ad["EnteredCurrentStatus"] if state in (JobState.IDLE, JobState.HELD) else None
+    times = (waits_since, ad.get("JobCurrentStartDate"))
+    return Job(f"{ad['ClusterId']}.{ad['ProcId']}", state, cause, reason, host or None, *times)
 
 
 def hold_cause(code: int, reason: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -17,7 +18,7 @@ from .base import FOLLOWER, HANDED_OVER, Batch, Ending, Job, JobState, Overview,
 from .offers import fitting, is_named
 from .slurm_cluster import Cluster, declares_disk
 from .slurm_commands import ask
-from .slurm_queue import Row, ending, read_queue, since
+from .slurm_queue import Row, ending, moment, read_queue
 
 _FOLLOWER_NAME = "roost-follower-"
 _FOLLOWER_SECONDS = 2 * 3600
@@ -148,7 +149,7 @@ class Slurm:
     def _is_arriving(self, name: str, row: Row) -> bool:
         """A job that has completed has delivered. Its settings are deleted once that has been collected."""
         job = self._workspace.job(name)
-        is_recent = row.state == "COMPLETED" and since(row.end) < _DISK_LAG
+        is_recent = row.state == "COMPLETED" and time.time() < (moment(row.end) or 0) + _DISK_LAG
         return is_recent and job.with_suffix(".sh").exists() and not self._workspace.delivery(name).exists()
 
     def _time_limit(self, batch: Batch) -> int | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +18,7 @@ _ENDED = {
     "PREEMPTED": "withdrawn",
 }
 _WAITING = ("PENDING", "REQUEUED", "REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT")
-_FIELDS = ("JobArrayID", "State", "BatchHost", "EligibleTime", "EndTime", "WorkDir", "Name", "Reason")
+_FIELDS = ("JobArrayID", "State", "BatchHost", "EligibleTime", "StartTime", "EndTime", "WorkDir", "Name", "Reason")
 
 # Why a job is pending: a pattern for Slurm's word, the cause if waiting will not help, and the meaning.
 _REASONS = [
@@ -65,6 +64,7 @@ class Row:
     state: str
     node: str
     eligible: str  # times, or words for having none
+    start: str
     end: str
     folder: str
     name: str
@@ -75,12 +75,17 @@ class Row:
         return self.state in _ENDED
 
     @property
+    def started(self) -> float | None:
+        """Slurm also gives a start to a job that was cancelled while it waited."""
+        return moment(self.start) if self.node else None
+
+    @property
     def job(self) -> Job:
         if self.state not in _WAITING:
             state = JobState.LEAVING if self.state == "COMPLETING" or self.has_ended else JobState.RUNNING
-            return Job(self.id, state, worker=self.node or None)
+            return Job(self.id, state, worker=self.node or None, started=self.started)
         cause, reason = explain(self.reason)
-        return Job(self.id, JobState.HELD if cause else JobState.IDLE, cause, reason, None, since(self.eligible))
+        return Job(self.id, JobState.HELD if cause else JobState.IDLE, cause, reason, None, moment(self.eligible))
 
 
 def read_queue() -> list[Row]:
@@ -91,8 +96,8 @@ def read_queue() -> list[Row]:
     return [Row(*map(value, cells[: len(_FIELDS)])) for cells in lines if len(cells) >= len(_FIELDS)]
 
 
-def since(moment: str) -> float:
-    return max(time.time() - int(moment), 0) if moment.isdecimal() else 0
+def moment(text: str) -> float | None:
+    return float(text) if text.isdecimal() else None
 
 
 def explain(reason: str) -> tuple[str, str]:
@@ -109,12 +114,13 @@ def ending(log: Path, row: Row | None) -> Ending | None:
     except OSError:
         text = ""
     known = _ENDED.get(row.state) if row else None
+    times = (row.started, moment(row.end)) if row else (None, None)
     for cause, pattern in _LOGGED.items():
         if (line := re.search(rf"^.*(?:{pattern}).*$", text, re.MULTILINE)) and (
             cause != "lost" or known in (None, cause)
         ):
-            return Ending(cause, line[0].rpartition("error: ")[2].removeprefix("roost: ").strip("* "))
+            return Ending(cause, line[0].rpartition("error: ")[2].removeprefix("roost: ").strip("* "), *times)
     if row and known and row.state != "COMPLETED":
         last_words = "".join(f", and printed: {line}" for line in text.splitlines()[-1:])
-        return Ending(known, f"it ended as {row.state}{last_words}")
+        return Ending(known, f"it ended as {row.state}{last_words}", *times)
     return None
