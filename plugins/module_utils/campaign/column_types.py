@@ -39,6 +39,7 @@ class Earlier:
     text_in_labels: Sequence[str] = ()
     short_labels: bool = False
     short_texts: bool = False  # a number had its shortest text everywhere, as in format 1
+    marks: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # as `_marks` gives them
 
 
 def hold_columns(wish: Wish, name: str, workspace: Workspace) -> None:
@@ -57,6 +58,7 @@ def note_columns(wish: Wish, campaign: Campaign, workspace: Workspace) -> None:
             "types": {identities[name]: kept.types.get(name, each.kind) for name, each in columns.items()},
             "text_in_labels": [identities[name] for name in kept.text_in_labels],
             "short_labels": kept.short_labels,
+            "marks": {identities[name]: _marks(each) for name, each in columns.items() if each.either},
         }
         store(workspace.ledger(campaign.name) / _NOTE, note)
 
@@ -76,6 +78,9 @@ def _held(campaign: Campaign, table: Table, wish: Wish, workspace: Workspace) ->
         was = earlier.types.get(identity, column.kind)
         if name in matched and not column.is_declared:
             _refuse_twins(rows, name, column, source)
+        cell = _read_anew(column, earlier.marks.get(identity, {}))
+        if cell and (name in uses.every or name in matched or children_name(name)) and has_results():
+            raise RoostError(_other_mark(source, name, cell, column.mark))
         if was != column.kind and not column.is_declared and has_results():
             if name in matched or _changes_a_task(name, column, uses) or children_name(name):
                 raise RoostError(_retyped(source, name, was, column, cells_of(rows, name, column)))
@@ -95,6 +100,16 @@ def _identities(names: Collection[str]) -> dict[str, str]:
     """A table's own capitals make no difference, unless two columns differ in nothing else."""
     alike = Counter(name.lower() for name in names)
     return {name: name if alike[name.lower()] > 1 else name.lower() for name in names}
+
+
+def _marks(column: Column) -> dict[str, str]:
+    """The decimal mark with which cells such as 1.200 or 1,200 are read, by the sign that they have."""
+    return {cell[-4]: column.mark for cell in column.either}
+
+
+def _read_anew(column: Column, earlier_marks: Mapping[str, str]) -> str | None:
+    """A cell that has turned from thousands into a fraction or back, since other cells show another mark."""
+    return next((cell for cell in column.either if earlier_marks.get(cell[-4], column.mark) != column.mark), None)
 
 
 def _earlier(campaign: str, workspace: Workspace) -> Earlier:
@@ -175,6 +190,15 @@ def _retyped(source: str, name: str, was: str, column: Column, cells: Sequence[s
         f"{source}: expected the column {name} to be {was}, as it was for the campaign's results, found that it now "
         f"reads as {column.kind}{example}.{why} Nothing was changed. Set the table's `types: {{{name}: {was}}}` to "
         f"keep the results, or `types: {{{name}: {column.kind}}}` to compute those again that it reaches."
+    )
+
+
+def _other_mark(source: str, name: str, cell: str, mark: str) -> str:
+    was = "," if mark == "." else "."
+    return (
+        f'{source}: expected the decimal mark "{was}" in the column {name}, as for the campaign\'s results, found that '
+        f'other cells now show "{mark}", which changes the value of {cell}. Nothing was changed. Set the table\'s '
+        f'`decimal` to "{was}" to keep the results, or to "{mark}" to compute those again that differ.'
     )
 
 

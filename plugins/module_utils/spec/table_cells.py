@@ -27,6 +27,7 @@ class Column:
     mark: str = "."
     written: Sequence[tuple[int, str]] = ()  # the cells that differ from their value's shortest text, by row
     doubt: str = ""  # the message to stop with, if it has two readings and reaches a task
+    either: Sequence[str] = ()  # a cell such as 1.200 and one such as 1,200, whose values rest on an inferred mark
 
 
 class _CellError(Exception):
@@ -76,9 +77,9 @@ def typed_columns(
             return cells, Column(mark=mark, doubt=message(name, odd_cell(cells, mark)))
         doubt = None if is_declared else serial_date(name, present[name], found)
         if not is_settled and delimiter != "\t" and marks == {","}:  # which a comma file or a workbook should not have
-            either = (cell for cell in present[name] if not isinstance(cell, Stored) and EITHER.fullmatch(cell))
-            doubt = next((Doubt(cell, *_ONE_READING) for cell in either), doubt)
-        return _with_gaps(found, cells), Column("number", is_declared, mark, doubt=message(name, doubt))
+            doubt = next((Doubt(cell, *_ONE_READING) for cell in _either(present[name])), doubt)
+        either = _either(present[name]) if not decimal and delimiter in (";", "\t") else []
+        return _with_gaps(found, cells), Column("number", is_declared, mark, doubt=message(name, doubt), either=either)
 
     typed: list[tuple[Sequence[Any], Column]] = []
     for name, cells in columns.items():
@@ -95,6 +96,15 @@ def typed_columns(
 
 def as_written(cells: Sequence[str], values: Sequence[Any]) -> list[tuple[int, str]]:
     return [(row, str(cell)) for row, (cell, value) in enumerate(zip(cells, values)) if cell != as_text(value)]
+
+
+def _either(cells: Sequence[str]) -> list[str]:
+    """The first cell with each mark that may be a fraction or thousands."""
+    first: dict[str, str] = {}
+    for cell in filter(EITHER.fullmatch, cells):
+        if not isinstance(cell, Stored):
+            first.setdefault(cell[-4], cell)
+    return list(first.values())
 
 
 def _with_gaps(values: Sequence[Any], cells: Sequence[str]) -> Sequence[Any]:

@@ -48,6 +48,13 @@ def header_doubt(rows: Sequence[Row], source: str) -> str:
     return f"{source}, line {line}: {expected}, found what may be values, {_such_as(rows[0])}{spaced}"
 
 
+def may_be_titles(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether a list that `columns` names begins with other titles, such as subject above sub-01 and sub-02."""
+    return all(_kind(cell) in (_WORDS, None) for cell in rows[0]) and any(
+        below and _is_usual_title(title, below) and _WORDS not in map(_kind, below) for title, *below in zip(*rows)
+    )
+
+
 def _is_usual_title(title: str, below: Sequence[str]) -> bool:
     """But not null_model above full_model, or patient above control."""
     *before, last = re.split("[ _]", title.lower())

@@ -16,7 +16,7 @@ from ..errors import RoostError, counted, suggestion
 from . import fields, shapes
 from .table_cells import Column, typed_columns
 from .table_files import SAMPLE, Row, text_rows
-from .table_header import find_header, header_doubt, is_comment
+from .table_header import find_header, header_doubt, is_comment, may_be_titles
 from .table_lists import QUEUE, has_two_readings, is_queue_list, queue_rows
 from .table_rows import are_units, commented_rows, rows_of_notes, rows_of_totals
 from .table_workbooks import sheet_rows
@@ -120,6 +120,9 @@ def _read(table: Table, file: Path, where: str, most_rows: int) -> tuple[list[di
     values, columns = zip(*typed_columns(cells, types, table.decimal, delimiter, place))
     header = head[start - 1][1] if start and list(types.values()).count("text") < len(cells) else None
     doubts = list(_row_doubts(cells, columns, body, header, place))
+    if table.columns and not start and may_be_titles(body[:SAMPLE]):
+        remedy = f"Set `header: {lines[0]}` if they are, or else put a line with the names in `columns` above it."
+        doubts.append((0, f"{place(0)}: expected a task, found what may be titles. {remedy}"))
     if table.footer is None:
         doubts += _footer_doubts(list(cells.values()), values, place)
         doubts += _beside_doubts(body, names, place) if delimiter is None else ()

@@ -1,0 +1,81 @@
+"""A campaign with a table, for tests that need no scheduler."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import openpyxl
+
+from plugins.module_utils.campaign.column_types import hold_columns, note_columns
+from plugins.module_utils.campaign.ledger import Ledger, State
+from plugins.module_utils.campaign.materials import expand
+from plugins.module_utils.campaign.orders import Order, Wish, write_order
+from plugins.module_utils.home import Workspace
+from plugins.module_utils.shipping import Shipment
+from plugins.plugin_utils.local_project import load_project
+from tests.planning import QUEUED
+
+CODE = {"f": "function f(varargin)\nend\n", "script": "y = dose;\n", "merge": "function merge\nend\n"}
+
+
+class Study:
+    """The campaign `c`, taken through the calls that a run makes."""
+
+    def __init__(self, folder):
+        self.folder, self.workspace = folder, Workspace(folder / "workspace")
+        self.others = {}
+        for name, code in CODE.items():
+            (folder / name).mkdir()
+            (folder / name / f"{name}.m").write_text(code)
+
+    def tasks(self, content, options=(), **settings):
+        table = {"path": "t.csv", **dict(options)}
+        if content is not None:
+            (self.folder / table["path"]).write_text(content, "utf-8")
+        apps = {name: {"source": name, "entry": name} for name in CODE}
+        self.local = load_project(
+            {
+                "folder": str(self.folder),
+                "runtimes": {"octave": {"engine": "octave"}},
+                "default_runtime": "octave",
+                "apps": {**apps, "text": {**apps["f"], "argument_style": "text"}},
+                "campaigns": {"c": {"app": "f", "table": table, **settings}, **self.others},
+            }
+        )
+        self.local.gather(self.local.project.campaigns.values(), validate=True)
+        sent = json.loads(self.local.message(None))
+        self.workspace.store.mkdir(parents=True, exist_ok=True)
+        for sha256, file in self.local.shipment.to_ship.items():
+            if file.is_relative_to(self.folder):
+                shutil.copy(file, self.workspace.store / sha256)
+        self.wish = Wish(sent["variables"], Shipment(sent["listing"], store=self.workspace.store))
+        self.campaign = self.wish.project.campaigns["c"]
+        hold_columns(self.wish, "c", self.workspace)
+        return expand(self.campaign, self.wish.shipment).tasks()
+
+    def arguments(self, *given, **settings):
+        return [argument for task in self.tasks(*given, **settings) for argument in task.arguments]
+
+    def labels(self, *given, **settings):
+        return [task.label for task in self.tasks(*given, **settings)]
+
+    def finish(self, state=State.VERIFIED):
+        note_columns(self.wish, self.campaign, self.workspace)
+        Ledger(self.workspace.ledger("c")).commit([replace(QUEUED, state=state)])
+
+    def finish_in_format_1(self, *rows):
+        wish = Wish({}, Shipment({"tables": {"c": rows}}))
+        write_order(self.workspace, "c", Order(wish=wish.keep(self.workspace)))
+        Ledger(self.workspace.ledger("c")).commit([replace(QUEUED, state=State.VERIFIED)])
+
+
+def column(*cells, title="x"):
+    return f"id,{title}\n" + "".join(f'{name},"{cell}"\n' for name, cell in zip("abcdefgh", cells, strict=False))
+
+
+def save(study, *rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(study.folder / "t.xlsx")
+    return {"path": "t.xlsx"}
