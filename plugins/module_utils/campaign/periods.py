@@ -24,17 +24,20 @@ def of(record: Record) -> list[Period]:
 def as_observed(record: Record, job: Job) -> Record:
     """With the job's latest run. The times are the scheduler's, since a step may come long after either."""
     record = _begun(record, job.started)
-    return _ended(record, job.waits_since) if job.state in (JobState.IDLE, JobState.HELD) else record
+    if job.state in (JobState.IDLE, JobState.HELD):
+        return _ended(record, min(job.waits_since or math.inf, time.time()) + _TO_DIE)
+    return record
 
 
 def as_gone(record: Record, ending: Ending | None) -> Record:
     """For a job that has left the queue and delivered nothing."""
-    return _ended(_begun(record, ending.started), ending.ended) if ending else _ended(record)
+    started, ended = (ending.started, ending.ended) if ending else (None, None)
+    return _ended(_begun(record, started), min((ended or math.inf) + _TO_DIE, time.time()))
 
 
 def as_removed(record: Record, job: Job) -> Record:
     """For a job that Roost removes, since the next step may be days away."""
-    return _ended(as_observed(record, job))
+    return _ended(as_observed(record, job), time.time() + _TO_DIE)
 
 
 def as_delivered(record: Record, logs: str) -> Record:
@@ -54,11 +57,8 @@ def _begun(record: Record, start: float | None) -> Record:
     return _with(record, [*of(record), Period(start)])
 
 
-def _ended(record: Record, end: float | None = None) -> Record:
-    if not record.ran:
-        return record
-    end = min(end or math.inf, time.time()) + _TO_DIE
-    return _with(record, [period._replace(end=period.end or end) for period in of(record)])
+def _ended(record: Record, end: float) -> Record:
+    return _with(record, [period._replace(end=period.end or end) for period in of(record)]) if record.ran else record
 
 
 def _pauses(note: Path, start: float, end: float) -> list[list[float]]:
