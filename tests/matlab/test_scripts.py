@@ -116,6 +116,31 @@ def test_a_function_that_reads_a_global_parameter_is_its_use(bench):
     assert (fine, "overwrites the parameter C" in wrong.detail) == ([14, 6], True)
 
 
+def test_a_call_that_sets_a_global_parameter_and_reads_it_elsewhere(bench):
+    files = {
+        "main.m": "global C\nif n == 1, y = read_first(); else\ny = set_first();\nend",
+        "read_first.m": "function y = read_first()\ny = twice();\ndefaults();\nend",
+        "set_first.m": "function y = set_first()\nprepare();\ny = twice();\nend\nfunction prepare()\ndefaults;\nend",
+        "defaults.m": "function defaults()\nglobal C\nC = 1;\nend",
+        "twice.m": "function y = twice()\nglobal C\ny = 2 * C;\nend",
+    }
+    fine, wrong = run(bench, "octave", files, params={"C": 7}, sweep={"n": [1, 2]})
+    assert fine == [14]
+    assert "overwrites the parameter C" in wrong.detail
+    assert "main.m line 3" in wrong.detail
+
+
+def test_a_load_after_a_read_that_is_no_use(bench):
+    main = """disp(C); if n == 0, z = C; end
+        if n == 1, D = 2 * D; end
+        if n == 2, x.C = 0; else, x.E = 0; end
+        save('x.mat', '-struct', 'x'); load x.mat
+        y = [C D];"""
+    fine, wrong = run(bench, "octave", {"main.m": main}, params={"C": 4, "D": 5}, sweep={"n": [1, 2]})
+    assert fine == [4, 10]
+    assert "overwrites the parameter C" in wrong.detail
+
+
 @pytest.mark.parametrize("line", ["D = C = 1;", "C = D = 1;", "a.b = C = max(2, 3);"])
 def test_a_chain_of_assignments_overwrites_a_parameter(bench, line):
     with pytest.raises(RoostError, match=r"main\.m line 1 overwrites"):

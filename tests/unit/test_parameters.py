@@ -41,6 +41,8 @@ def look(campaign, tmp_path):
         "C.field = D;",
         "try, D = 2; catch C, end",
         "D = 2; C = input('C?');",
+        "disp(C); if D, y = C; else, C = 2; end",
+        "if ~exist('C', 'var'), C = 2; end, C = D;",
     ],
 )
 def test_any_other_overwriting_stops_the_run(look, line):
@@ -49,9 +51,66 @@ def test_any_other_overwriting_stops_the_run(look, line):
         look(f"D = 1;\n{line}\ny = C;\n", sweep=sweep)
 
 
+_ONLY_SHOWN = [
+    "disp(C);",
+    "C",
+    "fprintf('C is %g\\n', C);",
+    "disp(['C is ' num2str(2 * C(1))]);",
+    "assert(C > 0);",
+    "if C < 0, error('No.'); end",
+]
+_PERHAPS_READ = [
+    "if D, z = C; end",
+    "if D, z = C; elseif E, z = -C; end",
+    "if D, z = 1; elseif C > 1, z = 2; end",
+    "if D, z = C; error('No.'); end",
+    "switch D, case 1, z = C; otherwise, z = 0; end",
+    "try, z = 1; catch, z = C; end",
+    "for k = 1:2, if D, z = C; end, end",
+    "if D, reads; end",
+    "if isempty(C), C = 2; end",
+    "if ~exist('C', 'var'), C = 2; end, disp(C)",
+]
+
+
+@pytest.mark.parametrize("first", [*_ONLY_SHOWN, *_PERHAPS_READ])
+@pytest.mark.parametrize("line", ["C = 1;", "C = rand();"])
+def test_a_read_that_only_shows_or_may_not_happen_is_no_use(look, first, line):
+    with pytest.raises(RoostError, match=r"parameter C, found that src/f\.m line 2 overwrites"):
+        look(f"{first}\n{line}\ny = C;", {"reads.m": "z = C;"})
+
+
+@pytest.mark.parametrize("first", _ONLY_SHOWN)
+def test_a_function_that_shows_its_argument_and_overwrites_it(look, first):
+    with pytest.raises(RoostError, match=r"parameter C, found that src/f\.m line 3 overwrites"):
+        look(f"function y = f(C)\n{first}\nC = 1;\ny = C;", args=["{C}"])
+    assert look(f"function y = f(C)\n{first}\ny = C;\nC = 1;", args=["{C}"])[0] == []
+
+
+def test_showing_a_struct_is_no_use_of_its_fields(look):
+    sweep = {"cfg": [{"C": 2}]}
+    assert look("disp(cfg); cfg.D = 1; if ~isfield(cfg, 'C'), cfg.C = 1; end", sweep=sweep) == ([], [False])
+    with pytest.raises(RoostError, match=r"parameter cfg\.C, found that src/f\.m line 2 overwrites"):
+        look("disp(cfg)\ncfg.C = 1; y = cfg.C;", sweep=sweep)
+
+
 @pytest.mark.parametrize(
     "code",
     [
+        "if isempty(C), C = 1; end\ny = C;",
+        "if C < 0, C = 0; elseif C > 5, disp('Large.'); C = 5; end\ny = C;",
+        "if C > 1, y = 1; else, y = 2; end\nC = 1;",
+        "disp(C); y = C; C = 1;",
+        "disp(model(C)); C = 1;",
+        "y = 0; y += C; C = 1;",
+        "y = [0 0]; y(2) += C; C = 1;",
+        "if D, y = C; C = 1; end",
+        "if D, y = C; else, y = -C; end\nC = 1;",
+        "if D, reads; else, reads; end\nC = 1;",
+        "if D, y = C; sets; sets; end",
+        "switch D, case 1, y = C; case 2, if E, y = C; else, y = -C; end, otherwise, error('No.'); end\nC = 1;",
+        "for k = 1:2, y(k) = C; end\nfor C = 1:2, end",
+        "try, y = C; catch, end\nC = 1;",
         "C = C * 2; y = C;",
         "y = C; C = rand();",
         "if ~exist('C', 'var'), C = rand(); end\ny = C;",
@@ -66,7 +125,7 @@ def test_any_other_overwriting_stops_the_run(look, line):
     ],
 )
 def test_what_leaves_a_parameter_alone(look, code):
-    assert look(code) == ([], [False, False])
+    assert look(code, {"reads.m": "y = C;", "sets.m": "C = 1;"}) == ([], [False, False])
 
 
 @pytest.mark.parametrize(
@@ -111,7 +170,7 @@ def test_a_function_that_overwrites_its_argument(look):
     code = "function y = f(D, C)\nclc\n{}\ny = C;\n"
     assert look(code.format("if nargin < 2, C = 1; end"), args=[2, "{C}"])[0] == []
     assert look(code.format("D = 1;"), args=[2, "{C}"])[0] == []
-    for harmless in ("clear D tmp", "clearvars -except C", "clear global"):
+    for harmless in ("if nargin > 1, D = C; end, C = D;", "clear D tmp", "clearvars -except C", "clear global"):
         assert look(code.format(harmless), args=[2, "{C}"])[0] == []
     for line in ("C = 1;", "clear all", "clear('C');", "clearvars -except D"):
         with pytest.raises(RoostError, match=r"parameter C, found that src/f\.m line 3"):

@@ -23,7 +23,8 @@ def refuse_overwriting(campaign: Campaign, entry: Entry, points: Collection[Para
         if key in given:
             raise RoostError(
                 f"{campaign.where}: expected the code to use the parameter {given[key]}, found that {file} line {line} "
-                "overwrites or clears it first. Remove that line or, if it means something else, rename one of the two."
+                "overwrites or clears it first. Showing it is no use, nor is a read that may not happen. Remove that "
+                "line or, if it means something else, rename one of the two."
             )
     for name, (file, line) in entry.own_constants.items() if not campaign.templates and not campaign.needs else ():
         if name in campaign.sweep and name not in campaign.placeholders:

@@ -10,6 +10,7 @@ from functools import cache, partial
 from itertools import accumulate
 
 from ..errors import RoostError
+from ..matlab_code.call_order import globals_set_first
 from ..matlab_code.outline import FUNCTION, SCRIPT, Outline, is_script, trailing_functions, without_comments
 from ..matlab_code.parameters import Flow, Place, Surroundings, flow_of, overwritten_arguments
 from ..matlab_code.search_path import CodeFile, SearchPath
@@ -57,6 +58,11 @@ def read_entry(app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, 
         return {variable for kind, variable in firsts if (kind is Kind.READ) == is_read}
 
     @cache
+    def reset(name: str) -> set[str]:
+        both = on_globals(name, is_read=True) & on_globals(name, is_read=False)
+        return both and both & globals_set_first(name, entry, path)
+
+    @cache
     def intruder(name: str) -> set[str] | None:
         calls = [each.calls.keys() for each in reached(name) if each.calls.keys() & {"assignin", "evalin"}]
         return set().union(*calls) if calls or on_globals(name, is_read=False) else None
@@ -69,7 +75,7 @@ def read_entry(app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, 
     shares_globals = bool(script(entry)) and any(b"global" in text and is_script(text) for text in texts)
     may_intrude = any(b"assignin" in text or b"evalin" in text for text in texts)
     if shares_globals or (may_intrude and intruder(app.entry) is not None):
-        around = around._replace(intruder=intruder, globals_read=partial(on_globals, is_read=True))
+        around = around._replace(intruder=intruder, globals_read=partial(on_globals, is_read=True), globals_reset=reset)
     if not (main := script(entry)):
         if not (found := path.outline(entry)) or found.kind != FUNCTION:
             return Entry()

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _BRANCHES = ("if_statement", "elseif_clause", "else_clause", "case_clause", "otherwise_clause", "catch_clause")
-_LOOPS = ("for_statement", "while_statement")
+LOOPS = ("for_statement", "while_statement")
 _NO_CODE = ("function_definition", "function_signature", "function_output", "function_arguments", "string", "comment")
 _DOTTED = ("metaclass_operator", "property_name", "superclass")
 _LABELLED = ("property", "attribute", "enum")  # they begin with a name that is neither a variable nor a call
@@ -36,7 +36,6 @@ class Step(NamedTuple):
     value: Node | None = None  # of `name = value`
     is_conditional: bool = False
     is_in_loop: bool = False
-    arms: tuple[tuple[int, int], ...] = ()  # each if and switch around it, with the branch that it is in
 
     @property
     def variable(self) -> str:
@@ -47,8 +46,6 @@ class _Place(NamedTuple):
     is_conditional: bool = False
     is_in_loop: bool = False
     bound: frozenset[str] = frozenset()  # the arguments of anonymous functions
-    arms: tuple[tuple[int, int], ...] = ()
-    choice: int = 0  # the nearest if or switch
 
 
 def steps(source: Source, scope: Node) -> Iterator[Step]:
@@ -60,24 +57,25 @@ def steps(source: Source, scope: Node) -> Iterator[Step]:
         if not isinstance(item, Step):
             pending += reversed(list(_contents(source, item, place)))
         elif item.variable not in place.bound:
-            yield item._replace(is_conditional=place.is_conditional, is_in_loop=place.is_in_loop, arms=place.arms)
+            yield item._replace(is_conditional=place.is_conditional, is_in_loop=place.is_in_loop)
+
+
+def name_of(source: Source, node: Node) -> str:
+    """Of a variable, a call or a command. Anything else has none."""
+    return source.text(parts(node)[0]) if node.type == "command" else _reference(source, node)[0]
 
 
 def _contents(source: Source, node: Node, place: _Place) -> Iterator[tuple[Node | Step, _Place]]:
     children = parts(node)
-    if node.type in ("if_statement", "switch_statement"):
-        place = place._replace(choice=node.id)
     if node.type == "lambda" and children and children[0].type == "arguments":
         yield children[-1], place._replace(bound=place.bound | set(map(source.text, parts(children[0]))))
-    elif node.type in _LOOPS or node.type in _BRANCHES:
-        inside = place._replace(is_conditional=True, is_in_loop=place.is_in_loop or node.type in _LOOPS)
+    elif node.type in LOOPS or node.type in _BRANCHES:
+        inside = place._replace(is_conditional=True, is_in_loop=place.is_in_loop or node.type in LOOPS)
         for number, child in enumerate(children):
             if node.type == "catch_clause" and child.type == "identifier":
                 yield Step(Kind.SET, source.text(child), child), inside
-            elif child.type == "block" and node.type != "catch_clause" and not inside.is_in_loop:
-                yield child, inside._replace(arms=(*place.arms, (place.choice, child.id)))
             else:
-                yield child, place if number == 0 and node.type in ("if_statement", *_LOOPS) else inside
+                yield child, place if number == 0 and node.type in ("if_statement", *LOOPS) else inside
     else:
         yield from ((item, place) for item in _in_order(source, node, children))
 

@@ -90,6 +90,10 @@ def parts(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type not in ("comment", "line_continuation")]
 
 
+def is_statement(node: Node) -> bool:
+    return node.parent is not None and node.parent.type in ("source_file", "block")
+
+
 def _in_matlab(spelling: re.Match[bytes]) -> bytes:
     return list(_DIALECT.values())[(spelling.lastindex or 1) - 1].ljust(len(spelling[0]))
 
