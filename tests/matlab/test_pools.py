@@ -3,6 +3,7 @@
 import pytest
 
 from plugins.module_utils.campaign.placement import findings
+from tests.doubles.trees import write
 
 BODY = """parfor k = 1:2, end
 pool = gcp('nocreate');
@@ -32,7 +33,11 @@ CALLS = {
     "parpool local 4": 4,
     "parpool('Processes', 3, 'IdleTimeout', 5);": 3,
     "parpool('SpmdEnabled', false);": 2,
-    "c = parcluster('local'); c.parpool = 'parpool'; parpool(c, 3);": 3,
+    "s.parpool = [1 3]; n = s.parpool(2); all = s.parpool; parpool(parcluster('local'), n + all(1));": 4,
+    "c = parcluster('local'); c.parpool(3);": 3,
+    "s.c = {parcluster('local')}; p = s.c{1}.parpool(4, 'IdleTimeout', 5); assert(p.NumWorkers > 3);": 4,
+    "c = parcluster('local'); p = c.parpool;": 2,
+    "c = parcluster('local'); c.parpool();": 2,
     "open = @parpool; p = open('Threads');": 2,
 }
 DRAW = """pool = gcp('nocreate');
@@ -54,6 +59,27 @@ def test_a_pool_that_the_code_opens_is_sized_seeded_and_stored_as_roosts_own(ben
         workers, storage, drawn = zip(*(ending.printed.split()[-3:] for ending in endings), strict=True)
         assert (list(map(int, workers)), set(storage)) == (sizes, {f"{bench.scratch}/task/pool"})
         assert len(set(drawn)) == len(CALLS)
+
+
+def test_a_pool_that_a_toolbox_on_the_workers_opens(bench):
+    opens = "function open_pool(n)\nif n < 3, parpool(3); else, parpool('site', 4); end\nend\n"
+    write(bench.folder / "far/open_pool.m", opens)
+    bench.code("main", f"open_pool(n);\n{DRAW}", arguments="n")
+    bench.app |= {"runtime": "licensed", "path": [str(bench.folder / "far")], "env": {"DOUBLE_GPUS": "1"}}
+    bench.campaign |= {"sweep": {"n": [1, 2, 3]}, "args": ["{n}"], "resources": {"gpus": 1}}
+    bench.build()
+    workers, storage, drawn = zip(*(ending.printed.split()[-3:] for ending in bench.job()), strict=True)
+    assert (workers, len(set(drawn))) == (("3", "3", "4"), 3)
+    assert [each == f"{bench.scratch}/task/pool" for each in storage] == [True, True, False]
+
+
+def test_a_method_call_that_is_also_checked_for_overwriting(bench):
+    write(bench.folder / "far/other.m", "")
+    write(bench.project / "src/main.m", "c = parcluster('local'); c.parpool\ndisp(n + gcp('nocreate').NumWorkers);")
+    bench.app |= {"runtime": "licensed", "path": [str(bench.folder / "far")]}
+    bench.campaign |= {"params": {"n": 10}, "resources": {"cpus": 2}}
+    bench.build()
+    assert bench.printed().split()[-1] == "12"
 
 
 def test_only_an_app_with_use_for_a_pool_is_compiled_with_the_toolbox(bench):

@@ -104,8 +104,7 @@ def test_a_failed_trial_is_an_error_each_time(tmp_path):
 
 
 def test_the_pool_report_names_too_few_workers_and_one_core(matlab):
-    cluster = "struct('NumWorkers', 4, 'NumThreads', 1, 'JobStorageLocation', '.')"
-    start = f"addpath('{ROOT}/profiles'); parpool({cluster}, 4);"
+    start = f"addpath('{ROOT}/profiles'); parpool(parallel.cluster.Local(), 4);"
     right = matlab(f"{start} roostPoolReport();").succeeded().output
     assert (": 4 workers, on CPUs" in right, "The pool is as asked." in right) == (True, True)
     wrong = matlab(f"{start} roostPoolReport([], 128);", "taskset", "-c", "0").succeeded().output

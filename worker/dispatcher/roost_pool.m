@@ -27,12 +27,15 @@ function given = roost_pool_arguments(app, given)
     if ~isempty(given) && ~isnumeric(given{1}) && (numel(given) < 2 || ~roost_is_pool_option(given{1}))
         [cluster, given] = deal(given{1}, given(2:end));
     end
-    if ~isstruct(cluster) && ~isa(cluster, 'parallel.cluster.Local')
-        if ~any(strcmpi(cluster, {'local', 'Processes', 'Threads'}))  % its workers are not this job's
-            given = [{cluster} given];
-            return
+    if ~isa(cluster, 'parallel.Cluster')  % its method is then called, and never Roost's own parpool.m
+        if any(strcmpi(cluster, {'local', 'Processes', 'Threads'}))
+            cluster = 'local';
         end
-        cluster = feval('parcluster', 'local');
+        cluster = feval('parcluster', cluster);
+    end
+    if ~isa(cluster, 'parallel.cluster.Local')  % its workers are not this job's
+        given = [{cluster} given];
+        return
     end
     workers = app.cpus;
     if mod(numel(given), 2) == 1

@@ -18,6 +18,10 @@ function app = roost_set_path(app)
         if ~isempty(last)
             addpath(last{:}, '-end');
         end
+        pool = [app.root '/roost_worker/.pool'];
+        if exist(pool, 'dir') && ~isempty(which('parpool'))  % code asks for parpool to learn whether it may use a pool
+            addpath(pool);
+        end
         addpath([app.root '/roost_worker'], first{:});
         app.path = app.get_path();
     end

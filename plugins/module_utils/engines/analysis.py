@@ -9,12 +9,13 @@ from itertools import takewhile
 from typing import Any
 
 from ..errors import RoostError, listing, suggestion
-from ..matlab_code.outline import first_statement, uses_of, without_comments
+from ..matlab_code.outline import first_statement, without_comments
 from ..matlab_code.search_path import Clash, CodeFile, SearchPath, is_special
 from ..matlab_code.syntax import parse
 from ..shipping import File, Shipment
 from ..spec.apps import App
-from .entries import Entry, code_in, local_functions, read_entry
+from .entries import Entry, local_functions, read_entry
+from .parpool_calls import function_offsets, method_insertions
 from .path_folders import SHIPPED, folders_of, place_of, shipped_root
 from .stateless_functions import STATELESS
 
@@ -52,6 +53,7 @@ class Analysis:
     build_folder: str = ""
     startups: dict[str, int] = field(default_factory=dict)  # each startup.m, and the offset of its first statement
     parpools: dict[str, list[int]] = field(default_factory=dict)  # the offsets of the calls, by file
+    parpool_methods: dict[str, list[tuple[int, str]]] = field(default_factory=dict)  # insertions, by file
     runs_startup: bool = False
     startup_has_effect: bool = False
 
@@ -106,20 +108,22 @@ def _analyse(app: App, files: Mapping[str, File]) -> Analysis:
     calls = path.calls(starts, own) if app.toolboxes or hidden else {}
     in_subfolders = {(file.root, file.folder): file for name in path.names for file in path.files_named(name)}
     toolboxes = {path.toolbox_of(file, own) for file in in_subfolders.values() if file.folder}
+    code = {name: file.path.read_bytes() for name, file in files.items() if name.endswith(".m") and file.path.exists()}
     is_octave = app.runtime is not None and app.runtime.engine == "octave"
     return Analysis(
-        entry=read_entry(app, own[0], path, files) if own else Entry(),
-        uses=[use for use, words in _WORDS.items() if _is_used(words, files)],
+        entry=read_entry(app, own[0], path, code) if own else Entry(),
+        uses=[use for use, words in _WORDS.items() if _is_used(words, code)],
         defines=[name for name in REPLACED if path.answer(name)],
         ordered=[sorted(top for owner, top in filter(None, toolboxes) if owner is root) for root in roots],
         calls={name: where for name, where in calls.items() if app.toolboxes and not path.answer(name)},
         clashes={clash.name: clash_text(clash, app) for clash in clashes},
         named_clashes={name: clash_text(clash, app) for name, clash in path.clashes_by_name(starts, own).items()},
-        local_functions=local_functions(app, own[0], path, files) if own and is_octave else {},
+        local_functions=local_functions(app, own[0], path, code) if own and is_octave else {},
         reordered=sorted(file.place for name, file in hidden.items() if name in calls),
         build_folder=_folder_of(_own_function(app, "build", path)) if app.build else "",
         startups=dict(_beginnings(path.files_named(STARTUP))),
-        parpools={} if path.answer("parpool") else _calls_of("parpool", files),
+        parpools={} if path.answer("parpool") else function_offsets(code),
+        parpool_methods=method_insertions(code),
         runs_startup=bool(startup),
         startup_has_effect=bool(startup and _has_effect(startup, path)),
     )
@@ -153,14 +157,9 @@ def _hidden_in_format_1(files: list[CodeFile], app: App) -> CodeFile | None:
     return first if first.root.files[first.path] != earlier.root.files[earlier.path] else None
 
 
-def _is_used(words: bytes, files: Mapping[str, File]) -> bool:
+def _is_used(words: bytes, code: Mapping[str, bytes]) -> bool:
     word = re.compile(rb"\b(?:%s)\b" % words)
-    return any(word.search(text) and word.search(without_comments(parse(text))) for _name, text in code_in(files))
-
-
-def _calls_of(function: str, files: Mapping[str, File]) -> dict[str, list[int]]:
-    calls = ((name, uses_of(parse(text), function)) for name, text in code_in(files) if function.encode() in text)
-    return {name: offsets for name, offsets in calls if offsets}
+    return any(word.search(text) and word.search(without_comments(parse(text))) for text in code.values())
 
 
 def _own_startup(path: SearchPath, own: list[CodeFile]) -> CodeFile | None:

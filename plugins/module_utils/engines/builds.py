@@ -118,9 +118,14 @@ def _edited(app: App, contents: Contents) -> dict[str, File]:
     insertions = dict(analysis.entry.insertions)
     for place, offset in analysis.startups.items() if app.is_compiled else ():
         insertions[place] = [(offset, _ONLY_IN_A_TASK), *insertions.get(place, ())]
-    for place, offsets in analysis.parpools.items() if replaces_parpool(app, analysis) else ():
-        renamed = [(offset, "roost_") for offset in offsets]
-        insertions[place] = sorted([*insertions.get(place, ()), *renamed], key=lambda insertion: insertion[0])
+    for place in sorted({*analysis.parpools, *analysis.parpool_methods}) if replaces_parpool(app, analysis) else ():
+        renamed = [
+            *((at, "roost_") for at in analysis.parpools.get(place, ())),
+            *analysis.parpool_methods.get(place, ()),
+        ]
+        # At the end of a statement, the call is closed before another one follows it.
+        every = [*insertions.get(place, ()), *renamed]
+        insertions[place] = sorted(every, key=lambda insertion: (insertion[0], insertion[1].startswith(";")))
     origins = {name: script for name, (script, _offsets) in analysis.local_functions.items()}
     insertions |= {
         name: [(at, "% ") for at in offsets] for name, (_script, offsets) in analysis.local_functions.items()

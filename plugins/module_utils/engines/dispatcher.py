@@ -16,6 +16,7 @@ from .path_folders import WORKER, folders_of, shipped_root
 
 MAIN = "roost_main.m"
 _FIRST_PART = "dispatcher/roost_dispatch.m"
+_PARPOOL = f"{WORKER}/.pool/parpool.m"  # hidden, so that only the dispatcher puts it on the path
 # Each file has mcc include a part of Parallel Computing Toolbox.
 _PRAGMAS = {"pool": "roost_parallel", "gpu": "roost_gpu"}
 
@@ -27,23 +28,29 @@ def dispatcher_files(app: App, analysis: Analysis, worker: Mapping[str, File]) -
     needed = {*analysis.uses, *(("exit", "quit", "roost_restore") if analysis.entry.words is not None else ())}
     if app.runtime.engine == "octave":  # MATLAB's own functions are replaced only for code that names them
         needed |= set(REPLACED) - {"exit", "quit"}
+    hides_parpool = bool(app.toolboxes) and app.runtime.engine == "matlab"
     names = [
         "roost_search_path",
         *(name for name in ("roost_restore", *REPLACED) if name in needed and name not in analysis.defines),
         *(["roost_watch"] if analysis.entry.words is None and analysis.entry.insertions else ()),
-        *(["roost_parpool"] if replaces_parpool(app, analysis) else ()),
+        *(["roost_parpool"] if replaces_parpool(app, analysis) or hides_parpool else ()),
+        *(["roost_parpool_of"] if replaces_parpool(app, analysis) and analysis.parpool_methods else ()),
         *(name for use, name in _PRAGMAS.items() if app.is_compiled and use in needed),
     ]
     places = {f"{WORKER}/{name}.m": f"{name}.m" for name in names} | ({MAIN: MAIN} if app.is_compiled else {})
+    places |= {_PARPOOL: "parpool.m"} if hides_parpool else {}
     parts = [file for name, file in worker.items() if name.startswith("dispatcher/") and name != _FIRST_PART]
     identity = digest([file.sha256 for file in (worker[_FIRST_PART], *parts)])
     whole = File(identity, worker[_FIRST_PART].path, appended=tuple(file.path for file in parts))
-    return {f"{WORKER}/roost_dispatch.m": whole, **{place: worker[name] for place, name in places.items()}}
+    return {
+        f"{WORKER}/roost_dispatch.m": whole,
+        **{place: worker[name] for place, name in places.items() if name in worker},
+    }
 
 
 def replaces_parpool(app: App, analysis: Analysis) -> bool:
-    """The calls are renamed. A parpool.m would not do, since MATLAB prefers a cluster's method of that name."""
-    return bool(analysis.parpools and app.runtime and app.runtime.engine != "octave")
+    """The calls are renamed. A parpool.m is not enough, since MATLAB prefers a cluster's method of that name."""
+    return bool((analysis.parpools or analysis.parpool_methods) and app.runtime and app.runtime.engine != "octave")
 
 
 def refuse_names_that_it_calls(app: App, contents: Contents, worker: Mapping[str, File]) -> None:

@@ -16,7 +16,6 @@ from ..matlab_code.parameters import Flow, Place, Surroundings, flow_of, overwri
 from ..matlab_code.search_path import CodeFile, SearchPath
 from ..matlab_code.steps import Kind
 from ..matlab_code.syntax import Source, parse
-from ..shipping import File
 from ..spec.apps import App
 from ..spec.fields import IDENTIFIER
 
@@ -33,7 +32,8 @@ class Entry:
     own_constants: dict[str, tuple[str, int]] = field(default_factory=dict)  # of a function, which none replaces
 
 
-def read_entry(app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, File]) -> Entry:
+def read_entry(app: App, entry: CodeFile, path: SearchPath, code: Mapping[str, bytes]) -> Entry:
+    """`code` has the text of each .m file, by its place."""
     titles = {entry.place: str(entry)}
 
     @cache
@@ -71,7 +71,7 @@ def read_entry(app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, 
         return titles[place.file], place.line
 
     around = Surroundings(script_named, has_other_scripts=bool(app.toolboxes))
-    texts = [text for _name, text in code_in(files) if re.search(b"global|assignin|evalin", text)]
+    texts = [text for text in code.values() if re.search(b"global|assignin|evalin", text)]
     shares_globals = bool(script(entry)) and any(b"global" in text and is_script(text) for text in texts)
     may_intrude = any(b"assignin" in text or b"evalin" in text for text in texts)
     if shares_globals or (may_intrude and intruder(app.entry) is not None):
@@ -102,7 +102,7 @@ def read_entry(app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, 
         call = f"; roost_restore({', '.join(map(repr, words))})"
         insertions.setdefault(place.file, []).append((place.end, call))
     return Entry(
-        _script_words(files),
+        _script_words(code),
         {name: told(place) for place, name in flow.constants.items()},
         {name: told(place) for name, place in overwrites.items()},
         flow.found,
@@ -111,7 +111,7 @@ def read_entry(app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, 
 
 
 def local_functions(
-    app: App, entry: CodeFile, path: SearchPath, files: Mapping[str, File]
+    app: App, entry: CodeFile, path: SearchPath, code: Mapping[str, bytes]
 ) -> dict[str, tuple[str, list[int]]]:
     """Octave knows a script's function only once it has passed it, so each gets a file beside the script.
 
@@ -119,7 +119,7 @@ def local_functions(
     """
     made: dict[str, tuple[str, list[int]]] = {}
     first: dict[str, tuple[CodeFile, list[bytes]]] = {}
-    has_any = any(b"function" in text and is_script(text) for _name, text in code_in(files))
+    has_any = any(b"function" in text and is_script(text) for text in code.values())
     for file in sorted(path.reachable([app.entry], [entry]), key=str) if has_any else ():
         if not (found := path.outline(file)) or found.kind != SCRIPT:
             continue
@@ -158,15 +158,7 @@ def _watches(flow: Flow, arguments: list[str]) -> dict[str, list[tuple[int, str]
     return insertions
 
 
-def code_in(files: Mapping[str, File]) -> Iterator[tuple[str, bytes]]:
-    """The place and the text of each .m file."""
-    paths = ((name, file.path) for name, file in files.items() if name.endswith(".m"))
-    return ((name, path.read_bytes()) for name, path in paths if path.exists())
-
-
-def _script_words(files: Mapping[str, File]) -> list[str]:
+def _script_words(code: Mapping[str, bytes]) -> list[str]:
     """They decide which columns of a table are in a task's key, so a comment that follows code has to count."""
-    scripts = (
-        without_comments(parse(text), whole_lines_only=True) for _name, text in code_in(files) if is_script(text)
-    )
-    return sorted({word.decode() for code in scripts for word in re.findall(IDENTIFIER.encode(), code)})
+    scripts = (without_comments(parse(text), whole_lines_only=True) for text in code.values() if is_script(text))
+    return sorted({word.decode() for text in scripts for word in re.findall(IDENTIFIER.encode(), text)})

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from .steps import Kind, Step, steps
-from .syntax import Source, head, line_of, parse, parts
+from .steps import Kind, Step, name_of, steps
+from .syntax import Source, head, is_statement, line_of, parse, parts
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -94,6 +94,17 @@ def uses_of(source: Source, function: str) -> list[int]:
     if any(node.parent and node.parent.type == "function_definition" for node in nodes):
         return []
     return sorted(node.start_byte for node in nodes if not source.data[: node.start_byte].endswith(b"."))
+
+
+def method_calls(source: Source, method: str, owners: Collection[str]) -> Iterator[tuple[Node, Node]]:
+    """Each statement or assigned value such as `c.method(3)` that begins with one of these names, and its last part."""
+    for node in _descendants(source.root, "field_expression"):
+        last, whole = parts(node)[-1], node.parent
+        is_alone = is_statement(node) or bool(whole and whole.type == "assignment" and parts(whole)[-1] == node)
+        is_index = any(next(_descendants(last, kind), None) for kind in ("end_keyword", "spread_operator"))
+        is_named = source.text(last).partition("(")[0].strip() == method
+        if is_named and is_alone and not is_index and name_of(source, node).partition(".")[0] in owners:
+            yield node, last
 
 
 def may_return_before(source: Source, offset: int) -> bool:

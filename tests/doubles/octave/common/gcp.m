@@ -4,7 +4,7 @@ function pool = gcp(option)
     if ~isempty(getenv('DOUBLE_POOL'))
         pool = jsondecode(getenv('DOUBLE_POOL'));
     elseif nargin == 0 && double_auto_create().ActiveValue
-        pool = parpool(struct('NumWorkers', 64, 'NumThreads', 1, 'JobStorageLocation', tempdir()), 64);
+        pool = parpool(parallel.cluster.Local());
     elseif nargin > 0
         assert(strcmp(option, 'nocreate'));
     end

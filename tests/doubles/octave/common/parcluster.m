@@ -1,5 +1,11 @@
 function cluster = parcluster(profile)
-    % As in MATLAB, every session of an account has the same storage unless it is changed.
-    assert(strcmp(profile, 'local'));
-    cluster = struct('NumWorkers', nproc(), 'NumThreads', 1, 'JobStorageLocation', '~/.matlab/local_cluster_jobs');
+    % As in MATLAB, every session of an account has the same storage unless it is changed. `site` is another cluster.
+    if strcmp(profile, 'site')
+        cluster = parallel.Cluster();
+    else
+        assert(strcmp(profile, 'local'));
+        cluster = parallel.cluster.Local();
+        cluster.NumWorkers = nproc();
+        cluster.JobStorageLocation = '~/.matlab/local_cluster_jobs';
+    end
 end

@@ -1,0 +1,2 @@
+classdef Local < parallel.Cluster
+end
