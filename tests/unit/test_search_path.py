@@ -64,6 +64,14 @@ def test_two_files_for_one_call_are_named(read, call):
         read(files)
 
 
+@pytest.mark.parametrize(("start", "end"), [("", "\r\n"), ("", "\r"), ("\ufeff", "\n")])
+def test_copies_that_differ_in_line_ends_or_a_byte_order_mark_are_no_clash(read, start, end):
+    code = "function y = helper\ny = 1;\n"
+    files = {"src/main.m": "helper();", "src/a/helper.m": code, "src/b/helper.m": start + code.replace("\n", end)}
+    contents, _lines = read(files)
+    assert contents.files["a/helper.m"].sha256 != contents.files["b/helper.m"].sha256
+
+
 @pytest.mark.parametrize(
     "code", ["% helper\ndisp('helper');", "helper = 3; y = helper(1);", "s.helper(1);", "helper();\nfunction helper"]
 )

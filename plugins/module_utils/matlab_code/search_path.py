@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import hashlib
 import posixpath
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -110,7 +110,7 @@ class SearchPath:
         calls = self.calls(starts, own) if self._rivals else {}
         for name, where in calls.items():
             files = self._rivals.get(name, [])
-            if len({each.root.files[each.path] or _sha256(each) for each in files}) > 1:
+            if _differ(files):
                 (toolbox, *others) = {self.toolbox_of(each, own) for each in files}
                 if others or not toolbox:
                     yield Clash(name, files, where, False)
@@ -231,8 +231,18 @@ class SearchPath:
         return not self._ordering_files(root, top).isdisjoint(chain(calls, further))
 
 
-def _sha256(file: CodeFile) -> str:
-    return hashlib.sha256(file.root.read(file.path) or b"").hexdigest()
+def _differ(files: list[CodeFile]) -> bool:
+    """Line ends and a byte order mark do not count, where this host can read the code."""
+    hashes = {file.root.files[file.path] for file in files}
+    if len(hashes) < 2 and "" not in hashes:
+        return False
+    return len({_contents(file) for file in files}) > 1
+
+
+def _contents(file: CodeFile) -> object:
+    if (data := file.root.read(file.path)) is None:
+        return file.root.files[file.path]
+    return tuple(data.removeprefix(BOM_UTF8).splitlines()) if file.path.endswith(".m") else data
 
 
 def is_special(folder: str) -> bool:

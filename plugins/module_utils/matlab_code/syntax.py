@@ -34,6 +34,11 @@ _DIALECT = {
 }
 # The parser misreads these without an error: as a call, and as a word of a command.
 _MISREAD = re.compile(rb"\bendfunction\b|(?<=[ \t])#(?![{}])")
+# It takes a command for an expression if its first word stands on the next line.
+_BEFORE_FIRST_WORD = re.compile(
+    rb"""^(?:[^%#'"\n]*[;,])?[ \t]*(?:clear|clearvars|load|save)((?:[ \t]*\.\.\..*\n)+)(?=[ \t]*[-\w*'])""",
+    re.MULTILINE,
+)
 _OCTAVE = re.compile(b"|".join(b"(%s)" % pattern for pattern in _DIALECT))
 
 
@@ -65,9 +70,9 @@ def parse(data: bytes) -> Source:
     code = b" " * len(_BOM) + data[len(_BOM) :] if data.startswith(_BOM) else data
     code = _LONE_RETURN.sub(b"\n", code.translate(_AS_ASCII)) + b"\n"
     code = _MISREAD.sub(lambda found: b"%" if found[0] == b"#" else b"end".ljust(len(found[0])), code)
-    root = _parser().parse(code).root_node
+    root = _tree(code)
     if root.has_error and (translated := _OCTAVE.sub(_in_matlab, code)) != code:
-        root = min(root, _parser().parse(translated).root_node, key=_unparsed_bytes)
+        root = min(root, _tree(translated), key=_unparsed_bytes)
     return Source(data, root)
 
 
@@ -92,6 +97,22 @@ def parts(node: Node) -> list[Node]:
 
 def is_statement(node: Node) -> bool:
     return node.parent is not None and node.parent.type in ("source_file", "block")
+
+
+def _tree(code: bytes) -> Node:
+    """The parser is shown a space in place of such a continuation. Offsets and line numbers stay."""
+    parser, shown, edges = _parser(), bytearray(code), [0]
+    for found in _BEFORE_FIRST_WORD.finditer(code) if b"..." in code else ():
+        shown[found.start(1)] = ord(" ")
+        edges += [found.start(1) + 1, found.end(1)]
+    from tree_sitter import Range
+
+    def point(offset: int) -> tuple[int, int]:
+        return code.count(b"\n", 0, offset), offset - code.rfind(b"\n", 0, offset) - 1
+
+    spans = zip(edges[::2], [*edges[1::2], len(code)])
+    parser.included_ranges = [Range(point(start), point(end), start, end) for start, end in spans]
+    return parser.parse(bytes(shown)).root_node
 
 
 def _in_matlab(spelling: re.Match[bytes]) -> bytes:
