@@ -3,29 +3,50 @@ function roost_restore(after, varargin)
     %   'set', NAME...        it has cleared these, or set them to its own constants; they may be fields
     %   'cleared', NAME...    it has cleared variables, and may mean to end these
     %   'unchanged', NAME...  it may have set anything, and these are yet to be used
+    % In a function entry, they stand around each load that could overwrite an argument:
+    %   'note', NAME...       these are yet to be used
+    %   'loaded'              as 'unchanged', of those that were not empty
+    persistent noted
     task = roost_dispatch('task');
     if builtin('isempty', task)
         return
     end
-    if ~builtin('strcmp', after, 'cleared')
-        varargin = varargin(builtin('isfield', task.variables, builtin('regexprep', varargin, '\..*', '')));
-        if builtin('isempty', varargin)
-            return
-        end
+    expected = task.variables;
+    complaint = 'parameter NAME before its first use. Have it leave NAME alone, or rename the parameter.';
+    switch after
+        case {'set', 'unchanged'}
+            varargin = varargin(builtin('isfield', expected, builtin('regexprep', varargin, '\..*', '')));
+            if builtin('isempty', varargin)
+                return
+            end
+        case 'loaded'
+            expected = noted;
+            noted = [];
+            complaint = 'argument NAME before its first use. Name the variables to load, or rename the argument.';
     end
     task.leave_app();
     present = evalin('caller', 'builtin(''who'')');
-    if strcmp(after, 'cleared')
-        for name = reshape(setdiff(fieldnames(task.variables), [present(:); varargin(:)]), 1, [])
-            assignin('caller', name{1}, task.variables.(name{1}));
-        end
-        varargin = {};
+    switch after
+        case 'cleared'
+            for name = reshape(setdiff(fieldnames(expected), [present(:); varargin(:)]), 1, [])
+                assignin('caller', name{1}, expected.(name{1}));
+            end
+            varargin = {};
+        case 'note'
+            noted = struct();
+            for name = reshape(intersect(varargin, present), 1, [])
+                noted.(name{1}) = evalin('caller', name{1});
+            end
+            varargin = {};
+        case 'loaded'
+            varargin = fieldnames(expected);
+            varargin = reshape(varargin(~structfun(@isempty, expected)), 1, []);
     end
     for name = varargin
         fields = regexp(name{1}, '\w+', 'match');
-        [is_given, given] = roost_field(task.variables, fields);
+        [is_given, given] = roost_field(expected, fields);
         if is_given && ~any(strcmp(fields{1}, present))
-            assignin('caller', fields{1}, task.variables.(fields{1}));
+            assignin('caller', fields{1}, expected.(fields{1}));
         elseif is_given
             variables = struct(fields{1}, {evalin('caller', fields{1})});
             [is_there, found] = roost_field(variables, fields);
@@ -34,8 +55,7 @@ function roost_restore(after, varargin)
                 assignin('caller', fields{1}, variables.(fields{1}));
             elseif ~is_there || ~isequaln(found, given)
                 task.enter_app();
-                error('roost:overwritten', ['This line overwrites the parameter %s before its first use. ' ...
-                                            'Have it leave %s alone, or rename the parameter.'], name{1}, name{1});
+                error('roost:overwritten', 'This line overwrites the %s', strrep(complaint, 'NAME', name{1}));
             end
         end
     end

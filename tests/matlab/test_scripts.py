@@ -172,10 +172,20 @@ def test_a_wrong_call_is_reported_at_the_callers_line(bench):
     assert problem.detail.endswith("main.m line 2)")
 
 
-def test_nothing_waits_for_a_person_on_octave(bench):
-    calls = ["pause(Inf)", "keyboard", "waitforbuttonpress", "yes_or_no('Go on?')"]
-    problems = run(bench, "octave", {"main.m": "eval(call);"}, sweep={"call": calls})
-    assert ["but nobody can" in problem.detail for problem in problems] == [True] * 4
+@every_engine
+def test_nothing_waits_for_a_person(bench, runtime):
+    calls = ["pause(Inf)", "keyboard", "ginput(1)", "waitforbuttonpress", "input('n? ')", "waitfor(0, 'tag', 'done')"]
+    calls += ["yes_or_no('Go on?')"] if runtime == "octave" else []
+    main = "switch n\n" + "".join(f"case {k}\n{call};\n" for k, call in enumerate(calls)) + "end"
+    problems = run(bench, runtime, {"main.m": main}, sweep={"n": list(range(len(calls)))})
+    assert [problem.cause for problem in problems] == ["error"] * len(calls)
+    assert ["but nobody can" in problem.detail for problem in problems] == [True] * len(calls)
+
+
+def test_a_wait_that_ends_by_itself(bench):
+    main = "waitfor([]); waitfor(-5); set(0, 'tag', 'a'); waitfor(0, 'tag', 'a');"
+    main += "waitfor(0, 'tag', 'timeout', 1); y = 1;"
+    assert run(bench, "octave", {"main.m": main}) == [[1]]
 
 
 @every_engine
@@ -202,6 +212,17 @@ def test_a_load_that_overwrites_a_functions_argument_fails_at_its_line(bench, ru
     assert fine == [[4], [4]]
     assert "overwrites the argument C before its first use" in wrong.detail
     assert "main.m line 3" in wrong.detail
+
+
+def test_a_load_may_fill_an_argument_that_is_empty_or_not_given(bench):
+    main = "function y = main(C, D)\nx.C = 1; x.D = 2; save('x.mat', '-struct', 'x');\nload x.mat\ny = [C D];\nend"
+    for args in ([], [""]):
+        assert run(bench, "octave", {"main.m": main}, args=args) == [[1, 2]]
+
+
+def test_a_clear_whose_words_stand_on_the_next_line(bench):
+    main = "D = 1; clear ... % tidy\n  all\nC = 1;\ny = C + exist('D', 'var');"
+    assert run(bench, "octave", {"main.m": main}, params={"C": 7}) == [[7]]
 
 
 def test_a_clear_that_does_not_run_leaves_a_later_constant_alone(bench):

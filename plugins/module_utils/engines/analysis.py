@@ -20,13 +20,19 @@ from .path_folders import SHIPPED, folders_of, place_of, shipped_root
 from .stateless_functions import STATELESS
 
 STARTUP = "startup"
+_PROMPTS = ("keyboard", "input", "yes_or_no", "ginput", "waitforbuttonpress", "waitfor")
 # The engine's functions that `worker/` has too.
-REPLACED = ("exit", "quit", "pause", "restoredefaultpath", "pathdef", "keyboard", "ginput", "yes_or_no")
+REPLACED = ("exit", "quit", "pause", "restoredefaultpath", "pathdef", *_PROMPTS)
 # The words of the code that decide which of Roost's own files go with it.
 _WORDS = {
     "pool": rb"parpool|parfor|spmd|parfeval\w*|UseParallel",
     "gpu": rb"gpuArray|gpuDevice\w*",
     "pause": rb"pause",
+    "keyboard": rb"keyboard",
+    "input": rb"input(?=\s*\()",
+    "ginput": rb"ginput|gtext",
+    "waitforbuttonpress": rb"waitforbuttonpress",
+    "waitfor": rb"waitfor|uiwait",
     "restoredefaultpath": rb"restoredefaultpath",
     "pathdef": rb"pathdef",
 }

@@ -26,13 +26,13 @@ def dispatcher_files(app: App, analysis: Analysis, worker: Mapping[str, File]) -
     if not app.runtime or app.is_program or _FIRST_PART not in worker:
         return {}
     needed = {*analysis.uses, *(("exit", "quit", "roost_restore") if analysis.entry.words is not None else ())}
+    needed |= {"roost_restore"} if analysis.entry.insertions else set()
     if app.runtime.engine == "octave":  # MATLAB's own functions are replaced only for code that names them
-        needed |= set(REPLACED) - {"exit", "quit"}
+        needed |= set(REPLACED) - {"exit", "quit", "input"}  # its own input fails at once
     hides_parpool = bool(app.toolboxes) and app.runtime.engine == "matlab"
     names = [
         "roost_search_path",
         *(name for name in ("roost_restore", *REPLACED) if name in needed and name not in analysis.defines),
-        *(["roost_watch"] if analysis.entry.words is None and analysis.entry.insertions else ()),
         *(["roost_parpool"] if replaces_parpool(app, analysis) or hides_parpool else ()),
         *(["roost_parpool_of"] if replaces_parpool(app, analysis) and analysis.parpool_methods else ()),
         *(name for use, name in _PRAGMAS.items() if app.is_compiled and use in needed),

@@ -153,8 +153,9 @@ def _watches(flow: Flow, arguments: list[str]) -> dict[str, list[tuple[int, str]
     insertions: dict[str, list[tuple[int, str]]] = {}
     for place in sorted(set(flow.loads)):
         if names := sorted({name.partition(".")[0] for name in flow.unseen[place]}.intersection(arguments)):
-            before = f"roost_watch({', '.join(map(repr, names))}); "
-            insertions.setdefault(place.file, []).extend([(place.start, before), (place.end, "; roost_watch()")])
+            before = f"roost_restore('note', {', '.join(map(repr, names))}); "
+            after = "; roost_restore('loaded')"
+            insertions.setdefault(place.file, []).extend([(place.start, before), (place.end, after)])
     return insertions
 
 

@@ -21,7 +21,8 @@ _NAME = re.compile(rb"(?<!\w)[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*")
 # Keywords that keep state, calls of other languages, a shell escape, and text that is not in an 8-bit encoding.
 _NEVER_PLAIN = re.compile(
     rb"\b(?:global|persistent|classdef|parfor|spmd|import|eval|evalc|evalin|feval|assignin|str2func)\b"
-    rb"|\b(?:exit|quit|pause|keyboard|ginput|yes_or_no|restoredefaultpath|pathdef)\b"  # Roost has its own in the app
+    rb"|\b(?:exit|quit|pause|restoredefaultpath|pathdef)\b"  # Roost has its own of these and the next in the app
+    rb"|\b(?:keyboard|yes_or_no|ginput|waitforbuttonpress|waitfor)\b"
     rb"|\b(?:cellfun|arrayfun|structfun|bsxfun)\b(?!\s*\(\s*(?:@|'\w+'\s*,))"  # Octave's take any computed name
     rb"|(?<![\w.])(?:javax?|com|org|sun|py|clib|NET)\.[A-Za-z_]|(?<!\w)!(?!=)|\0"
 )
