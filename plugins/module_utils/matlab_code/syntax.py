@@ -13,6 +13,7 @@ from ..errors import RoostError
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
+BLOCKS = ("source_file", "block")
 _BOM = b"\xef\xbb\xbf"
 # Only comments and text hold other characters than ASCII, in whatever encoding the editor had.
 _AS_ASCII = bytes(range(128)) + b"_" * 128
@@ -96,7 +97,7 @@ def parts(node: Node) -> list[Node]:
 
 
 def is_statement(node: Node) -> bool:
-    return node.parent is not None and node.parent.type in ("source_file", "block")
+    return node.parent is not None and node.parent.type in BLOCKS
 
 
 def _tree(code: bytes) -> Node:

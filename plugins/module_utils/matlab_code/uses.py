@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from .steps import LOOPS, Step, name_of
-from .syntax import Source, is_statement, parts
+from .syntax import BLOCKS, Source, parts
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -21,6 +21,16 @@ _FORMATS = frozenset(
 _ENDS = ("error", "rethrow", "exit", "quit")
 _CHOICES = ("if_statement", "switch_statement")
 _CLAUSES = ("elseif_clause", "else_clause", "case_clause", "otherwise_clause")
+_HOLDERS = {
+    *BLOCKS,
+    *_CHOICES,
+    *_CLAUSES,
+    *LOOPS,
+    "try_statement",
+    "catch_clause",
+    "spmd_statement",
+    "function_definition",
+}
 
 
 class _Condition(NamedTuple):
@@ -46,7 +56,7 @@ class Site:
 
     @cached_property
     def above(self) -> list[Node]:
-        """The nodes that hold it, from the top of the entry down to its own."""
+        """The nodes that hold it, from the top of the entry down to its statement."""
         return [*(self.caller.above if self.caller else ()), *self._in_file]
 
     @cached_property
@@ -69,16 +79,14 @@ class Site:
 
     @cached_property
     def is_shown(self) -> bool:
-        if self.is_indirect:
+        *_, block, statement = self.code.root, *self._in_file
+        if self.is_indirect or block.type not in BLOCKS:
             return False
-        if is_statement(self.step.node):
-            return self.code.text(self.step.node) == self.step.name
-        for node in reversed(self._in_file[:-1]):
-            if is_statement(node):
-                return name_of(self.code, node) in _SHOWS
-            if node.type == "function_call" and name_of(self.code, node) not in _FORMATS:
-                break
-        return False
+        if statement == self.step.node:
+            return self.code.text(statement) == self.step.name
+        calls = (node for node in _down(statement, self.step.node) if node.type == "function_call")
+        inner = (name_of(self.code, node) for node in calls if node != self.step.node)
+        return name_of(self.code, statement) in _SHOWS and _FORMATS.issuperset(inner)
 
     @property
     def is_check(self) -> bool:
@@ -88,9 +96,12 @@ class Site:
 
     @cached_property
     def _in_file(self) -> list[Node]:
-        nodes, own = [self.code.root], self.step.node
-        while nodes[-1] != own and (child := nodes[-1].child_with_descendant(own)):
-            nodes.append(child)
+        """Down to its statement or test, and no further, since generated code has sums of thousands of terms."""
+        nodes = [self.code.root]
+        for node in _down(self.code.root, self.step.node):
+            nodes.append(node)
+            if node.type not in _HOLDERS:
+                break
         return nodes
 
 
@@ -148,3 +159,8 @@ def _is_an_end(code: Source, statement: Node) -> bool:
 
 def _statements(branch: Node) -> list[Node]:
     return [each for block in (branch, *parts(branch)) if block.type == "block" for each in parts(block)]
+
+
+def _down(node: Node, last: Node) -> Iterator[Node]:
+    while node != last and (child := node.child_with_descendant(last)):
+        yield (node := child)
