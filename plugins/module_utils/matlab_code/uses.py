@@ -79,7 +79,7 @@ class Site:
 
     @cached_property
     def is_shown(self) -> bool:
-        *_, block, statement = self.code.root, *self._in_file
+        block, statement = [self.code.root, *self._in_file][-2:]
         if self.is_indirect or block.type not in BLOCKS:
             return False
         if statement == self.step.node:
