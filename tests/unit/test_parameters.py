@@ -112,6 +112,7 @@ def test_showing_a_struct_is_no_use_of_its_fields(look):
         "for k = 1:2, y(k) = C; end\nfor C = 1:2, end",
         "try, y = C; catch, end\nC = 1;",
         "C = C * 2; y = C;",
+        pytest.param("y = [\n" + "1 2;\n" * 30 + "1 C;\n1 2];\nC = 1;", id="a long matrix"),
         "y = C; C = rand();",
         "if ~exist('C', 'var'), C = rand(); end\ny = C;",
         "if ~ismember('C', who), C = rand(); end\ny = C;",

@@ -64,6 +64,23 @@ def test_two_files_for_one_call_are_named(read, call):
         read(files)
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("row", "later", "line"),
+    [
+        ("1 -2.5e3 helper;", "", 43),
+        ("1 2 -helper(1) % odd", "", 43),
+        ("3 4 5", "helper", 85),
+        ("3 4 5", "clear ...\nx\nhelper", 87),
+    ],
+)
+def test_a_call_in_or_after_a_long_matrix_is_found_with_its_line(read, row, later, line, end):
+    rows = "\t1\t.5\tInf;\n" * 40
+    main = f"function main\nx = [\n{rows}{row}\n{rows}];\n{later}\n".replace("\n", end)
+    with pytest.raises(RoostError, match=rf"called by src/main\.m line {line},"):
+        read({"src/main.m": main, **TWO})
+
+
 @pytest.mark.parametrize(("start", "end"), [("", "\r\n"), ("", "\r"), ("\ufeff", "\n")])
 def test_copies_that_differ_in_line_ends_or_a_byte_order_mark_are_no_clash(read, start, end):
     code = "function y = helper\ny = 1;\n"

@@ -164,8 +164,9 @@ def _hidden_in_format_1(files: list[CodeFile], app: App) -> CodeFile | None:
 
 
 def _is_used(words: bytes, code: Mapping[str, bytes]) -> bool:
-    word = re.compile(rb"\b(?:%s)\b" % words)
-    return any(word.search(text) and word.search(without_comments(parse(text))) for text in code.values())
+    quick, word = re.compile(words), re.compile(rb"\b(?:%s)\b" % words)
+    likely = (text for text in code.values() if quick.search(text) and word.search(text))
+    return any(word.search(without_comments(parse(text))) for text in likely)
 
 
 def _own_startup(path: SearchPath, own: list[CodeFile]) -> CodeFile | None:

@@ -109,8 +109,7 @@ class SearchPath:
         """
         calls = self.calls(starts, own) if self._rivals else {}
         for name, where in calls.items():
-            files = self._rivals.get(name, [])
-            if _differ(files):
+            if files := self._rivals.get(name):
                 (toolbox, *others) = {self.toolbox_of(each, own) for each in files}
                 if others or not toolbox:
                     yield Clash(name, files, where, False)
@@ -143,11 +142,11 @@ class SearchPath:
 
     @cached_property
     def _rivals(self) -> dict[str, list[CodeFile]]:
-        """For each name that no stated order settles, a file of each folder."""
+        """For each name with different files that no stated order settles, a file of each folder."""
         rivals = {}
         for name, (first, *others) in self._functions.items():
             by_folder = {each.folder: each for each in reversed([first, *others]) if each.root is first.root}
-            if first.folder and len(by_folder) > 1:
+            if first.folder and len(by_folder) > 1 and _differ(list(by_folder.values())):
                 rivals[name] = sorted(by_folder.values(), key=str)
         return rivals
 

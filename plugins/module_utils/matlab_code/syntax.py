@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate, chain
 from typing import TYPE_CHECKING
 
 from ..errors import RoostError
@@ -40,6 +42,9 @@ _BEFORE_FIRST_WORD = re.compile(
     rb"""^(?:[^%#'"\n]*[;,])?[ \t]*(?:clear|clearvars|load|save)((?:[ \t]*\.\.\..*\n)+)(?=[ \t]*[-\w*'])""",
     re.MULTILINE,
 )
+# The rows of a long matrix: numbers, and perhaps names after the first. Data in this form can be most of an app.
+_ROWS = re.compile(rb"^(?:[ \t]*[-+]?\.?\d(?!.*\.\.\.)[-+.,\w \t]*(?:;[ \t]*)?\r?\n){20,}", re.MULTILINE)
+_NAME = re.compile(rb"(?<![\w.])[A-Za-z][\w.]*")
 _OCTAVE = re.compile(b"|".join(b"(%s)" % pattern for pattern in _DIALECT))
 
 
@@ -49,7 +54,7 @@ class NoParserError(RoostError):
 
 @dataclass(frozen=True)
 class Source:
-    """The tree's offsets are those of the file, from which all text is taken."""
+    """The tree's offsets are those of the file, from which all text is taken. It lacks most rows of a long matrix."""
 
     data: bytes
     root: Node
@@ -101,19 +106,33 @@ def is_statement(node: Node) -> bool:
 
 
 def _tree(code: bytes) -> Node:
-    """The parser is shown a space in place of such a continuation. Offsets and line numbers stay."""
-    parser, shown, edges = _parser(), bytearray(code), [0]
+    """The parser is shown no repeated rows, and a space for a continuation. Offsets and line numbers stay."""
+    parser, shown, hidden = _parser(), bytearray(code), list(_repeated_rows(code))
     for found in _BEFORE_FIRST_WORD.finditer(code) if b"..." in code else ():
         shown[found.start(1)] = ord(" ")
-        edges += [found.start(1) + 1, found.end(1)]
+        hidden.append((found.start(1) + 1, found.end(1)))
     from tree_sitter import Range
 
-    def point(offset: int) -> tuple[int, int]:
-        return code.count(b"\n", 0, offset), offset - code.rfind(b"\n", 0, offset) - 1
-
-    spans = zip(edges[::2], [*edges[1::2], len(code)])
-    parser.included_ranges = [Range(point(start), point(end), start, end) for start, end in spans]
+    edges = [0, *chain(*sorted(hidden)), len(code)]
+    lines = accumulate((code.count(b"\n", start, end) for start, end in zip(edges, edges[1:])), initial=0)
+    points = [(line, edge - code.rfind(b"\n", 0, edge) - 1) for line, edge in zip(lines, edges)]
+    parser.included_ranges = [Range(*each) for each in zip(points[::2], points[1::2], edges[::2], edges[1::2])]
     return parser.parse(bytes(shown)).root_node
+
+
+def _repeated_rows(code: bytes) -> Iterator[tuple[int, int]]:
+    """The spans of those that hold no name which an earlier row of their matrix does not."""
+    for rows in _ROWS.finditer(code):
+        first, *others = rows[0].splitlines(keepends=True)
+        names, start = set(_NAME.findall(first)), rows.start() + len(first)
+        end = start
+        for row in others:
+            if not names.issuperset(own := _NAME.findall(row)):
+                names.update(own)
+                yield from [(start, end)] * (start < end)
+                start = end + len(row)
+            end += len(row)
+        yield from [(start, end)] * (start < end)
 
 
 def _in_matlab(spelling: re.Match[bytes]) -> bytes:
