@@ -63,6 +63,13 @@ def test_a_struct_keeps_the_fields_that_the_campaign_does_not_give(bench, runtim
     assert run(bench, runtime, {"main.m": main}, params={"cfg": {"s": {"b": 5}}}) == [[1, 5, 3]]
 
 
+def test_a_function_handle_that_octave_cannot_save(bench):
+    main = "x = 1; y = n; options = {@sin}; if n == 1, y = struct('fit', {options}); elseif n == 2, save all.mat; end"
+    returned, saved, fine = run(bench, "octave", {"main.m": main}, sweep={"n": [1, 2, 3]}, returns=["x", "y"])
+    assert (returned.cause, saved.cause, fine) == ("unsavable_value", "unsavable_value", [3])
+    assert ("writing 'y'" in returned.detail, "main.m line 1" in saved.detail) == (True, True)
+
+
 def test_functions_at_the_end_of_a_script_on_octave(bench):
     main = "clear all\nC = 1;\ny = twice(C);\nexit\nfunction r = twice(x)\nr = 2 * pick(x);\nend\n"
     main += "%% Another\nfunction r = pick(x)\nr = x(x);\nend"

@@ -28,6 +28,7 @@ MESSAGES = [
     ("Undefined function 'f' for input arguments of type 'double'.", "undefined_function", "step.include"),
     ("Unrecognized function or variable 'f'.", "undefined_function", "step.include"),
     ("Modifying the search path is not supported by MATLAB Compiler.", "frozen_path", "step.path"),
+    ("error: no graphics toolkits are available!", "no_graphics", "step.modules"),
     ('Out of memory. Type "help memory" for your options.', "out_of_memory", "resources.memory"),
     ("Requested 54000x54000 (21.7GB) array exceeds maximum array size preference", "out_of_memory", "max_memory"),
     ("License checkout failed.\nLicense Manager Error -4", "license", "max_running"),

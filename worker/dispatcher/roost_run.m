@@ -115,7 +115,7 @@ function roost_save(app, returned)
     if isempty(app.returns)
         return
     elseif roost_on_octave()
-        save(file, '-struct', 'returned');
+        roost_save_on_octave(file, returned);
         return
     end
     before = warning('error', 'MATLAB:save:sizeTooBigForMATFile');
@@ -125,6 +125,22 @@ function roost_save(app, returned)
     catch
         warning(before);
         save(file, '-struct', 'returned', '-v7.3');
+    end
+end
+
+function roost_save_on_octave(file, returned)
+    try
+        save(file, '-struct', 'returned');
+    catch failure  % its message lacks the name if the value lies in a cell or a field
+        for name = fieldnames(returned)'
+            try
+                save(file, '-struct', 'returned', name{1});
+            catch
+                unlink(file);
+                error('%s', regexprep(failure.message, 'writing ''\w*''', ['writing ''' name{1} '''']));
+            end
+        end
+        rethrow(failure);
     end
 end
 

@@ -33,7 +33,7 @@ from .wanted import want_without_tasks
 
 # Neither time nor a change in the pool gives these another attempt.
 _OWN_FAULTS = (
-    *("error", "undefined_function", "exit_status"),
+    *("error", "undefined_function", "unsavable_value", "exit_status"),
     *("missing_output", "wrong_result", "forbidden_output", "variable_not_saved"),
 )
 _READ_FOR_A_TASK = {"files": Shipment.file, "data": Shipment.data, "links": Shipment.link}

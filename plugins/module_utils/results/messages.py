@@ -32,6 +32,7 @@ _MESSAGES = {
     r"|MATLAB:array:SizeLimitExceeded|out of memory or dimension too large",
     "license": rf"License checkout failed|Could not check out a .*License|{_CODE}",
     "no_graphics": r"no graphics toolkits are available",
+    "unsavable_value": r"save: error while writing '\w*' to MAT file",
     "lost": _LOST,
     "undefined_function": r"Undefined function '|Un(recognized|defined) function or variable '"
     r"|MATLAB:UndefinedFunction|Octave:undefined-function|'[\w.]+' undefined( near line|\s*$)"

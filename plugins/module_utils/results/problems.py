@@ -14,6 +14,8 @@ REMEDIES = {
     "eval reaches. A toolbox goes in {app}.path, and Octave's `pkg load` in {app}.init.",
     "no_graphics": "Octave needs gnuplot on the workers to draw a figure, and Ghostscript to print one. Install them, "
     "or name their module in {app}.modules." + _RETRY,
+    "unsavable_value": "Octave cannot write a function handle to a MAT-file, also in a cell, a struct or an object. "
+    "Leave that variable out of {campaign}.returns or the code's save, or have {app} return only its data.",
     "frozen_path": "Guard the addpath with `if ~isdeployed`, also in startup.m, and list the folder in {app}.path.",
     "single_threaded": "With one CPU, MATLAB runs single-threaded. Raise {campaign}.resources.cpus, or remove the call "
     "of maxNumCompThreads from {app}: Roost sets the threads.",
