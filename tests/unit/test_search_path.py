@@ -165,6 +165,17 @@ def test_a_toolbox_that_sets_its_own_path_is_left_to_it(read, tmp_path, shipped)
         read({"src/main.m": "helper();"}, path=[kit])
 
 
+@pytest.mark.parametrize("shipped", [True, False])
+def test_such_a_toolboxs_methods_for_built_in_classes_stay_off_the_path(read, tmp_path, shipped):
+    kit, place = ("kit", "roost_path/000") if shipped else [str(tmp_path / "kit")] * 2
+    names = ("cells/@cell/median", "@char/median", "more/@double/tidy", "own/@trial/median", "in/+p/@cell/median")
+    files = {f"kit/{name}.m": "" for name in names} | {"kit/setup.m": ORDERS_ITSELF}
+    files |= {"src/main.m": "setup;", "src/lib/@double/median.m": ""}
+    assert [line for line in read(files, path=[kit])[1] if line[0] in "!>"] == [f"!{place}/cells"]
+    if not shipped:
+        assert not [line for line in read({}, path=[kit, f"{kit}/cells"])[1] if line[0] in "!>"]
+
+
 def test_a_toolbox_that_only_a_job_has_listed(read):
     names = ("compat/median.m", "a/helper.m", "b/helper.m")
     scans = {Tracked("/on/workers"): {f"/on/workers/{name}": Stat(FILE, 1, 0, 0, 0, "", name) for name in names}}

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
-from itertools import takewhile
 from typing import Any
 
 from ..errors import RoostError, listing, suggestion
 from ..matlab_code.outline import first_statement, without_comments
-from ..matlab_code.search_path import Clash, CodeFile, SearchPath, is_special
+from ..matlab_code.search_path import Clash, CodeFile, SearchPath
 from ..matlab_code.syntax import parse
 from ..shipping import File, Shipment
 from ..spec.apps import App
@@ -112,7 +111,8 @@ def _analyse(app: App, files: Mapping[str, File]) -> Analysis:
 
     hidden = {name: first for name in path.names if (first := _hidden_in_format_1(path.files_named(name), app))}
     calls = path.calls(starts, own) if app.toolboxes or hidden else {}
-    in_subfolders = {(file.root, file.folder): file for name in path.names for file in path.files_named(name)}
+    every = (*path.overloads(), *(file for name in path.names for file in path.files_named(name)))
+    in_subfolders = {(file.root, file.folder): file for file in every}
     toolboxes = {path.toolbox_of(file, own) for file in in_subfolders.values() if file.folder}
     code = {name: file.path.read_bytes() for name, file in files.items() if name.endswith(".m") and file.path.exists()}
     is_octave = app.runtime is not None and app.runtime.engine == "octave"
@@ -126,7 +126,7 @@ def _analyse(app: App, files: Mapping[str, File]) -> Analysis:
         named_clashes={name: clash_text(clash, app) for name, clash in path.clashes_by_name(starts, own).items()},
         local_functions=local_functions(app, own[0], path, code) if own and is_octave else {},
         reordered=sorted(file.place for name, file in hidden.items() if name in calls),
-        build_folder=_folder_of(_own_function(app, "build", path)) if app.build else "",
+        build_folder=_own_function(app, "build", path).path_folder if app.build else "",
         startups=dict(_beginnings(path.files_named(STARTUP))),
         parpools={} if path.answer("parpool") else function_offsets(code),
         parpool_methods=method_insertions(code),
@@ -143,11 +143,6 @@ def _own_function(app: App, setting: str, path: SearchPath) -> CodeFile:
             f"{app.where}.{setting}: found no function {name!r} in {app.source!r}. " + suggestion(name, path.names)
         )
     return file
-
-
-def _folder_of(file: CodeFile) -> str:
-    """From which it can be called."""
-    return "/".join(takewhile(lambda name: not is_special(name), file.place.split("/")[:-1])) or "."
 
 
 def _hidden_in_format_1(files: list[CodeFile], app: App) -> CodeFile | None:

@@ -6,7 +6,6 @@ The submit host adds what the controller cannot know: the engine's own functions
 from __future__ import annotations
 
 import os
-import posixpath
 from collections.abc import Callable, Iterator, Mapping
 
 from ..errors import RoostError
@@ -36,7 +35,8 @@ def search_order(app: App, contents: Contents, shipment: Shipment, functions: Fu
         for folder, ordered in zip(folders, analysis.ordered)
     ]
     path = SearchPath(roots)
-    if not any(file.folder for name in path.names for file in path.files_named(name)):
+    overloads = path.overloads()
+    if not overloads and not any(file.folder for name in path.names for file in path.files_named(name)):
         return "\n".join(lines)
 
     own, engine = own_files(app, path), functions()
@@ -47,7 +47,9 @@ def search_order(app: App, contents: Contents, shipment: Shipment, functions: Fu
     if certain := [text for name, text in {**analysis.clashes, **clashes}.items() if name not in engine]:
         raise RoostError("\n".join(certain[:5]))
     # Such a toolbox adds these folders itself, on the engines that need them.
-    moved = {(OFF if engine[name] else LAST) + posixpath.dirname(file.place) for file, name in hiding.items()}
+    moved = {(OFF if engine[name] else LAST) + file.path_folder for file, name in hiding.items()}
+    methods = (file for file, name in overloads.items() if name in engine)
+    moved |= {OFF + file.path_folder for file in methods if path.toolbox_of(file, own)}
     return "\n".join([*lines, *sorted(moved, reverse=True)])
 
 

@@ -9,13 +9,17 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, takewhile
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from .outline import Outline, outline
 
 _CODE = re.compile(r"([A-Za-z]\w*)\.(?:m|p|mlx|oct|mex|mexa64)", re.ASCII)
 _NOT_FUNCTIONS = ("Contents", "contents", "finish")  # MATLAB looks for these by itself
+_BUILT_IN_CLASSES = (
+    "double single logical char string cell struct function_handle int8 int16 int32 int64 uint8 uint16 uint32 uint64"
+).split()
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,12 @@ class CodeFile(NamedTuple):
     @property
     def folder(self) -> str:
         return posixpath.dirname(self.path)
+
+    @property
+    def path_folder(self) -> str:
+        """The place that has to be on the path for it."""
+        above = takewhile(lambda name: not is_special(name), self.folder.split("/"))
+        return posixpath.normpath(posixpath.join(self.root.place, *above))
 
 
 class Clash(NamedTuple):
@@ -86,6 +96,15 @@ class SearchPath:
         """The files in subfolders that have the name of one of these. One at the top of a root is there on purpose."""
         named = ((name, files) for name, files in self._functions.items() if name in engine_functions)
         return {file: name for name, files in named if files[0].folder for file in files if file.folder}
+
+    def overloads(self) -> dict[CodeFile, str]:
+        """The methods of built-in classes, such as a/@cell/isreal.m, that no setting names the folder of.
+
+        Such a one comes before the function of its name, wherever its folder stands on the path.
+        """
+        stated = {root.place for root in self.roots}
+        files = (file for name in _BUILT_IN_CLASSES for file in self._members.get(name, ()))
+        return {file: PurePosixPath(file.path).stem for file in files if file.path_folder not in stated}
 
     def toolbox_of(self, file: CodeFile, own: Collection[CodeFile]) -> tuple[Root, str] | None:
         """The folder above this file that puts its own subfolders on the path, as SPM's and FieldTrip's do.
