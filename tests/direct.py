@@ -68,7 +68,7 @@ def _action(name, site, environment, lines, deadline):
             descriptor, path = tempfile.mkstemp(dir=site.folder, suffix=".tar")
             with open(descriptor, "wb") as stream, tarfile.open(fileobj=stream, mode="w", dereference=True) as archive:
                 for sha256 in missing:
-                    archive.add(local.shipment.to_ship[sha256], sha256)
+                    archive.add(local.manifest.to_ship[sha256], sha256)
             if site.owner:
                 shutil.chown(path, site.owner)
             return path

@@ -2,14 +2,14 @@
 
 from types import SimpleNamespace
 
-from plugins.module_utils.campaign.ledger import Record, State
-from plugins.module_utils.campaign.orders import Order
-from plugins.module_utils.campaign.plan import match_records, plan
-from plugins.module_utils.campaign.standing import Family
-from plugins.module_utils.campaign.wanted import Goal
-from plugins.module_utils.schedulers.base import Slot
+from plugins.module_utils.model.jobs import Slot
+from plugins.module_utils.planner.status import Dependencies
+from plugins.module_utils.planner.transitions import match_records, plan
 from plugins.module_utils.spec.project import parse_project
 from plugins.module_utils.spec.tasks import Expansion
+from plugins.module_utils.store.ledger import Record, State
+from plugins.module_utils.store.orders import RunRequest
+from plugins.module_utils.tasks.resolve import TaskSpec
 
 KEY = {"app": "1", "arguments": "1"}
 QUEUED = Record("main", State.QUEUED, KEY, "small", "b/0", attempts=1, retry="r", memory=1000, time=60, job_id="1.0")
@@ -21,16 +21,18 @@ def expand(*given, **named):
 
 
 def wanted_of(campaign, key=None, resources="small", retry="r"):
-    goals = {task.label: Goal(task, key or KEY, "") for task in expand(campaign)}
-    wish = SimpleNamespace(project=SimpleNamespace(pool_grows=False))
+    specs = {task.label: TaskSpec(task, key or KEY, "") for task in expand(campaign)}
+    snapshot = SimpleNamespace(project=SimpleNamespace(pool_grows=False))
     nothing = {"unqualified": {}, "changed_files": {}}
-    return SimpleNamespace(campaign=campaign, goals=goals, resources=resources, retry=retry, wish=wish, **nothing)
+    return SimpleNamespace(
+        campaign=campaign, specs=specs, resources=resources, retry=retry, snapshot=snapshot, **nothing
+    )
 
 
 def decide(wanted, records=(), jobs=None):
     by_label = {record.label: record for record in records}
-    standings = match_records(wanted, dict.fromkeys(wanted.goals, Family()), by_label)
-    return standings, plan(wanted, standings, by_label, jobs or {}, Order(), lambda: SLOTS)
+    standings = match_records(wanted, dict.fromkeys(wanted.specs, Dependencies()), by_label)
+    return standings, plan(wanted, standings, by_label, jobs or {}, RunRequest(), lambda: SLOTS)
 
 
 def parse_campaign(app_settings=(), **campaign_settings):

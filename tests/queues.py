@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from plugins.module_utils.provision import daemons
+from plugins.module_utils.site import daemons
 
 SUBMIT, START, HOLD = 0, 1, 12  # HTCondor's event codes
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import yaml
 
-from plugins.module_utils.home import Home
+from plugins.module_utils.store.layout import Home
 from tests.direct import RUN_SECONDS, call_module, readable_copy, run_roles
 from tests.queues import QUEUES, START, SUBMIT
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import openpyxl
 
-from plugins.module_utils.campaign.column_types import hold_columns, note_columns
-from plugins.module_utils.campaign.ledger import Ledger, State
-from plugins.module_utils.campaign.materials import expand
-from plugins.module_utils.campaign.orders import Order, Wish, write_order
-from plugins.module_utils.home import Workspace
-from plugins.module_utils.shipping import Shipment
+from plugins.module_utils.store.layout import Workspace
+from plugins.module_utils.store.ledger import Ledger, State
+from plugins.module_utils.store.manifest import FileManifest
+from plugins.module_utils.store.orders import ProjectSnapshot, RunRequest, write_request
+from plugins.module_utils.tasks.column_types import hold_columns, note_columns
+from plugins.module_utils.tasks.inputs import expand
 from plugins.plugin_utils.local_project import load_project
 from tests.planning import QUEUED
 
@@ -45,13 +45,13 @@ class Study:
         self.local.gather(self.local.project.campaigns.values(), validate=True)
         sent = json.loads(self.local.message(None))
         self.workspace.store.mkdir(parents=True, exist_ok=True)
-        for sha256, file in self.local.shipment.to_ship.items():
+        for sha256, file in self.local.manifest.to_ship.items():
             if file.is_relative_to(self.folder):
                 shutil.copy(file, self.workspace.store / sha256)
-        self.wish = Wish(sent["variables"], Shipment(sent["listing"], store=self.workspace.store))
-        self.campaign = self.wish.project.campaigns["c"]
-        hold_columns(self.wish, "c", self.workspace)
-        return expand(self.campaign, self.wish.shipment).tasks()
+        self.snapshot = ProjectSnapshot(sent["variables"], FileManifest(sent["listing"], store=self.workspace.store))
+        self.campaign = self.snapshot.project.campaigns["c"]
+        hold_columns(self.snapshot, "c", self.workspace)
+        return expand(self.campaign, self.snapshot.manifest).tasks()
 
     def arguments(self, *given, **settings):
         return [argument for task in self.tasks(*given, **settings) for argument in task.arguments]
@@ -60,12 +60,12 @@ class Study:
         return [task.label for task in self.tasks(*given, **settings)]
 
     def finish(self, state=State.VERIFIED):
-        note_columns(self.wish, self.campaign, self.workspace)
+        note_columns(self.snapshot, self.campaign, self.workspace)
         Ledger(self.workspace.ledger("c")).commit([replace(QUEUED, state=state)])
 
     def finish_in_format_1(self, *rows):
-        wish = Wish({}, Shipment({"tables": {"c": rows}}))
-        write_order(self.workspace, "c", Order(wish=wish.keep(self.workspace)))
+        snapshot = ProjectSnapshot({}, FileManifest({"tables": {"c": rows}}))
+        write_request(self.workspace, "c", RunRequest(snapshot=snapshot.keep(self.workspace)))
         Ledger(self.workspace.ledger("c")).commit([replace(QUEUED, state=State.VERIFIED)])
 
 

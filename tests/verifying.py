@@ -4,9 +4,9 @@ import matio
 import numpy as np
 import scipy.io
 
-from plugins.module_utils.results.checker import Checker
-from plugins.module_utils.results.problems import RejectedError
+from plugins.module_utils.model.causes import RejectedError
 from plugins.module_utils.spec.rules import parse_rules
+from plugins.module_utils.verify.checker import Checker
 
 VERSIONS = ["v7", "v7.3"]
 MATRIX = np.array([[1.0, 2, 3], [4, 5, 6]])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from plugins.module_utils.disk import make_empty
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.provision.pythons import make_environment, pip_install
+from plugins.module_utils.site.pythons import make_environment, pip_install
 
 
 def main(folder: Path, requirements: str) -> None:

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..module_utils.campaign.verdicts import FAILED
 from ..module_utils.errors import listing
-from ..module_utils.qualify.trial import own_app
+from ..module_utils.operations.qualify.trial import own_app
 from ..module_utils.spec.runtimes import Runtime, parse_runtimes
+from ..module_utils.store.qualification import FAILED
 from ..plugin_utils.console import printable
 from ..plugin_utils.local_project import COLLECTION, load_project, project_folder
 from ..plugin_utils.roost_action import Result, RoostAction

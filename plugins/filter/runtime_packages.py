@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..module_utils.provision.runtime_packages import runtime_packages
+from ..module_utils.site.runtime_packages import runtime_packages
 from ..module_utils.spec.runtimes import parse_runtimes
 
 DOCUMENTATION = r"""

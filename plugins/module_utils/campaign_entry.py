@@ -6,18 +6,19 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .campaign import build_job, bulletins, fingerprint_job, follower, outcome, settled
-from .campaign.advance import Progress, Request, Runner
-from .campaign.mode import Mode
-from .campaign.orders import await_closing
-from .campaign.picking import pick, picks_all
-from .campaign.polling import Glance, Poller
 from .disk import locked
 from .entry import announce
-from .home import Home, Workspace
+from .operations import build_job, fingerprint_job
 from .project_entry import LOCK_SECONDS, Arrival, use_scheduler
+from .reconcile import bulletins, follower, outcome, settled
+from .reconcile.mode import Mode
+from .reconcile.picking import pick, picks_all
+from .reconcile.polling import Glance, Poller
+from .reconcile.step import Progress, Reconciler, Request
 from .schedulers.base import Scheduler
 from .spec import fields
+from .store.layout import Home, Workspace
+from .store.orders import await_closing
 
 Result = dict[str, Any]
 
@@ -29,13 +30,13 @@ def first_call(module: AnsibleModule, home: Home) -> Result:
     most = fields.seconds(given["max_recompute"], "roost_max_recompute", least=0)
     arrival = Arrival(module, home, dry_run=dry_run)
     workspace = arrival.workspace
-    lacking = build_job.lacking_builds(arrival.wish, arrival.campaigns, home, workspace)
+    lacking = build_job.lacking_builds(arrival.snapshot, arrival.campaigns, home, workspace)
     if lacking and not dry_run:
         with locked(workspace.lock, patience=LOCK_SECONDS):
             own = use_scheduler(module, home, Workspace(workspace.builds))
             if waiting := build_job.run_builds(lacking, workspace, own, announce):
                 return {**_NO_CHANGE, "waiting": waiting, "fingerprint_jobs": given["fingerprint_jobs"]}
-    if (unseen := fingerprint_job.unseen_paths(arrival.wish, arrival.campaigns, home, workspace)) and not dry_run:
+    if (unseen := fingerprint_job.unseen_paths(arrival.snapshot, arrival.campaigns, home, workspace)) and not dry_run:
         tags = dict(given["fingerprint_jobs"])
         own = use_scheduler(module, home, Workspace(workspace.tracked))
         if waiting := fingerprint_job.scan_on_workers(unseen, tags, workspace, own):
@@ -48,11 +49,11 @@ def first_call(module: AnsibleModule, home: Home) -> Result:
     ):
         return {**_NO_CHANGE, "outcome": outcome.as_text(known)}
     built = [*([] if dry_run else arrival.build()), *map(build_job.action_of, lacking)]
-    campaigns = arrival.wanted()
+    campaigns = arrival.resolved()
     mode = Mode(dry_run=dry_run, fresh=True, thorough=True, retry_failed=given["retry_failed"])
     request = Request(campaigns, mode, {}, pick(campaigns, given["labels"]), most, given["follower"])
     scheduler = use_scheduler(module, home, workspace)
-    progress = Runner(home, workspace, scheduler, patience=LOCK_SECONDS).advance(request)
+    progress = Reconciler(home, workspace, scheduler, patience=LOCK_SECONDS).advance(request)
     result = _after_a_step(module, progress, progress.began_with, home, workspace, scheduler)
     return {**result, "changed": result["changed"] or bool(built), "actions": built + result["actions"]}
 
@@ -73,18 +74,18 @@ def later_call(module: AnsibleModule, home: Home) -> Result:
 
 def status(module: AnsibleModule, home: Home) -> Result:
     arrival = Arrival(module, home, dry_run=True)
-    fingerprint_job.unseen_paths(arrival.wish, arrival.campaigns, home, arrival.workspace)
+    fingerprint_job.unseen_paths(arrival.snapshot, arrival.campaigns, home, arrival.workspace)
     if known := _as_settled(arrival, home):
         return {"changed": False, "outcome": outcome.as_text(known), "remarks": [outcome.NO_FOLLOWER]}
     scheduler = use_scheduler(module, home, arrival.workspace)
-    runner = Runner(home, arrival.workspace, scheduler, patience=LOCK_SECONDS)
-    progress = runner.advance(Request(arrival.wanted(), Mode(dry_run=True, thorough=True)))
+    runner = Reconciler(home, arrival.workspace, scheduler, patience=LOCK_SECONDS)
+    progress = runner.advance(Request(arrival.resolved(), Mode(dry_run=True, thorough=True)))
     described = outcome.describe(progress, scheduler, progress.began_with, in_full=True)
     return {"changed": False, "outcome": outcome.as_text(described), "remarks": outcome.remarks(progress)}
 
 
 def _as_settled(arrival: Arrival, home: Home) -> Result | None:
-    return settled.recall(arrival.wish, arrival.campaigns, arrival.reported, home, arrival.workspace, LOCK_SECONDS)
+    return settled.recall(arrival.snapshot, arrival.campaigns, arrival.reported, home, arrival.workspace, LOCK_SECONDS)
 
 
 def _after_a_step(

@@ -8,24 +8,24 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .campaign.orders import Wish
-from .campaign.smoke import trial_files
-from .engines import recipes, toolboxes
-from .engines.compile_plan import plan_compiles
-from .engines.compiled import Compiled
-from .engines.kits import pack_kit
-from .engines.trees import Tree
+from .apps import recipes, toolboxes
+from .apps.compile_plan import plan_compiles
+from .apps.compiled import Compiled
+from .apps.kits import pack_kit
+from .apps.trees import Tree
 from .entry import acted, use_roost_python
 from .errors import listing
-from .home import Home, Workspace
+from .operations.smoke import trial_files
+from .store.layout import Home, Workspace
+from .store.orders import ProjectSnapshot
 
 
-def order(module: AnsibleModule, wish: Wish, home: Home, workspace: Workspace) -> dict[str, Any]:
+def order(module: AnsibleModule, snapshot: ProjectSnapshot, home: Home, workspace: Workspace) -> dict[str, Any]:
     host = module.params["build_host"]
     matlabs = [Tree(Path(found["root"]), found["release"], found["update"]) for found in module.params["matlabs"]]
     if matlabs:
-        toolboxes.note(json.loads(module.params["toolboxes"]), wish.shipment, workspace, dry_run=module.check_mode)
-    plan = plan_compiles(wish.project, wish.shipment, workspace, matlabs, host)
+        toolboxes.note(json.loads(module.params["toolboxes"]), snapshot.manifest, workspace, dry_run=module.check_mode)
+    plan = plan_compiles(snapshot.project, snapshot.manifest, workspace, matlabs, host)
     if plan.unchecked:
         module.warn(f"Found no MATLAB on {host}, so these apps keep the builds they have: {listing(plan.unchecked)}")
     kits = []
@@ -35,7 +35,7 @@ def order(module: AnsibleModule, wish: Wish, home: Home, workspace: Workspace) -
         for target in plan.reuse:
             recipes.make_current(target.build.recipe, target.made, workspace)
         for target in plan.compile:
-            file = pack_kit(target, trial_files(target, wish, home, workspace), wish.shipment, workspace)
+            file = pack_kit(target, trial_files(target, snapshot, home, workspace), snapshot.manifest, workspace)
             made = [target.made.release, target.made.update]
             kits.append({"file": str(file), "title": target.title, "recipe": target.build.recipe, "made": made})
     actions = [f"Compile {target.title}, on {host}" for target in plan.compile]

@@ -12,12 +12,12 @@ from typing import Any, NoReturn
 
 from ansible.module_utils.basic import AnsibleModule
 
+from .apps.matlab_code.syntax import NoParserError
 from .bytecode import import_from_a_copy
 from .disk import BusyError
 from .errors import RoostError
-from .home import Home
-from .matlab_code.syntax import NoParserError
 from .spec.resources import SCHEDULERS
+from .store.layout import Home
 
 Options = dict[str, dict[str, Any]]
 Work = Callable[[AnsibleModule, Home], dict[str, Any]]

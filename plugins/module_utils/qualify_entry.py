@@ -7,30 +7,30 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .campaign.verdicts import Verdict, read_verdicts
+from .apps.builds import ensure_builds
 from .disk import locked
-from .engines.builds import ensure_builds
-from .home import Home, Workspace
+from .operations.qualify.survey import Row, plan, try_workers
+from .operations.qualify.trial import make_trial, own_app
 from .project_entry import LOCK_SECONDS, received, use_scheduler
-from .qualify.survey import Row, plan, try_workers
-from .qualify.trial import make_trial, own_app
 from .spec import fields
 from .spec.runtimes import parse_runtimes
+from .store.layout import Home, Workspace
+from .store.qualification import Verdict, read_verdicts
 
 
 def qualify(module: AnsibleModule, home: Home) -> dict[str, Any]:
     given, dry_run = module.params, module.check_mode
     patience = fields.seconds(given["patience"], "qualify_patience")
-    wish, workspace = received(module, home, needs_files=not dry_run)
-    runtimes = parse_runtimes(wish.variables["runtimes"])
+    snapshot, workspace = received(module, home, needs_files=not dry_run)
+    runtimes = parse_runtimes(snapshot.variables["runtimes"])
     own = Workspace(home.qualify)
     scheduler = use_scheduler(module, home, own)
     rows: list[Row] = []
     with locked(own.lock, read_only=dry_run, patience=LOCK_SECONDS):
-        apps = {app: wish.project.apps[app] for app in map(own_app, runtimes)}
-        ensure_builds(replace(wish.project, apps=apps), wish.shipment, workspace, dry_run=dry_run)
+        apps = {app: snapshot.project.apps[app] for app in map(own_app, runtimes)}
+        ensure_builds(replace(snapshot.project, apps=apps), snapshot.manifest, workspace, dry_run=dry_run)
         for runtime in {runtime.key: runtime for runtime in runtimes.values()}.values():
-            trial = make_trial(runtime, wish, home, workspace, dry_run=dry_run)
+            trial = make_trial(runtime, snapshot, home, workspace, dry_run=dry_run)
             slots, known = scheduler.slots(trial.resources), read_verdicts(home, runtime.key)
             rows += plan(trial, slots, known, retry_failed=given["retry_failed"])
         if (due := [row for row in rows if row.verdict is None]) and not dry_run:

@@ -8,36 +8,38 @@ from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .campaign import access
-from .campaign.orders import Wish
-from .campaign.owner_note import NeedsFindingsError, check_owner, take_ownership, workspaces_of
 from .entry import announce
 from .errors import RoostError
-from .home import Home, Workspace
-from .ownership import Findings, Verdict, claim_from
-from .permissions import own_group
+from .operations.owner import NeedsFindingsError, check_owner, take_ownership, workspaces_of
 from .spec.campaigns import Campaign
+from .store import access
+from .store.layout import Home, Workspace
+from .store.orders import ProjectSnapshot
+from .store.ownership import Findings, Verdict, claim_from
+from .store.permissions import own_group
 
 
-def open_workspace(module: AnsibleModule, wish: Wish, home: Home, workspace: Workspace, *, writes: bool) -> Verdict:
+def open_workspace(
+    module: AnsibleModule, snapshot: ProjectSnapshot, home: Home, workspace: Workspace, *, writes: bool
+) -> Verdict:
     """Check that it is this project's. A call that `writes` also has it private, and noted as this project's."""
     _results_group(module)  # a wrong one stops the first stage
     was_exposed = access.is_exposed(workspace)
     if writes:
         if was_exposed:
-            _admit(module, wish, workspace)  # another project's is left as it is
+            _admit(module, snapshot, workspace)  # another project's is left as it is
         access.close_workspace(workspace)
         access.close_notes(home)
-    verdict = _admit(module, wish, workspace, writes=writes)
+    verdict = _admit(module, snapshot, workspace, writes=writes)
     if was_exposed and (writes or module.check_mode):
         _say_private(module, str(workspace.root))
     return verdict
 
 
-def check_may_remove(module: AnsibleModule, wish: Wish | None, workspace: Workspace) -> None:
+def check_may_remove(module: AnsibleModule, snapshot: ProjectSnapshot | None, workspace: Workspace) -> None:
     """For `cancel` and `prune`. A project that is given by its name alone is taken at its word."""
     if module.params["project"].get("claim"):
-        _admit(module, wish, workspace, removes=True)
+        _admit(module, snapshot, workspace, removes=True)
 
 
 def found_by_folder(module: AnsibleModule, home: Home) -> Workspace:
@@ -66,15 +68,20 @@ def share_results(module: AnsibleModule, campaigns: Iterable[Campaign], workspac
 
 
 def _admit(
-    module: AnsibleModule, wish: Wish | None, workspace: Workspace, *, writes: bool = False, removes: bool = False
+    module: AnsibleModule,
+    snapshot: ProjectSnapshot | None,
+    workspace: Workspace,
+    *,
+    writes: bool = False,
+    removes: bool = False,
 ) -> Verdict:
     """If it takes the controller's findings to tell whose the workspace is, the module ends here and asks for them."""
     sent = json.loads(module.params["project"]["claim"])
     claim, findings = claim_from(sent["claim"]), sent["findings"] and Findings(**sent["findings"])
     try:
-        if writes and wish:
-            return take_ownership(claim, findings, wish, workspace)
-        return check_owner(claim, findings, wish, workspace, removes=removes)
+        if writes and snapshot:
+            return take_ownership(claim, findings, snapshot, workspace)
+        return check_owner(claim, findings, snapshot, workspace, removes=removes)
     except NeedsFindingsError as need:
         module.exit_json(look_for=need.question)
 

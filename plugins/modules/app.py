@@ -78,32 +78,32 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.campaign.orders import Wish
-from ..module_utils.engines.builds import ensure_builds
-from ..module_utils.engines.toolboxes import compiled_in
+from ..module_utils.apps.builds import ensure_builds
+from ..module_utils.apps.toolboxes import compiled_in
 from ..module_utils.entry import PROJECT_OPTIONS, acted, run_module
-from ..module_utils.home import Home, Workspace
 from ..module_utils.project_entry import received
 from ..module_utils.spec.runtimes import parse_runtimes
+from ..module_utils.store.layout import Home, Workspace
+from ..module_utils.store.orders import ProjectSnapshot
 
 
-def pack(module: AnsibleModule, wish: Wish, workspace: Workspace) -> dict[str, Any]:
-    runtimes = parse_runtimes(wish.variables.get("runtimes")).values()
+def pack(module: AnsibleModule, snapshot: ProjectSnapshot, workspace: Workspace) -> dict[str, Any]:
+    runtimes = parse_runtimes(snapshot.variables.get("runtimes")).values()
     return {
-        **acted(ensure_builds(wish.project, wish.shipment, workspace, dry_run=module.check_mode)),
-        "needs_compiler": any(app.is_compiled for app in wish.project.apps.values()),
+        **acted(ensure_builds(snapshot.project, snapshot.manifest, workspace, dry_run=module.check_mode)),
+        "needs_compiler": any(app.is_compiled for app in snapshot.project.apps.values()),
         "likely_matlabs": [runtime.root for runtime in runtimes if runtime.engine == "matlab"],
-        "toolboxes": sorted({folder for app in wish.project.apps.values() for folder in compiled_in(app)}),
+        "toolboxes": sorted({folder for app in snapshot.project.apps.values() for folder in compiled_in(app)}),
     }
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    wish, workspace = received(module, home, needs_files=not module.check_mode)
+    snapshot, workspace = received(module, home, needs_files=not module.check_mode)
     if not module.params["compiled"] and module.params["matlabs"] is None:
-        return pack(module, wish, workspace)
+        return pack(module, snapshot, workspace)
     from ..module_utils.compile_entry import keep, order  # slow, and wasted on a project that compiles nothing
 
-    return keep(module, workspace) if module.params["compiled"] else order(module, wish, home, workspace)
+    return keep(module, workspace) if module.params["compiled"] else order(module, snapshot, home, workspace)
 
 
 def main() -> None:

@@ -50,10 +50,10 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.campaign.smoke import run_trial
-from ..module_utils.engines.compiler import NoLicenceError, compile_kit
-from ..module_utils.engines.kits import TRIAL, unpack_kit
+from ..module_utils.apps.compiler import NoLicenceError, compile_kit
+from ..module_utils.apps.kits import TRIAL, unpack_kit
 from ..module_utils.errors import RoostError
+from ..module_utils.operations.smoke import run_trial
 
 
 def build(kit: dict[str, Any]) -> dict[str, Any]:

@@ -57,7 +57,7 @@ arguments:
 
 from dataclasses import asdict
 
-from ..module_utils.engines.compiled import read_compiled
+from ..module_utils.apps.compiled import read_compiled
 from ..module_utils.entry import run_reader
 
 

@@ -50,7 +50,6 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.campaign.cancel import cancel
 from ..module_utils.entry import (
     PICK_OPTIONS,
     POOL_OPTIONS,
@@ -60,9 +59,10 @@ from ..module_utils.entry import (
     run_module,
     use_roost_python,
 )
-from ..module_utils.home import Home
+from ..module_utils.operations.cancel import cancel
 from ..module_utils.project_entry import use_scheduler
 from ..module_utils.spec import fields
+from ..module_utils.store.layout import Home
 from ..module_utils.workspace_entry import check_may_remove, found_by_folder
 
 

@@ -52,20 +52,20 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.campaign.export import export
-from ..module_utils.campaign.export_folder import exporting_into
-from ..module_utils.campaign.picking import pick
 from ..module_utils.entry import PICK_OPTIONS, PROJECT_OPTIONS, acted, run_module, use_roost_python
-from ..module_utils.home import Home
+from ..module_utils.operations.export import export
+from ..module_utils.operations.export_folder import exporting_into
 from ..module_utils.project_entry import Arrival
+from ..module_utils.reconcile.picking import pick
 from ..module_utils.spec import fields
+from ..module_utils.store.layout import Home
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     given = module.params
     use_roost_python(module, home, needs=["scipy"])
     arrival = Arrival(module, home, dry_run=module.check_mode)
-    campaigns, workspace = arrival.wanted(), arrival.workspace
+    campaigns, workspace = arrival.resolved(), arrival.workspace
     typed = given["folder"] and fields.host_folder(given["folder"], "roost_export_dir")
     folder = Path(typed) if typed else workspace.export
     with exporting_into(folder, workspace, dry_run=module.check_mode):

@@ -53,7 +53,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.campaign_entry import status
 from ..module_utils.entry import POOL_OPTIONS, PROJECT_OPTIONS, Options, run_module, use_roost_python
-from ..module_utils.home import Home
+from ..module_utils.store.layout import Home
 
 
 def look(module: AnsibleModule, home: Home) -> dict[str, Any]:

@@ -41,11 +41,11 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.campaign.access import close_workspace
-from ..module_utils.campaign.kept_reports import keep_reports
 from ..module_utils.entry import PROJECT_OPTIONS, run_module
-from ..module_utils.home import Home
 from ..module_utils.spec import fields
+from ..module_utils.store.access import close_workspace
+from ..module_utils.store.kept_reports import keep_reports
+from ..module_utils.store.layout import Home
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:

@@ -80,13 +80,13 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.campaign.verdicts import read_verdicts
 from ..module_utils.entry import POOL_OPTIONS, SCHEDULER_OPTIONS, run_module, use_roost_python
-from ..module_utils.home import Home, Workspace
-from ..module_utils.schedulers.base import Slot
+from ..module_utils.model.jobs import Slot
 from ..module_utils.schedulers.choice import open_scheduler
 from ..module_utils.schedulers.overview import described
 from ..module_utils.spec.runtimes import parse_runtimes
+from ..module_utils.store.layout import Home, Workspace
+from ..module_utils.store.qualification import read_verdicts
 
 
 def workers_by_state(key: str, slots: Sequence[Slot], home: Home) -> dict[str, list[str]]:

@@ -93,12 +93,18 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import POOL_OPTIONS, SCHEDULER_OPTIONS, acted, run_module
-from ..module_utils.home import Home
-from ..module_utils.profiles import plugin
-from ..module_utils.profiles.folder import PLUGIN_ARCHIVE, contents, ensure_validated, ensure_written, installed_matlab
-from ..module_utils.profiles.settings import parse_site
 from ..module_utils.schedulers.parallel_server import PLUGINS
+from ..module_utils.site.profiles import plugin
+from ..module_utils.site.profiles.folder import (
+    PLUGIN_ARCHIVE,
+    contents,
+    ensure_validated,
+    ensure_written,
+    installed_matlab,
+)
+from ..module_utils.site.profiles.settings import parse_site
 from ..module_utils.spec.runtimes import address
+from ..module_utils.store.layout import Home
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:

@@ -55,8 +55,8 @@ import json
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.engines import toolboxes
-from ..module_utils.engines.compiler import find_matlabs
+from ..module_utils.apps import toolboxes
+from ..module_utils.apps.compiler import find_matlabs
 from ..module_utils.errors import RoostError
 
 

@@ -42,7 +42,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import acted, run_on_system
-from ..module_utils.provision.firewall import open_port
+from ..module_utils.site.firewall import open_port
 
 
 def converge(module: AnsibleModule) -> dict[str, Any]:

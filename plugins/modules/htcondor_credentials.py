@@ -47,7 +47,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import acted, run_on_system
-from ..module_utils.provision.credentials import ensure_credentials
+from ..module_utils.site.credentials import ensure_credentials
 
 
 def converge(module: AnsibleModule) -> dict[str, Any]:

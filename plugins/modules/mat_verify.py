@@ -94,10 +94,10 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import Options, run_module, use_roost_python
-from ..module_utils.home import Home
-from ..module_utils.results.checker import Checker
-from ..module_utils.results.problems import RejectedError
+from ..module_utils.model.causes import RejectedError
 from ..module_utils.spec.rules import parse_rules
+from ..module_utils.store.layout import Home
+from ..module_utils.verify.checker import Checker
 
 RULES: Options = {
     "variables": {"type": "dict"},

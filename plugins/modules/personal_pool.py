@@ -70,10 +70,10 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import SCHEDULER_OPTIONS, acted, run_module
-from ..module_utils.home import Home
-from ..module_utils.provision import personal_slurm, pool
-from ..module_utils.provision.htcondor_tree import Source
+from ..module_utils.site import personal_slurm, pool
+from ..module_utils.site.htcondor_tree import Source
 from ..module_utils.spec.fields import count
+from ..module_utils.store.layout import Home
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:

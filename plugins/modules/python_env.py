@@ -47,8 +47,8 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import CONDA_OPTIONS, POOL_OPTIONS, SCHEDULER_OPTIONS, acted, run_module
-from ..module_utils.home import Home
-from ..module_utils.provision.submit_env import ensure_submit_env
+from ..module_utils.site.submit_env import ensure_submit_env
+from ..module_utils.store.layout import Home
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:

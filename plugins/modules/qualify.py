@@ -54,7 +54,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import POOL_OPTIONS, PROJECT_OPTIONS, run_module, use_roost_python
-from ..module_utils.home import Home
+from ..module_utils.store.layout import Home
 
 
 def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:

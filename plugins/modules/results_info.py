@@ -46,7 +46,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import run_module
-from ..module_utils.home import Home
+from ..module_utils.store.layout import Home
 
 
 def read(module: AnsibleModule, home: Home) -> dict[str, Any]:

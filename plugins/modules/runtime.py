@@ -64,11 +64,11 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import CONDA_OPTIONS, Options, acted, run_module
-from ..module_utils.home import Home
-from ..module_utils.provision.matlab_runtime import Policy
-from ..module_utils.provision.runtimes import access_warnings, ensure_runtimes
+from ..module_utils.site.matlab_runtime import Policy
+from ..module_utils.site.runtimes import access_warnings, ensure_runtimes
 from ..module_utils.spec.fields import megabytes
 from ..module_utils.spec.runtimes import address, in_scope, parse_runtimes
+from ..module_utils.store.layout import Home
 
 OPTIONS: Options = {
     "runtimes": {"type": "dict", "required": True},

@@ -52,8 +52,8 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import acted, run_on_system
+from ..module_utils.site.nfs import exporting, tables
 from ..module_utils.spec.mounts import folder
-from ..module_utils.storage import exporting, tables
 
 
 def export(module: AnsibleModule) -> dict[str, Any]:

@@ -65,7 +65,7 @@ msg:
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.engines import trees
+from ..module_utils.apps import trees
 from ..module_utils.entry import run_reader
 
 

@@ -54,8 +54,8 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import acted, run_on_system
+from ..module_utils.site.nfs import mounting, tables
 from ..module_utils.spec.mounts import parse_mounts
-from ..module_utils.storage import mounting, tables
 
 FSTAB = Path("/etc/fstab")
 

@@ -51,7 +51,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import run_on_system
-from ..module_utils.selinux import denials, store
+from ..module_utils.site.selinux import denials, store
 
 
 def read(module: AnsibleModule) -> dict[str, Any]:

@@ -58,20 +58,20 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.entry import acted, run_on_system
-from ..module_utils.selinux import rules, store
-from ..module_utils.selinux.plan import plan
+from ..module_utils.site.selinux import rules, store
+from ..module_utils.site.selinux.plan import plan
 from ..module_utils.spec.mounts import folder
 
 
 def load(module: AnsibleModule) -> dict[str, Any]:
     if (mode := store.mode()) == "disabled":
         return {**acted([]), "mode": mode, "notes": []}
-    wanted = []
+    resolved = []
     if (package := Path(module.params["htcondor_module"])).is_file():
-        wanted.append(store.from_package("htcondor", package))
+        resolved.append(store.from_package("htcondor", package))
     if paths := [folder(path, "selinux_runtime_paths") for path in module.params["runtime_paths"]]:
-        wanted.append(store.Wanted(rules.NAME, rules.module_text(rules.types_above(paths))))
-    steps = plan(wanted, store.installed())
+        resolved.append(store.ResolvedCampaign(rules.NAME, rules.module_text(rules.types_above(paths))))
+    steps = plan(resolved, store.installed())
     if steps.actions and not module.check_mode:
         store.commit(steps.load, steps.remove)
     return {**acted(steps.actions), "mode": mode, "notes": steps.notes}

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.campaign.outputs import stat_digest
 from ..module_utils.disk import file_digest, locked
 from ..module_utils.errors import RoostError
+from ..module_utils.store.results import stat_digest
 from .fetched_files import FetchedFiles, Outputs, is_as_written
 
 Piece = tuple[str, int, int]  # path, offset and length

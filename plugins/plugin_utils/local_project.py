@@ -11,17 +11,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.campaign.family import Kinship
-from ..module_utils.campaign.materials import expand, given_to, read_rows, template_texts
-from ..module_utils.campaign.wanted import judges_of
-from ..module_utils.engines.contents import read_app
+from ..module_utils.apps.contents import read_app
 from ..module_utils.errors import RoostError
-from ..module_utils.shipping import Shipment
+from ..module_utils.planner.dependencies import ParentIndex
 from ..module_utils.spec import fields
 from ..module_utils.spec.campaigns import Campaign
 from ..module_utils.spec.project import Project, parse_project
 from ..module_utils.spec.tasks import Expansion
 from ..module_utils.spec.values import FORMAT, Literal
+from ..module_utils.store.manifest import FileManifest
+from ..module_utils.tasks.inputs import expand, inputs_of, read_rows, template_texts
+from ..module_utils.tasks.resolve import rule_files_of
 
 COLLECTION = Path(__file__).resolve().parents[2]
 _OF_THE_PROJECT = ("name", "apps", "campaigns", "runtimes", "default_runtime", "default_resources")
@@ -35,7 +35,7 @@ class LocalProject:
     variables: dict[str, Any]  # as written, for the modules to parse again
     project: Project
     report_dir: Path
-    shipment: Shipment
+    manifest: FileManifest
 
     def gather(self, campaigns: Iterable[Campaign], *, validate: bool = False) -> dict[str, int | None]:
         """List the campaigns' files, and count their tasks. Unless it validates, it expands only those it must."""
@@ -43,44 +43,44 @@ class LocalProject:
         counts: dict[str, int | None] = {}
         for campaign in campaigns:
             counts[campaign.name] = None
-            template_texts(campaign, self.shipment)
-            if campaign.table and not self.shipment.has(campaign.table.path):
+            template_texts(campaign, self.manifest)
+            if campaign.table and not self.manifest.has(campaign.table.path):
                 self._gather_by_pattern(campaign)
-            elif validate or _tasks_name_files(campaign, self.shipment):
-                expanded[campaign.name] = expand(campaign, self.shipment)
+            elif validate or _tasks_name_files(campaign, self.manifest):
+                expanded[campaign.name] = expand(campaign, self.manifest)
                 counts[campaign.name] = len(expanded[campaign.name].points)
                 self._gather_tasks(campaign, expanded)
             else:
-                read_rows(campaign, self.shipment)
-                for name in filter(self.shipment.has, _judges(campaign)):
-                    self.shipment.file(name, f"{campaign.where}.verify")
+                read_rows(campaign, self.manifest)
+                for name in filter(self.manifest.has, _judges(campaign)):
+                    self.manifest.file(name, f"{campaign.where}.verify")
         return counts
 
     def message(self, archive: str | None, reported: Mapping[str, str | None] | None = None) -> str:
         """As one text, which Ansible neither walks through nor reads as a template. `reported` has the editions."""
-        files = {"listing": self.shipment.listing, "needs": list(self.shipment.to_ship), "archive": archive}
+        files = {"listing": self.manifest.listing, "needs": list(self.manifest.to_ship), "archive": archive}
         return json.dumps({"variables": self.variables, **files, "reported": reported or {}})
 
     def _gather_tasks(self, campaign: Campaign, expanded: Mapping[str, Expansion]) -> None:
         own, judged_by = expanded[campaign.name], None
         for task in own.samples():
             if task.label not in campaign.exclude:
-                given_to(task, campaign, self.shipment)
+                inputs_of(task, campaign, self.manifest)
                 if task.verify is not judged_by:
-                    judges_of(task, campaign, self.shipment)
+                    rule_files_of(task, campaign, self.manifest)
                     judged_by = task.verify
         for need in (need for need in campaign.needs if need.campaign in expanded):
-            kinship = Kinship(need, campaign, expanded[need.campaign].points)
+            parent_index = ParentIndex(need, campaign, expanded[need.campaign].points)
             for label, params in own.points.items():
                 if label not in campaign.exclude:
-                    kinship.group_of(label, params)
+                    parent_index.group_of(label, params)
 
     def _gather_by_pattern(self, campaign: Campaign) -> None:
         """The table is on the submit host, so every file goes that one of its rows could name."""
-        for name in _matches(_per_task_files(campaign), self.shipment):
-            self.shipment.data(name, campaign.where)
-            if self.shipment.locate(name, campaign.where).is_file():
-                self.shipment.file(name, campaign.where)
+        for name in _matches(_per_task_files(campaign), self.manifest):
+            self.manifest.data(name, campaign.where)
+            if self.manifest.locate(name, campaign.where).is_file():
+                self.manifest.file(name, campaign.where)
 
 
 def project_folder(typed: str | None) -> Path:
@@ -103,16 +103,16 @@ def load_project(raw: Mapping[str, Any]) -> LocalProject:
     project = parse_project(variables)
     folder, report_dir = project_folder(given.get("folder")), _absolute(given.get("report_dir") or "roost-reports")
 
-    shipment = Shipment({}, folder=folder)
-    shipment.skip = {report_dir.resolve(), *_not_code(project, shipment, folder)}
+    manifest = FileManifest({}, folder=folder)
+    manifest.skip = {report_dir.resolve(), *_not_code(project, manifest, folder)}
     for app in project.apps.values():
-        read_app(app, shipment)
-    shipment.add_own("worker", COLLECTION / "worker")
-    shipment.add_own("library", COLLECTION / "plugins/module_utils")
-    return LocalProject(variables, project, report_dir, shipment)
+        read_app(app, manifest)
+    manifest.add_own("worker", COLLECTION / "worker")
+    manifest.add_own("library", COLLECTION / "plugins/module_utils")
+    return LocalProject(variables, project, report_dir, manifest)
 
 
-def _not_code(project: Project, shipment: Shipment, folder: Path) -> Iterator[Path]:
+def _not_code(project: Project, manifest: FileManifest, folder: Path) -> Iterator[Path]:
     """With `source: .` a campaign's files lie among the sources, where changing them would outdate every result.
 
     A pattern takes nothing from a folder of code that only its placeholders lead into, and never takes MATLAB code.
@@ -124,15 +124,15 @@ def _not_code(project: Project, shipment: Shipment, folder: Path) -> Iterator[Pa
         for pattern in (*_per_task_files(campaign), *campaign.templates.values(), *tables):
             fixed = (folder / os.path.dirname(_PLACEHOLDER.split(pattern)[0])).resolve()
             spared = [code for code in code_folders if not fixed.is_relative_to(code)]
-            for path in ((folder / name).resolve() for name in _matches([pattern], shipment)):
+            for path in ((folder / name).resolve() for name in _matches([pattern], manifest)):
                 if not any(map(path.is_relative_to, spared)) and path.suffix != ".m" and not any(path.glob("*.m")):
                     yield path
 
 
-def _tasks_name_files(campaign: Campaign, shipment: Shipment) -> bool:
+def _tasks_name_files(campaign: Campaign, manifest: FileManifest) -> bool:
     """Whether only its tasks can say which of the project's files it needs."""
     varying = [name for name in _judges(campaign) if "{" in name]
-    return any(map(shipment.has, [*_inputs(campaign), *varying]))
+    return any(map(manifest.has, [*_inputs(campaign), *varying]))
 
 
 def _per_task_files(campaign: Campaign) -> list[str]:
@@ -149,12 +149,12 @@ def _judges(campaign: Campaign) -> list[str]:
     return [name for rules in campaign.verify.values() for name in rules.files]
 
 
-def _matches(patterns: Iterable[str], shipment: Shipment) -> Iterator[str]:
+def _matches(patterns: Iterable[str], manifest: FileManifest) -> Iterator[str]:
     """The project's files that these could name. A lone placeholder could name anything, so it is passed over."""
-    for pattern in filter(shipment.has, patterns):
+    for pattern in filter(manifest.has, patterns):
         parts = _PLACEHOLDER.split(pattern)
         if any(parts):
-            yield from glob.glob("*".join(map(glob.escape, parts)), root_dir=shipment.folder)
+            yield from glob.glob("*".join(map(glob.escape, parts)), root_dir=manifest.folder)
 
 
 def _absolute(typed: str) -> Path:

@@ -13,8 +13,8 @@ from typing import Any
 from ..module_utils.commands import run
 from ..module_utils.disk import digest
 from ..module_utils.errors import RoostError
-from ..module_utils.ownership import Findings, Origin, Owner, are_clones, share_a_repository
-from ..module_utils.shipping import Shipment
+from ..module_utils.store.manifest import FileManifest
+from ..module_utils.store.ownership import Findings, Origin, Owner, are_clones, share_a_repository
 from ..module_utils.walking import walk
 from .answers import awx_variable
 
@@ -50,11 +50,13 @@ def trace_of(raw: Mapping[str, Any], task_vars: Mapping[str, Any]) -> dict[str, 
     return {"origin": "", "place": Origin("", str(folder), socket.gethostname()).place}
 
 
-def look_for(owner: Owner, ours: Origin, shipment: Shipment | None = None, last_run: float | None = None) -> Findings:
+def look_for(
+    owner: Owner, ours: Origin, manifest: FileManifest | None = None, last_run: float | None = None
+) -> Findings:
     """`last_run` is given for an owner whose folder is not known."""
     rival = next((theirs.folder for theirs in reversed(owner.origins) if _is_still_there(theirs, ours)), None)
     is_fresh_copy = ours.controller.startswith(f"{_AWX} (")
-    return Findings(rival, not last_run or is_fresh_copy or _could_have_run(owner, ours, shipment, last_run))
+    return Findings(rival, not last_run or is_fresh_copy or _could_have_run(owner, ours, manifest, last_run))
 
 
 def _is_still_there(theirs: Origin, ours: Origin) -> bool:
@@ -76,17 +78,17 @@ def _is_still_there(theirs: Origin, ours: Origin) -> bool:
     return any(os.path.exists(place / sign) and not place.samefile(here) for place in places)
 
 
-def _could_have_run(owner: Owner, ours: Origin, shipment: Shipment | None, last_run: float) -> bool:
+def _could_have_run(owner: Owner, ours: Origin, manifest: FileManifest | None, last_run: float) -> bool:
     """The folder that made the last run was there by then, and all that differs from that run is newer."""
     folder = Path(ours.folder)
     if ours.is_incidental:
         return True
     if float(_birth_time(folder) or 0) > last_run:
         return False
-    code = shipment.listing.get("code", {}).values() if shipment else ()
+    code = manifest.listing.get("code", {}).values() if manifest else ()
     new = {sha256 for files in code for sha256 in files.values() if sha256[:16] not in owner.fingerprint.files}
-    if shipment and new:
-        return any(shipment.to_ship[sha256].stat().st_ctime > last_run for sha256 in new)
+    if manifest and new:
+        return any(manifest.to_ship[sha256].stat().st_ctime > last_run for sha256 in new)
     settings = folder / "roost.yml"
     if not settings.exists() or settings.stat().st_ctime > last_run or b"{{" in settings.read_bytes():
         return True

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils.disk import locked, write_text
-from ..module_utils.home import plain_name
-from ..module_utils.ownership import Claim, Verdict, as_json, decide, is_confirmed, is_known, owner_from
-from ..module_utils.permissions import is_open, make_private
+from ..module_utils.store.layout import plain_name
+from ..module_utils.store.ownership import Claim, Verdict, as_json, decide, is_confirmed, is_known, owner_from
+from ..module_utils.store.permissions import is_open, make_private
 from .origin import look_for
 
 _NOTE = ".project"

@@ -11,9 +11,9 @@ from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from ..module_utils.campaign.standing import STATES
 from ..module_utils.errors import RoostError, counted, listing
-from ..module_utils.permissions import make_private
+from ..module_utils.planner.status import STATES
+from ..module_utils.store.permissions import make_private
 from . import stats
 from .console import closing_lines, printable
 from .fetching import Fetch, Piece, fetch_results

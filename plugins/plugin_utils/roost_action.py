@@ -16,8 +16,8 @@ from ansible import context
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import RoostError
-from ..module_utils.ownership import Claim, Findings, as_json, fingerprint_of, owner_from
 from ..module_utils.spec import fields
+from ..module_utils.store.ownership import Claim, Findings, as_json, fingerprint_of, owner_from
 from .answers import as_typed, without_blanks
 from .console import printable
 from .local_project import LocalProject, load_project, project_folder, project_name
@@ -112,14 +112,14 @@ class RoostAction(ActionBase):
             if local:
                 with suppress(RoostError):  # so that every file is compared, whichever this stage needs
                     local.gather(local.project.campaigns.values())
-            asked, shipment = json.loads(result["look_for"]), local.shipment if local else None
-            self._findings = look_for(owner_from(asked["owner"]), claim.origin, shipment, asked["last_run"])
+            asked, manifest = json.loads(result["look_for"]), local.manifest if local else None
+            self._findings = look_for(owner_from(asked["owner"]), claim.origin, manifest, asked["last_run"])
 
     def claim(self, local: LocalProject | None, task_vars: dict[str, Any]) -> Claim:
         """Without `local`, the settings as they stand are all that is known of the project's contents."""
         if self._claim is None:
             raw = self._task.args.get("project", {})
-            listing = local.shipment.listing if local else {}
+            listing = local.manifest.listing if local else {}
             fingerprint = fingerprint_of(raw, listing)
             origin = origin_of(project_folder(raw.get("folder")), raw, task_vars, has_files=bool(fingerprint.files))
             same_as = str(raw.get("same_project_as") or "")
@@ -177,5 +177,5 @@ class RoostAction(ActionBase):
         with tempfile.NamedTemporaryFile(suffix=".tar") as bundle:
             with tarfile.open(bundle.name, "w", dereference=True) as archive:
                 for sha256 in missing:
-                    archive.add(local.shipment.to_ship[sha256], sha256)
+                    archive.add(local.manifest.to_ship[sha256], sha256)
             return self.give(bundle.name)

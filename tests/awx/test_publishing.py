@@ -5,9 +5,9 @@ import tarfile
 
 import pytest
 
-from plugins.module_utils.campaign.kept_reports import keep_reports
 from plugins.module_utils.disk import add_bytes
 from plugins.module_utils.errors import RoostError
+from plugins.module_utils.store.kept_reports import keep_reports
 from plugins.plugin_utils.stats import troubles
 from plugins.plugin_utils.variables import check_play_variables
 from tests.support import ROOT

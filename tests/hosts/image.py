@@ -8,7 +8,7 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
-from plugins.module_utils.provision import debs, submit_env
+from plugins.module_utils.site import debs, submit_env
 from tests.support import run
 
 SUITE = "trixie"

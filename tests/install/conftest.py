@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from plugins.module_utils.provision.pythons import make_conda_environment
+from plugins.module_utils.site.pythons import make_conda_environment
 from tests.support import IS_ROOT, open_folder, run
 
 

@@ -5,8 +5,8 @@ import json
 import pytest
 import yaml
 
-from plugins.module_utils.provision import debs
-from plugins.module_utils.provision.runtime_packages import runtime_packages
+from plugins.module_utils.site import debs
+from plugins.module_utils.site.runtime_packages import runtime_packages
 from plugins.module_utils.spec.runtimes import Runtime
 from tests.doubles import served
 from tests.support import BIN, clean_environment, open_folder, run

@@ -6,19 +6,19 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from plugins.module_utils.campaign import endings
-from plugins.module_utils.campaign.delivery import unpack
-from plugins.module_utils.campaign.jobfiles import Call, job_files, wrapper
-from plugins.module_utils.campaign.orders import Wish
-from plugins.module_utils.campaign.smoke import run_trial, trial_files
-from plugins.module_utils.campaign.wanted import want
-from plugins.module_utils.engines import recipes
-from plugins.module_utils.engines.builds import ensure_builds
-from plugins.module_utils.engines.compile_plan import plan_compiles
-from plugins.module_utils.engines.compiler import compile_kit, find_matlabs
-from plugins.module_utils.engines.kits import TRIAL, pack_kit, unpack_kit
-from plugins.module_utils.home import Home
-from plugins.module_utils.shipping import Shipment
+from plugins.module_utils.apps import recipes
+from plugins.module_utils.apps.builds import ensure_builds
+from plugins.module_utils.apps.compile_plan import plan_compiles
+from plugins.module_utils.apps.compiler import compile_kit, find_matlabs
+from plugins.module_utils.apps.kits import TRIAL, pack_kit, unpack_kit
+from plugins.module_utils.job import diagnosis
+from plugins.module_utils.job.archive import unpack
+from plugins.module_utils.job.files import Call, job_files, wrapper
+from plugins.module_utils.operations.smoke import run_trial, trial_files
+from plugins.module_utils.store.layout import Home
+from plugins.module_utils.store.manifest import FileManifest
+from plugins.module_utils.store.orders import ProjectSnapshot
+from plugins.module_utils.tasks.resolve import resolve_campaign
 from plugins.plugin_utils.local_project import load_project
 from tests.doubles import Matlab, make_runtime
 from tests.doubles.trees import write
@@ -68,24 +68,26 @@ class Bench:
         write(path, f"function {name}({arguments})\n{body}\nend\n")
         return path
 
-    def wish(self):
+    def snapshot(self):
         local = load_project({"folder": str(self.project), **self.variables})
         local.gather(local.project.campaigns.values())
-        for sha256, path in local.shipment.to_ship.items():
+        for sha256, path in local.manifest.to_ship.items():
             write(self.workspace.store / sha256, path.read_bytes())
         sent = json.loads(local.message(None))
-        return Wish(sent["variables"], Shipment(sent["listing"], store=self.workspace.store))
+        return ProjectSnapshot(sent["variables"], FileManifest(sent["listing"], store=self.workspace.store))
 
     def build(self):
         """Return what mcc had to say."""
-        wish, findings = self.wish(), []
-        ensure_builds(wish.project, wish.shipment, self.workspace, dry_run=False)
+        snapshot, findings = self.snapshot(), []
+        ensure_builds(snapshot.project, snapshot.manifest, self.workspace, dry_run=False)
         matlabs = find_matlabs([str(matlab.root) for matlab in self.matlabs], []) if self.matlabs else []
-        plan = plan_compiles(wish.project, wish.shipment, self.workspace, matlabs, "builder")
+        plan = plan_compiles(snapshot.project, snapshot.manifest, self.workspace, matlabs, "builder")
         for target in plan.reuse:
             recipes.make_current(target.build.recipe, target.made, self.workspace)
         for target in plan.compile:
-            kit = pack_kit(target, trial_files(target, wish, self.home, self.workspace), wish.shipment, self.workspace)
+            kit = pack_kit(
+                target, trial_files(target, snapshot, self.home, self.workspace), snapshot.manifest, self.workspace
+            )
             folder = Path(tempfile.mkdtemp(dir=self.folder))
             instructions = unpack_kit(kit, folder)
             kit.unlink()
@@ -97,27 +99,27 @@ class Bench:
             shutil.rmtree(folder)
         return findings
 
-    def want(self, name="work", **options):
-        return want(self.wish(), name, self.home, self.workspace, **options)
+    def resolve_campaign(self, name="work", **options):
+        return resolve_campaign(self.snapshot(), name, self.home, self.workspace, **options)
 
     def key(self):
-        (goal,) = self.want().goals.values()
-        return goal.key
+        (spec,) = self.resolve_campaign().specs.values()
+        return spec.key
 
     def job(self, name="work", env=None):
         """Run all of a campaign's tasks as one job, and return how each ended."""
-        wanted = self.want(name)
+        resolved = self.resolve_campaign(name)
         self.scratch = Path(tempfile.mkdtemp(dir=self.folder))
-        calls = [Call(goal) for goal in wanted.goals.values()]
-        for file, contents in job_files("0", calls, wanted, 60).items():
+        calls = [Call(spec) for spec in resolved.specs.values()]
+        for file, contents in job_files("0", calls, resolved, 60).items():
             write(self.scratch / file, contents.read_bytes() if isinstance(contents, Path) else contents)
-        shutil.copy(wanted.build.archive, self.scratch)
-        write(self.scratch / "job.sh", wrapper(wanted.wish.shipment))
+        shutil.copy(resolved.build.archive, self.scratch)
+        write(self.scratch / "job.sh", wrapper(resolved.snapshot.manifest))
         run("bash", "job.sh", "0", cwd=self.scratch, env=env).succeeded()
         delivered = self.scratch / "delivered"
         marks = unpack(self.scratch / "0.tar", delivered, len(calls))
         return [
-            Ending(endings.fault(marks, slot, delivered, 60), (delivered / f"{slot}/stdout.txt").read_text().strip())
+            Ending(diagnosis.fault(marks, slot, delivered, 60), (delivered / f"{slot}/stdout.txt").read_text().strip())
             for slot in range(len(calls))
         ]
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.campaign.prune import prune
-from plugins.module_utils.engines.compiler import NoLicenceError, find_matlabs
-from plugins.module_utils.engines.mcc_reports import cleaned
+from plugins.module_utils.apps.compiler import NoLicenceError, find_matlabs
+from plugins.module_utils.apps.mcc_reports import cleaned
 from plugins.module_utils.errors import RoostError
+from plugins.module_utils.operations.prune import prune
 from tests.doubles import Matlab
 from tests.doubles.trees import write
 
@@ -39,17 +39,17 @@ def test_the_cache_is_keyed_by_what_goes_into_a_build(bench):
 
 def test_another_update_is_another_build_of_the_same_tasks(bench):
     bench.build()
-    first, key = bench.want().build.archive, bench.key()
+    first, key = bench.resolve_campaign().build.archive, bench.key()
     bench.matlabs = [newer := Matlab(bench.folder / "newer", "R2025b", 3)]
     bench.build()
     assert (newer.count("compiler"), bench.key()) == (1, key)
-    second = bench.want().build.archive
+    second = bench.resolve_campaign().build.archive
 
     for matlabs in ([bench.matlab], []):
         bench.matlabs = matlabs
         bench.build()
-        assert (bench.want().build.archive, bench.matlab.count("start")) == (first, 1)
-    prune([], bench.wish(), bench.workspace, dry_run=False)
+        assert (bench.resolve_campaign().build.archive, bench.matlab.count("start")) == (first, 1)
+    prune([], bench.snapshot(), bench.workspace, dry_run=False)
     assert (second.exists(), bench.printed()) == (False, "ran")
 
 
@@ -66,7 +66,7 @@ def test_the_gate_holds_for_a_build_that_exists(bench):
     key = bench.key()
     bench.variables["runtimes"]["shared"] = bench.runtime("R2025b", 1)
     with pytest.raises(RoostError, match=r"was built with R2025b Update 2.*roost_allow_older_update"):
-        bench.want()
+        bench.resolve_campaign()
     bench.variables["allow_older_update"] = "true"
     assert (bench.key(), bench.printed()) == (key, "ran")
 
@@ -75,14 +75,14 @@ def test_the_matlab_and_the_runtime_that_fit_are_chosen(bench):
     bench.variables["runtimes"] |= {"old": bench.runtime("R2021b", 7), "absent": {"root": "/nonexistent"}}
     bench.variables["default_runtime"] = "old"
     bench.build()
-    assert bench.want().launch.runtime == "shared"
+    assert bench.resolve_campaign().launch.runtime == "shared"
     bench.app["runtime"] = "old"
     with pytest.raises(RoostError, match="runtime keeps the app to old"):
         bench.build()
     del bench.app["runtime"]
     bench.matlabs.append(Matlab(bench.folder / "older", "R2021b", 7))
     bench.build()
-    assert (bench.want().launch.runtime, bench.key()["runtime"]) == ("old", "matlab_runtime R2021b")
+    assert (bench.resolve_campaign().launch.runtime, bench.key()["runtime"]) == ("old", "matlab_runtime R2021b")
 
 
 def test_one_source_is_built_for_two_releases(bench):
@@ -91,14 +91,14 @@ def test_one_source_is_built_for_two_releases(bench):
     bench.variables["campaigns"]["old"] = {"app": "old"}
     bench.matlabs.append(Matlab(bench.folder / "older", "R2021b", 7))
     bench.build()
-    assert [bench.want(name).build.made.release for name in ("work", "old")] == ["R2025b", "R2021b"]
+    assert [bench.resolve_campaign(name).build.made.release for name in ("work", "old")] == ["R2025b", "R2021b"]
 
 
 def test_a_site_moves_to_another_release(bench):
     bench.app["smoke"] = []
     bench.build()
     bench.variables["runtimes"]["shared"] = bench.runtime("R2026a", 0)
-    assert bench.want(dry_run=True).launch.release == "R2026a"
+    assert bench.resolve_campaign(dry_run=True).launch.release == "R2026a"
     bench.matlabs = [Matlab(bench.folder / "newer", "R2026a")]
     bench.build()
     assert bench.key()["runtime"] == "matlab_runtime R2026a"
@@ -129,7 +129,7 @@ def test_what_mcc_says_reaches_the_user(bench):
     with pytest.raises(RoostError, match=r"(?s)roost_apps.app: .*Compilation terminated.* helper\.m"):
         bench.build()
     with pytest.raises(RoostError, match="Run the build stage"):
-        bench.want()
+        bench.resolve_campaign()
     bench.code("helper", "profile on")
     assert bench.build() == [
         "mcc left out these files: profile.m.",
@@ -170,7 +170,7 @@ def test_smoke_finds_what_mcc_missed(bench):
         bench.build()
     bench.app["include"] = [str(toolbox / "by_name.m")]
     bench.build()
-    assert bench.want().build.archive.exists()
+    assert bench.resolve_campaign().build.archive.exists()
 
 
 @pytest.mark.parametrize(

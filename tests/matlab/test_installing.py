@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils.engines.trees import inspect
+from plugins.module_utils.apps.trees import inspect
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.home import Home
-from plugins.module_utils.provision.matlab_runtime import Policy
-from plugins.module_utils.provision.runtimes import access_warnings, ensure_runtimes
+from plugins.module_utils.site.matlab_runtime import Policy
+from plugins.module_utils.site.runtimes import access_warnings, ensure_runtimes
 from plugins.module_utils.spec.runtimes import parse_runtimes
+from plugins.module_utils.store.layout import Home
 from tests.doubles import Matlab
 from tests.support import snapshot
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.campaign.export import export
-from plugins.module_utils.campaign.ledger import Record, State
-from plugins.module_utils.campaign.licences import after_refusal
-from plugins.module_utils.campaign.orders import Wish
-from plugins.module_utils.campaign.standing import Start
-from plugins.module_utils.campaign.wanted import want
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.results.messages import NOT_SAVED
+from plugins.module_utils.model.messages import NOT_SAVED
+from plugins.module_utils.operations.export import export
+from plugins.module_utils.planner.licences import after_refusal
+from plugins.module_utils.planner.status import NextAttempt
+from plugins.module_utils.store.ledger import Record, State
+from plugins.module_utils.store.orders import ProjectSnapshot
+from plugins.module_utils.tasks.resolve import resolve_campaign
 from tests.doubles import Matlab, make_runtime
 from tests.doubles.trees import write
 
@@ -87,7 +87,7 @@ def test_a_binary_gets_text_and_its_errors_are_read(bench, binary, options):
     assert (echo.problem, echo.printed) == (None, '[64][say  "$(hi)" *\\][]')
     assert (error.problem.cause, error.problem.detail) == ("error", "Error using theirs (line 2)\nNo good. (my:id)")
     assert (status.problem.kind, lacking.problem.cause) == ("3", "undefined_function")
-    assert bench.want().launch.runtime == "shared"
+    assert bench.resolve_campaign().launch.runtime == "shared"
 
 
 def test_a_binarys_error_is_read_past_its_frames_and_a_partial_runtime_is_named(bench):
@@ -164,7 +164,7 @@ def test_a_binary_is_gated(bench, binary):
     bench.build()
     for release in ("R2025b", "R2025a"):
         bench.variables["runtimes"]["shared"] = bench.runtime(release, 1)
-        for stage in (bench.build, bench.want):
+        for stage in (bench.build, bench.resolve_campaign):
             with pytest.raises(RoostError, match=f"was built with R2025b Update 2: .* found {release} Update 1"):
                 stage()
     program.write_bytes(b"MZ" + program.read_bytes()[2:])
@@ -186,33 +186,33 @@ def test_mistakes_with_a_binary(bench, binary, app, campaign, complaint):
     bench.app |= app
     bench.campaign |= campaign
     with pytest.raises(RoostError, match=complaint):
-        bench.wish()
+        bench.snapshot()
 
 
 def test_the_follower_wants_what_the_run_did(bench):
     bench.build()
-    wanted = bench.want()
-    name = wanted.wish.keep(bench.workspace)
+    resolved = bench.resolve_campaign()
+    name = resolved.snapshot.keep(bench.workspace)
     bench.matlabs = [Matlab(bench.folder / "newer", "R2025b", 3)]
     bench.build()
     shutil.rmtree(bench.variables["runtimes"]["shared"]["root"])
-    recalled = want(Wish.kept(name, bench.workspace), "work", bench.home, bench.workspace)
-    assert (recalled.identity, recalled.build.archive) == (wanted.identity, wanted.build.archive)
+    recalled = resolve_campaign(ProjectSnapshot.kept(name, bench.workspace), "work", bench.home, bench.workspace)
+    assert (recalled.identity, recalled.build.archive) == (resolved.identity, resolved.build.archive)
 
 
 def test_a_forecast_needs_neither_runtime_nor_build(bench):
     bench.variables["runtimes"]["shared"] = {"release": "R2025b", "update": 2, "prefix": str(bench.folder / "later")}
-    assert bench.want(dry_run=True).launch.release == "R2025b"
+    assert bench.resolve_campaign(dry_run=True).launch.release == "R2025b"
     bench.build()
     with pytest.raises(RoostError, match="Run the provision stage"):
-        bench.want()
+        bench.resolve_campaign()
 
 
 def test_matlab_without_batch_is_refused(bench):
     bench.variables["runtimes"]["licensed"]["root"] = str(Matlab(bench.folder / "old", "R2018b").root)
     bench.variables["default_runtime"] = "licensed"
     with pytest.raises(RoostError, match=r"roost_runtimes.licensed.root: expected MATLAB R2019a or later"):
-        bench.want()
+        bench.resolve_campaign()
 
 
 def test_an_export_keeps_to_the_seats(bench):
@@ -220,7 +220,12 @@ def test_an_export_keeps_to_the_seats(bench):
     bench.variables["runtimes"]["licensed"]["seats"] = 3
     bench.variables["campaigns"]["other"] = {"app": "app"}
     bench.build()
-    export([bench.want(), bench.want("other")], {"work": None, "other": None}, bench.folder / "dag", dry_run=False)
+    export(
+        [bench.resolve_campaign(), bench.resolve_campaign("other")],
+        {"work": None, "other": None},
+        bench.folder / "dag",
+        dry_run=False,
+    )
     workflow = (bench.folder / "dag/roost.dag").read_text()
     assert (workflow.count(" seats_licensed\n"), workflow.count("MAXJOBS seats_licensed 3\n")) == (2, 1)
 
@@ -235,7 +240,7 @@ def test_a_toolbox_licence_is_refused_in_a_task(bench):
 
 def test_refusals_cost_no_attempt_and_end_at_the_limit():
     record, tries = Record("main", State.FAILED, {}, "", "job", attempts=1, started=1000.0), []
-    while start := after_refusal(record, Start("", attempt=2), 3600):
+    while start := after_refusal(record, NextAttempt("", attempt=2), 3600):
         assert start.attempt == 1
         record = replace(record, started=start.not_before, refused_since=start.refused_since)
         tries.append(start.not_before - 1000)

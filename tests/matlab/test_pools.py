@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.module_utils.campaign.placement import findings
+from plugins.module_utils.job.placement import findings
 from tests.doubles.trees import write
 
 BODY = """parfor k = 1:2, end
@@ -17,7 +17,7 @@ def test_each_task_has_one_pool_of_the_size_asked_with_storage_of_its_own(bench,
     bench.app["runtime"] = runtime
     bench.campaign |= {"resources": {"pool": 5}, "sweep": {"n": [1, 2]}}
     bench.build()
-    assert bench.want().campaign.resources.cpus == 6
+    assert bench.resolve_campaign().campaign.resources.cpus == 6
     for _run in range(2):
         endings = bench.job()
         assert [(ending.problem, ending.printed) for ending in endings] == [(None, f"5 {bench.scratch}/task/pool")] * 2
@@ -83,9 +83,9 @@ def test_a_method_call_that_is_also_checked_for_overwriting(bench):
 
 
 def test_only_an_app_with_use_for_a_pool_is_compiled_with_the_toolbox(bench):
-    assert "roost_worker/roost_parallel.m" not in bench.want(dry_run=True).build.files
+    assert "roost_worker/roost_parallel.m" not in bench.resolve_campaign(dry_run=True).build.files
     bench.code("main", BODY)
-    assert "roost_worker/roost_parallel.m" in bench.want(dry_run=True).build.files
+    assert "roost_worker/roost_parallel.m" in bench.resolve_campaign(dry_run=True).build.files
 
 
 def test_a_script_that_opens_a_second_pool_draws_other_numbers_there(bench):

@@ -9,10 +9,10 @@ from dataclasses import replace
 import pytest
 
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.profiles import plugin
-from plugins.module_utils.profiles.folder import contents, ensure_validated, ensure_written
-from plugins.module_utils.profiles.settings import parse_site
 from plugins.module_utils.schedulers.parallel_server import PLUGINS
+from plugins.module_utils.site.profiles import plugin
+from plugins.module_utils.site.profiles.folder import contents, ensure_validated, ensure_written
+from plugins.module_utils.site.profiles.settings import parse_site
 from tests.doubles import Matlab
 from tests.support import ROOT, clean_environment, run, snapshot
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from plugins.module_utils.apps.trees import inspect
 from plugins.module_utils.disk import locked
-from plugins.module_utils.engines.trees import inspect
 from tests.doubles import Matlab, make_runtime
 from tests.doubles.trees import write
 from tests.support import BIN, IS_ROOT, Run, background, run, wait_for

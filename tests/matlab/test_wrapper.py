@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils.campaign.delivery import unpack
-from plugins.module_utils.campaign.endings import fault
-from plugins.module_utils.campaign.jobfiles import Call, job_files, wrapper
+from plugins.module_utils.job.archive import unpack
+from plugins.module_utils.job.diagnosis import fault
+from plugins.module_utils.job.files import Call, job_files, wrapper
 from tests.doubles.trees import write
 from tests.support import run
 
@@ -32,11 +32,11 @@ def scripts_on(bench, kind, *scripts):
 def lay_out(bench, time_limit=60, **key):
     """A job's scratch folder, as a scheduler would fill it."""
     bench.build()
-    wanted, scratch = bench.want(), bench.folder / "scratch"
-    calls = [Call(replace(goal, key=goal.key | key)) for goal in wanted.goals.values()]
+    wanted, scratch = bench.resolve_campaign(), bench.folder / "scratch"
+    calls = [Call(replace(spec, key=spec.key | key)) for spec in wanted.specs.values()]
     for name, contents in {
         **job_files("0", calls, wanted, time_limit),
-        "job.sh": wrapper(wanted.wish.shipment),
+        "job.sh": wrapper(wanted.snapshot.manifest),
     }.items():
         write(scratch / name, contents)
     shutil.copy(wanted.build.archive, scratch)

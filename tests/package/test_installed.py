@@ -6,7 +6,7 @@ import shutil
 
 import yaml
 
-from plugins.module_utils.provision.pythons import make_conda_environment, make_environment, pip_install
+from plugins.module_utils.site.pythons import make_conda_environment, make_environment, pip_install
 from tests.pages import blocks
 from tests.support import ROOT, Site, clean_environment, open_folder, pool_processes, run
 

@@ -3,7 +3,7 @@ import os
 import tarfile
 from pathlib import PurePosixPath
 
-from plugins.module_utils.provision.pythons import make_environment
+from plugins.module_utils.site.pythons import make_environment
 from tests.support import ROOT, clean_environment, run
 
 GALAXY_IMPORTER = "galaxy-importer==0.4.44"  # it needs an older ansible-lint than .venv has

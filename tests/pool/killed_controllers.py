@@ -11,14 +11,14 @@ import sys
 import time
 from pathlib import Path
 
-from plugins.module_utils.campaign.advance import Request, Runner
-from plugins.module_utils.campaign.mode import Mode
-from plugins.module_utils.campaign.orders import Wish
-from plugins.module_utils.campaign.wanted import want
-from plugins.module_utils.engines.builds import ensure_builds
-from plugins.module_utils.home import Home
+from plugins.module_utils.apps.builds import ensure_builds
+from plugins.module_utils.reconcile.mode import Mode
+from plugins.module_utils.reconcile.step import Reconciler, Request
 from plugins.module_utils.schedulers.choice import open_scheduler
-from plugins.module_utils.shipping import Shipment
+from plugins.module_utils.store.layout import Home
+from plugins.module_utils.store.manifest import FileManifest
+from plugins.module_utils.store.orders import ProjectSnapshot
+from plugins.module_utils.tasks.resolve import resolve_campaign
 from plugins.plugin_utils.local_project import load_project
 
 HOME, SHARED = Home(Path(sys.argv[1])), Path(sys.argv[2])
@@ -37,11 +37,11 @@ def controller(number, last_step):
     local = load_project({**settings, "folder": "project", "name": f"{SHARED.name}-{number}"})
     workspace = HOME.project(local.project.name)
     workspace.store.mkdir(parents=True, exist_ok=True)
-    for sha256, path in local.shipment.to_ship.items():
+    for sha256, path in local.manifest.to_ship.items():
         (workspace.store / sha256).write_bytes(path.read_bytes())
-    wish = Wish(local.variables, Shipment(local.shipment.listing, store=workspace.store))
-    ensure_builds(wish.project, wish.shipment, workspace, dry_run=False)
-    campaigns = [want(wish, name, HOME, workspace) for name in wish.project.campaigns]
+    snapshot = ProjectSnapshot(local.variables, FileManifest(local.manifest.listing, store=workspace.store))
+    ensure_builds(snapshot.project, snapshot.manifest, workspace, dry_run=False)
+    campaigns = [resolve_campaign(snapshot, name, HOME, workspace) for name in snapshot.project.campaigns]
 
     steps = []
 
@@ -56,9 +56,9 @@ def controller(number, last_step):
                 os.kill(os.getpid(), signal.SIGKILL)
 
     sys.addaudithook(count)
-    runner = Runner(HOME, workspace, open_scheduler(SCHEDULER, workspace))
+    runner = Reconciler(HOME, workspace, open_scheduler(SCHEDULER, workspace))
     request = Request(campaigns, Mode(fresh=True, thorough=True), use_follower=False)
-    identities = {wanted.campaign.name: wanted.identity for wanted in campaigns}
+    identities = {resolved.campaign.name: resolved.identity for resolved in campaigns}
     while runner.advance(request).moving:
         request = Request(campaigns, Mode(), identities, use_follower=False)
         time.sleep(0.5)

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from plugins.module_utils.home import Home, Workspace
+from plugins.module_utils.store.layout import Home, Workspace
 from tests.support import Journalled, wait_for
 
 

@@ -26,7 +26,7 @@ def two_controllers(study, random):
 
 
 def killed_follower(study, random):
-    if pids := [pid for pid in pool_processes(study.workspace / "follower") if "roost.campaign.follow" in _words(pid)]:
+    if pids := [pid for pid in pool_processes(study.workspace / "follower") if "roost.reconcile.follow" in _words(pid)]:
         kill(pids[0])
         yield
 

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from plugins.module_utils.results.checker import Checker
+from plugins.module_utils.verify.checker import Checker
 from tests.planning import parse_campaign
 from tests.verifying import Bench
 

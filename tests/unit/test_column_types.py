@@ -2,10 +2,10 @@
 
 import pytest
 
-from plugins.module_utils.campaign.ledger import State
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.spec.columns import have_the_same_cells
-from plugins.module_utils.spec.tables import Table, read_table
+from plugins.module_utils.spec.tables.reader import Table, read_table
+from plugins.module_utils.store.ledger import State
 from tests.tables import Study, column
 
 

@@ -5,8 +5,8 @@ import math
 import openpyxl
 import pytest
 
-from plugins.module_utils.campaign.materials import given_to
 from plugins.module_utils.errors import RoostError
+from plugins.module_utils.tasks.inputs import inputs_of
 from tests.tables import Study, column
 
 
@@ -126,7 +126,7 @@ def test_a_cell_keeps_its_spelling_in_text_and_its_value_alone(study):
     assert [task.label for task in tasks] == ["s1.10", "s3E2", "s1.1"]
     assert [task.arguments for task in tasks] == [[1.1, "s1.10"], [300, "s3E2"], [1.1, "s1.1"]]
     assert (second.inputs["in3E2"].path, second.outputs) == ("/data/3E2", ["3E2"])
-    assert given_to(first, study.campaign, study.local.shipment).texts == {"t": "1.10 1.10 2.2 1.1"}
+    assert inputs_of(first, study.campaign, study.local.manifest).texts == {"t": "1.10 1.10 2.2 1.1"}
     assert study.arguments(None, app="text", args=["{x}"]) == ["1.10", "3E2", "1.1"]
     assert study.arguments(None, {"spelling": "shortest"}, app="text", args=["{x}"]) == ["1.1", "300", "1.1"]
 
@@ -188,4 +188,4 @@ def test_a_format_never_cuts_a_value_to_fit(study, pattern, cell, message):
 def test_an_input_with_a_format_is_no_part_of_the_code(study):
     (study.folder / "f/007.dat").touch()
     study.tasks("k\n7\n", inputs={"in": "f/{k:03d}.dat"})
-    assert list(study.wish.shipment.listing["code"]["f"]) == ["f.m"]
+    assert list(study.snapshot.manifest.listing["code"]["f"]) == ["f.m"]

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils.campaign.endings import fault
-from plugins.module_utils.campaign.jobfiles import DIVIDER
-from plugins.module_utils.campaign.ledger import State
-from plugins.module_utils.campaign.licences import after_refusal
-from plugins.module_utils.campaign.printed import Printed, unsaved_variable
-from plugins.module_utils.campaign.standing import Start
+from plugins.module_utils.job.diagnosis import fault
+from plugins.module_utils.job.files import DIVIDER
+from plugins.module_utils.job.printed import Printed, unsaved_variable
+from plugins.module_utils.planner.licences import after_refusal
+from plugins.module_utils.planner.status import NextAttempt
+from plugins.module_utils.store.ledger import State
 from tests.planning import QUEUED
 
 OLD_REFUSAL = """\
@@ -144,7 +144,7 @@ def test_only_a_refusal_that_can_pass_is_waited_for(ending, refusal, code):
         assert "404" not in problem.detail
         assert "14243" not in problem.detail
         record = replace(QUEUED, state=State.FAILED, started=1000.0, problem=problem)
-        assert (after_refusal(record, Start(""), 3600) is not None) == passes
+        assert (after_refusal(record, NextAttempt(""), 3600) is not None) == passes
         assert ("MLM_LICENSE_FILE in roost_apps.a.env" in problem.remedy("c", "a", "r")) != passes
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.campaign.outputs import fingerprints, stat_digest, stats_in
 from plugins.module_utils.errors import RoostError
+from plugins.module_utils.store.results import fingerprints, stat_digest, stats_in
 from plugins.plugin_utils import fetching
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from plugins.module_utils.engines.compiled import Compiled, read_compiled
-from plugins.module_utils.engines.gate import choose_runtime
-from plugins.module_utils.engines.trees import Tree
+from plugins.module_utils.apps.compiled import Compiled, read_compiled
+from plugins.module_utils.apps.gate import choose_runtime
+from plugins.module_utils.apps.trees import Tree
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.spec.runtimes import Runtime, parse_runtimes
 from tests.doubles.trees import version_info

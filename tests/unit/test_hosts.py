@@ -7,12 +7,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils.campaign.verdicts import FAILED, LOADS, PASSED, UNTESTED, Verdict
-from plugins.module_utils.provision.firewall import open_port
-from plugins.module_utils.qualify.survey import plan
-from plugins.module_utils.schedulers.base import Slot
+from plugins.module_utils.model.jobs import Slot
+from plugins.module_utils.operations.qualify.survey import plan
+from plugins.module_utils.site.firewall import open_port
 from plugins.module_utils.spec.resources import Resources
 from plugins.module_utils.spec.runtimes import Runtime
+from plugins.module_utils.store.qualification import FAILED, LOADS, PASSED, UNTESTED, Verdict
 from tests.doubles.trees import write
 from tests.support import ROOT
 
@@ -42,7 +42,7 @@ def verdict_after(state, slot=SLOT, *, title="Octave 9.4.0", age=0, retry_failed
 
     def row(slot, title, known):
         wanted = SimpleNamespace(build=SimpleNamespace(archive=ROOT), launch=SimpleNamespace(environment={}))
-        trial = SimpleNamespace(runtime=RUNTIME, title=title, wanted=wanted, resources=Resources(), computes=True)
+        trial = SimpleNamespace(runtime=RUNTIME, title=title, resolved=wanted, resources=Resources(), computes=True)
         (only,) = plan(trial, [slot], known, retry_failed=retry_failed)
         return only
 

@@ -35,5 +35,5 @@ def test_packages_import_only_those_below_them():
 
     between = {(name.split(".")[1], other.split(".")[1]) for name, others in IMPORTS.items() for other in others}
     packages = {(one, other) for one, other in between if one != other and {one, other} <= depth.keys()}
-    assert ("campaign", "spec") in packages
+    assert ("tasks", "spec") in packages
     assert [(one, other) for one, other in packages if depth[one] >= depth[other]] == []

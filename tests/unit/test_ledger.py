@@ -6,16 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.campaign.collect import delivered, undelivered
-from plugins.module_utils.campaign.jobfiles import DIVIDER
-from plugins.module_utils.campaign.ledger import Ledger, Record, State
-from plugins.module_utils.campaign.orders import read_order
-from plugins.module_utils.campaign.outputs import fingerprints, place
 from plugins.module_utils.disk import add_bytes
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.home import Workspace
-from plugins.module_utils.results.problems import REMEDIES, Problem
-from plugins.module_utils.schedulers.htcondor import hold_cause
+from plugins.module_utils.job.files import DIVIDER
+from plugins.module_utils.model.causes import REMEDIES, Problem
+from plugins.module_utils.reconcile.delivery import delivered, undelivered
+from plugins.module_utils.schedulers.htcondor.scheduler import hold_cause
+from plugins.module_utils.store.layout import Workspace
+from plugins.module_utils.store.ledger import Ledger, Record, State
+from plugins.module_utils.store.orders import read_request
+from plugins.module_utils.store.results import fingerprints, place
 from tests.support import ROOT
 
 QUEUED = Record("t", State.QUEUED, {"app": "1"}, "small", "batch/0", attempts=1, job_id="1.0")
@@ -45,7 +45,7 @@ def test_a_ledger_that_cannot_be_read_is_refused_and_kept(tmp_path, name, conten
     workspace.ledger("c").mkdir(parents=True)
     (workspace.ledger("c") / name).write_text(contents)
     with pytest.raises(RoostError, match=message):
-        read_order(workspace, "c") if name == "order.json" else Ledger(workspace.ledger("c"))
+        read_request(workspace, "c") if name == "order.json" else Ledger(workspace.ledger("c"))
     assert (workspace.ledger("c") / name).read_text() == contents
 
 

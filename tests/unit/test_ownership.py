@@ -8,7 +8,7 @@ import time
 import pytest
 import yaml
 
-from plugins.module_utils.ownership import Claim, Fingerprint, Owner, Verdict, as_json, decide, fingerprint_of
+from plugins.module_utils.store.ownership import Claim, Fingerprint, Owner, Verdict, as_json, decide, fingerprint_of
 from plugins.plugin_utils.local_project import load_project
 from plugins.plugin_utils.origin import look_for, origin_of
 from plugins.plugin_utils.report_folders import ReportFolders, file_mode
@@ -26,7 +26,7 @@ def write(folder, code="a", size=1, campaign="fit"):
 
 def claim_of(folder, task_vars=None, **raw):
     raw = {**yaml.safe_load((folder / "roost.yml").read_bytes()), "folder": str(folder), **raw}
-    listing = load_project({**raw, "folder": str(folder)}).shipment.listing
+    listing = load_project({**raw, "folder": str(folder)}).manifest.listing
     return Claim(origin_of(folder, raw, task_vars or {}, has_files=True), fingerprint_of(raw, listing))
 
 
@@ -133,8 +133,8 @@ def test_projects_without_a_folder_are_known_by_their_inventories(study):
 
 def test_only_an_older_folder_with_newer_edits_can_have_made_an_unnoted_run(study, tmp_path):
     def could_have_run(folder):
-        shipment = load_project({**yaml.safe_load((folder / "roost.yml").read_bytes()), "folder": str(folder)}).shipment
-        return look_for(owner, claim_of(folder).origin, shipment, last_run).could_have_run
+        manifest = load_project({**yaml.safe_load((folder / "roost.yml").read_bytes()), "folder": str(folder)}).manifest
+        return look_for(owner, claim_of(folder).origin, manifest, last_run).could_have_run
 
     older = write(tmp_path / "older/study", code="b")
     owner, last_run = Owner([], claim_of(study).fingerprint), time.time()

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.module_utils.campaign.materials import expand
-from plugins.module_utils.campaign.parameters import replaced_constants, were_lost
-from plugins.module_utils.engines.contents import read_app
+from plugins.module_utils.apps.contents import read_app
+from plugins.module_utils.apps.matlab_code.outline import SCRIPT, is_script, outline
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.matlab_code.outline import SCRIPT, is_script, outline
-from plugins.module_utils.shipping import Shipment
+from plugins.module_utils.store.manifest import FileManifest
+from plugins.module_utils.tasks.inputs import expand
+from plugins.module_utils.tasks.parameters import replaced_constants, were_lost
 from tests.doubles.trees import write
 
 
@@ -20,8 +20,8 @@ def look(campaign, tmp_path):
     def look(code, others=(), **settings):
         for name, text in {"f.m": code, **dict(others)}.items():
             write(tmp_path / "src" / name, text)
-        study, shipment = campaign(**{"sweep": {"C": [1, 10]}, **settings}), Shipment({}, folder=tmp_path)
-        tasks, entry = expand(study, shipment).tasks(), read_app(study.app, shipment).analysis.entry
+        study, manifest = campaign(**{"sweep": {"C": [1, 10]}, **settings}), FileManifest({}, folder=tmp_path)
+        tasks, entry = expand(study, manifest).tasks(), read_app(study.app, manifest).analysis.entry
         replaced = replaced_constants(study, entry, [task.params for task in tasks])
         return replaced, [were_lost(study, entry, task.variables) for task in tasks]
 

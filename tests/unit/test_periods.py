@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils.campaign import periods
-from plugins.module_utils.campaign.keys import named_paths
-from plugins.module_utils.schedulers.base import Job, JobState
-from plugins.module_utils.schedulers.slurm_queue import Row, ending
+from plugins.module_utils.job import periods
+from plugins.module_utils.model.jobs import Job, JobState
+from plugins.module_utils.model.keys import named_paths
+from plugins.module_utils.schedulers.slurm.queue import Row, ending
 from tests.planning import QUEUED
 
 NAMING = replace(QUEUED, key={**QUEUED.key, "/data": "fingerprint"})

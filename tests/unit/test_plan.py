@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils.campaign.blame import blame, trial
-from plugins.module_utils.campaign.family import families
-from plugins.module_utils.campaign.idle import explain_idle
-from plugins.module_utils.campaign.ledger import State
-from plugins.module_utils.campaign.orders import Order
-from plugins.module_utils.campaign.packing import auto_pack, lots
-from plugins.module_utils.campaign.picking import named_labels
-from plugins.module_utils.campaign.standing import Family, Standing
-from plugins.module_utils.results.problems import Problem
-from plugins.module_utils.schedulers.base import Job, JobState, Slot
-from plugins.module_utils.schedulers.offers import shortfall
+from plugins.module_utils.model.causes import Problem
+from plugins.module_utils.model.jobs import Job, JobState, Slot
+from plugins.module_utils.model.offers import shortfall
+from plugins.module_utils.planner.dependencies import families
+from plugins.module_utils.planner.idle import explain_idle
+from plugins.module_utils.planner.packing import auto_pack, lots
+from plugins.module_utils.planner.status import Dependencies, TaskStatus
+from plugins.module_utils.planner.worker_health import blame, trial
+from plugins.module_utils.reconcile.picking import named_labels
 from plugins.module_utils.spec.campaigns import Need
 from plugins.module_utils.spec.resources import Resources
+from plugins.module_utils.store.ledger import State
+from plugins.module_utils.store.orders import RunRequest
 from tests.planning import KEY, QUEUED, SLOTS, decide, expand, wanted_of
 
 
@@ -97,7 +97,7 @@ def test_more_jobs_than_one_submit_takes_go_in_by_parts(campaign):
     wanted = wanted_of(campaign(sweep={"n": {"from": 1, "to": 45_000}}, pack=1))
     parts = lots(list(decide(wanted)[0].values()), wanted, None, SLOTS, (), 100_000, 20_000)
     assert [len(lot.packs) for lot in parts] == [15_000] * 3
-    assert [pack[0].label for lot in parts for pack in lot.packs] == list(wanted.goals)
+    assert [pack[0].label for lot in parts for pack in lot.packs] == list(wanted.specs)
 
 
 def test_a_request_must_fit_one_worker_as_a_whole():
@@ -152,7 +152,7 @@ def test_a_job_is_withdrawn_from_a_bad_worker_only_if_the_next_would_avoid_it(ca
 def test_a_worker_that_leaves_in_mid_campaign_is_waited_for(campaign, fitted, starts):
     wanted = wanted_of(campaign(resources={"only_on": ["w3"]}))
     standings = decide(wanted)[0]
-    notice = explain_idle(standings.values(), wanted, Order(fitted=fitted), {}, lambda: SLOTS)
+    notice = explain_idle(standings.values(), wanted, RunRequest(fitted=fitted), {}, lambda: SLOTS)
     assert (notice or standings["main"].problem).cause == "unmatchable"
     assert (standings["main"].start is not None) == starts
 
@@ -178,10 +178,10 @@ def test_a_broken_check_does_not_cost_a_stale_result_that_is_to_be_kept(campaign
 )
 def test_when_a_merge_may_start(campaign, states, allowed, family):
     parent = campaign(sweep={"n": [1, 2, 3]}, allow_failed=allowed)
-    goals = wanted_of(parent).goals
+    specs = wanted_of(parent).specs
     standings = {
-        label: Standing(goals[label], Family(), KEY, None, state)
-        for label, state in zip(goals, states.split(), strict=True)
+        label: TaskStatus(specs[label], Dependencies(), KEY, None, state)
+        for label, state in zip(specs, states.split(), strict=True)
     }
     merge = replace(campaign(), needs=[Need("c")])
     assert families(merge, expand(merge), {"c": (parent, standings)})["main"].state == family

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.home import Home
-from plugins.module_utils.provision.htcondor_tree import tarball_url
-from plugins.module_utils.provision.installs import install, is_installed
-from plugins.module_utils.provision.submit_env import htcondor_requirement
+from plugins.module_utils.site.htcondor_tree import tarball_url
+from plugins.module_utils.site.installs import install, is_installed
+from plugins.module_utils.site.submit_env import htcondor_requirement
+from plugins.module_utils.store.layout import Home
 
 
 @pytest.mark.parametrize(

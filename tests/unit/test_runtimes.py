@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.engines import trees
+from plugins.module_utils.apps import trees
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.provision.downloads import public
-from plugins.module_utils.provision.runtime_installer import source_of
-from plugins.module_utils.provision.runtime_packages import runtime_packages
+from plugins.module_utils.site.downloads import public
+from plugins.module_utils.site.runtime_installer import source_of
+from plugins.module_utils.site.runtime_packages import runtime_packages
 from plugins.module_utils.spec import releases
 from plugins.module_utils.spec.runtimes import parse_runtimes
 from tests.doubles.trees import lay_out, write

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.module_utils.engines.contents import read_app
-from plugins.module_utils.engines.search_order import search_order
+from plugins.module_utils.apps.contents import read_app
+from plugins.module_utils.apps.search_order import search_order
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.shipping import Shipment
+from plugins.module_utils.store.manifest import FileManifest
 from plugins.module_utils.tracking.scan import FILE, Stat, Tracked, scan
 from plugins.module_utils.walking import matches, walk
 from plugins.plugin_utils.local_project import load_project
@@ -29,10 +29,10 @@ def read(tmp_path):
         app = {"source": "src", "entry": "main", **settings}
         project = {"runtimes": {"octave": {"engine": "octave"}}, "default_runtime": "octave", "apps": {"a": app}}
         local = load_project({"folder": str(tmp_path), **project})
-        app, shipment = local.project.apps["a"], Shipment(local.shipment.listing, store=tmp_path / "nothing")
-        shipment.scans.update(scans)
-        contents = read_app(app, shipment)
-        return contents, search_order(app, contents, shipment, lambda: ENGINE).split("\n")
+        app, manifest = local.project.apps["a"], FileManifest(local.manifest.listing, store=tmp_path / "nothing")
+        manifest.scans.update(scans)
+        contents = read_app(app, manifest)
+        return contents, search_order(app, contents, manifest, lambda: ENGINE).split("\n")
 
     return read
 

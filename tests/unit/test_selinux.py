@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.selinux import denials, rules, store
-from plugins.module_utils.selinux.plan import plan
+from plugins.module_utils.site.selinux import denials, rules, store
+from plugins.module_utils.site.selinux.plan import plan
 
-SHIPPED = store.Wanted(
+SHIPPED = store.ResolvedCampaign(
     "htcondor",
     "(typeattributeset cil_gen_require sshd_net_t)\n(typepermissive condor_startd_t)\n(allow a_t b_t (file (watch)))\n",
     Path("/usr/share/condor/htcondor.pp"),

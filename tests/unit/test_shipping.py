@@ -1,8 +1,8 @@
 import pytest
 
-from plugins.module_utils.engines.contents import read_app
+from plugins.module_utils.apps.contents import read_app
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.shipping import Shipment
+from plugins.module_utils.store.manifest import FileManifest
 from plugins.module_utils.walking import walk
 from plugins.plugin_utils.local_project import load_project
 
@@ -39,18 +39,18 @@ def test_a_pattern_of_inputs_takes_no_code_from_the_app(tmp_path, source, patter
     campaign = {"app": "a", "tasks": [{"site": "north", "subject": "a"}], "inputs": {"in": pattern}}
     settings = {"runtimes": {"octave": {"engine": "octave"}}, "default_runtime": "octave", "campaigns": {"c": campaign}}
     local = load_project({"folder": str(tmp_path), "apps": {"a": {"source": source, "entry": "f"}}, **settings})
-    assert list(read_app(local.project.apps["a"], local.shipment).files) == code
+    assert list(read_app(local.project.apps["a"], local.manifest).files) == code
 
 
 def test_an_absolute_path_is_read_on_the_host_once_a_run(tmp_path):
     (tmp_path / "f.m").touch()
-    shipment = Shipment({}, store=tmp_path / "store")
-    listed = shipment.code(str(tmp_path), "source")
-    assert listed == {"f.m": shipment.file(str(tmp_path / "f.m"), "reference")}
+    manifest = FileManifest({}, store=tmp_path / "store")
+    listed = manifest.code(str(tmp_path), "source")
+    assert listed == {"f.m": manifest.file(str(tmp_path / "f.m"), "reference")}
     (tmp_path / "f.m").write_text("edited")
-    assert Shipment(shipment.listing).code(str(tmp_path), "source") == listed
+    assert FileManifest(manifest.listing).code(str(tmp_path), "source") == listed
     with pytest.raises(RoostError, match=r"source: found no folder at .* on the submit host"):
-        shipment.code(str(tmp_path / "absent"), "source")
+        manifest.code(str(tmp_path / "absent"), "source")
 
 
 @pytest.mark.parametrize(
@@ -63,4 +63,4 @@ def test_an_absolute_path_is_read_on_the_host_once_a_run(tmp_path):
 def test_a_script_is_told_from_a_function(campaign, tmp_path, text, is_script):
     (tmp_path / "src").mkdir()
     (tmp_path / "src/f.m").write_text(text, newline="")
-    assert (read_app(campaign().app, Shipment({}, folder=tmp_path)).script is not None) == is_script
+    assert (read_app(campaign().app, FileManifest({}, folder=tmp_path)).script is not None) == is_script

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.campaign.placement import compare
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.home import Workspace
-from plugins.module_utils.schedulers import htcondor_gangs, slurm_scripts
-from plugins.module_utils.schedulers.slurm import Slurm
-from plugins.module_utils.schedulers.slurm_cluster import meets
-from plugins.module_utils.schedulers.slurm_queue import Row, ending, explain
+from plugins.module_utils.job.placement import compare
+from plugins.module_utils.schedulers.htcondor import gangs
+from plugins.module_utils.schedulers.slurm import scripts
+from plugins.module_utils.schedulers.slurm.cluster import meets
+from plugins.module_utils.schedulers.slurm.queue import Row, ending, explain
+from plugins.module_utils.schedulers.slurm.scheduler import Slurm
 from plugins.module_utils.spec.resources import Resources, resource_settings
+from plugins.module_utils.store.layout import Workspace
 from tests.doubles.trees import write
 
 
@@ -84,12 +85,12 @@ def test_constraints():
 @pytest.mark.parametrize("key", ["array", "out", "wait"])
 def test_a_raw_option_that_roost_needs_is_refused(key):
     with pytest.raises(RoostError, match="which Roost sets itself"):
-        slurm_scripts.sbatch("name", Path("/"), "log", Resources(slurm={key: "1"}))
+        scripts.sbatch("name", Path("/"), "log", Resources(slurm={key: "1"}))
 
 
 def test_the_batch_scripts_parse():
-    follower = slurm_scripts.follower_script(["sbatch", "--account=it's"], Path("/run.sh"), "tag", 75)
-    for script in (slurm_scripts.JOB, follower, htcondor_gangs.SCRIPT):
+    follower = scripts.follower_script(["sbatch", "--account=it's"], Path("/run.sh"), "tag", 75)
+    for script in (scripts.JOB, follower, gangs.SCRIPT):
         subprocess.run(["bash", "-n"], input=script, text=True, check=True)
 
 

@@ -5,8 +5,8 @@ import re
 import pytest
 from ansible.parsing.dataloader import DataLoader
 
-from plugins.module_utils.campaign.materials import expand
 from plugins.module_utils.errors import RoostError
+from plugins.module_utils.tasks.inputs import expand
 from plugins.plugin_utils.local_project import load_project
 from plugins.plugin_utils.project_file import check_project_file
 from plugins.plugin_utils.starter.draft import draft
@@ -35,7 +35,7 @@ def validated(folder, text):
     runtime = {"runtimes": {"octave": {"engine": "octave"}}, "default_runtime": "octave"}
     local = load_project({**settings, **runtime, "folder": str(folder)})
     local.gather(local.project.campaigns.values(), validate=True)
-    return {name: expand(campaign, local.shipment).tasks() for name, campaign in local.project.campaigns.items()}
+    return {name: expand(campaign, local.manifest).tasks() for name, campaign in local.project.campaigns.items()}
 
 
 @pytest.fixture

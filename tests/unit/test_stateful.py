@@ -13,11 +13,11 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from plugins.module_utils.campaign import ledger
-from plugins.module_utils.campaign.collect import undelivered
-from plugins.module_utils.campaign.ledger import Ledger, Record, State
-from plugins.module_utils.results.problems import Problem
-from plugins.module_utils.schedulers.base import Job, JobState
+from plugins.module_utils.model.causes import Problem
+from plugins.module_utils.model.jobs import Job, JobState
+from plugins.module_utils.reconcile.delivery import undelivered
+from plugins.module_utils.store import ledger
+from plugins.module_utils.store.ledger import Ledger, Record, State
 from tests.planning import KEY, QUEUED, decide, parse_campaign, wanted_of
 
 RECORDS = st.builds(
@@ -102,7 +102,7 @@ class CampaignHistory(RuleBasedStateMachine):
     @rule(tasks=st.integers(1, 4), app=st.sampled_from("12"), resources=st.sampled_from(["small", "large"]))
     def edit(self, tasks, app, resources):
         campaign = parse_campaign(sweep={"n": list(range(tasks))}, retry={"attempts": self.ATTEMPTS})
-        self.wanted = wanted_of(campaign, {**KEY, "app": app}, resources)
+        self.resolved = wanted_of(campaign, {**KEY, "app": app}, resources)
         self.losses.clear()
 
     @rule(pack=st.integers(1, 2))
@@ -110,7 +110,7 @@ class CampaignHistory(RuleBasedStateMachine):
         self._step(pack)
 
     def _step(self, pack):
-        standings, decided = decide(self.wanted, self.records.values(), self.jobs)
+        standings, decided = decide(self.resolved, self.records.values(), self.jobs)
         for name, withdrawal in decided.withdraw.items():
             if self.jobs[name].state is JobState.RUNNING:
                 assert not any(standings[label].record for label in self.tasks_of[name] & standings.keys())
@@ -164,8 +164,8 @@ class CampaignHistory(RuleBasedStateMachine):
         name = next(self.names)
         self.jobs[name], self.tasks_of[name] = Job(name, JobState.IDLE), {standing.label for standing in standings}
         for standing in standings:
-            asked = (standing.key, self.wanted.resources, name, standing.start.attempt)
-            where = {"job_id": name, "pack": len(standings), "retry": self.wanted.retry}
+            asked = (standing.key, self.resolved.resources, name, standing.start.attempt)
+            where = {"job_id": name, "pack": len(standings), "retry": self.resolved.retry}
             self.records[standing.label] = Record(standing.label, State.QUEUED, *asked, **where)
 
     def _update(self, name, change):

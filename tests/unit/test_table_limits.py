@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.spec.tables import Table, read_table
+from plugins.module_utils.spec.tables.reader import Table, read_table
 
 ROWS = "".join(f'<row r="{line}"><c r="A{line}"><v>{line}</v></c></row>' for line in range(2, 1002))
 

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.spec.tables import column_name, parse_table, read_table
+from plugins.module_utils.spec.tables.reader import column_name, parse_table, read_table
 
 CLEAN = [{"id": "007", "dose": 0.5, "n": 3}, {"id": "012", "dose": 1.25, "n": 40}]
 LIST = {"path": "t.txt", "columns": ["a", "b"]}

@@ -5,19 +5,19 @@ from dataclasses import dataclass, field, replace
 
 import pytest
 
-from plugins.module_utils import shipping
-from plugins.module_utils.campaign.fingerprints import look
-from plugins.module_utils.campaign.keys import adopted, hashed_form, what_changed
-from plugins.module_utils.campaign.ledger import Ledger
-from plugins.module_utils.campaign.materials import NOTHING
-from plugins.module_utils.campaign.named_paths import Scope
-from plugins.module_utils.campaign.orders import Wish
-from plugins.module_utils.campaign.wanted import want
 from plugins.module_utils.disk import digest
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.home import Home
+from plugins.module_utils.model.keys import adopted, hashed_form, what_changed
+from plugins.module_utils.reconcile.fingerprints import look
 from plugins.module_utils.spec.resources import Resources, Retry
 from plugins.module_utils.spec.rules import Rules
+from plugins.module_utils.store import manifest
+from plugins.module_utils.store.layout import Home
+from plugins.module_utils.store.ledger import Ledger
+from plugins.module_utils.store.orders import ProjectSnapshot
+from plugins.module_utils.tasks.inputs import NOTHING
+from plugins.module_utils.tasks.named_paths import Scope
+from plugins.module_utils.tasks.resolve import resolve_campaign
 from plugins.module_utils.tracking import changes, scan
 from plugins.module_utils.tracking.activity import Activity, Period
 from plugins.module_utils.tracking.scan import SCRIPT, Tracked
@@ -252,10 +252,10 @@ def test_the_paths_among_a_tasks_arguments():
 
 def test_a_key_adopts_only_what_it_lacks_and_only_for_the_same_work():
     stored = {"app": "1", "parents": "p", "/kept": "old", "/untracked": "x"}
-    wanted = {"app": "1", "/kept": "new", "/added": "y"}
-    assert adopted(stored, wanted) == {"app": "1", "parents": "p", "/kept": "old", "/added": "y"}
-    assert adopted(stored, {**wanted, "app": "2"}) == stored
-    assert what_changed({**wanted, "parents": "p"}, stored, {"/kept": ["/kept/f.m"]}) == "/kept/f.m changed"
+    resolved = {"app": "1", "/kept": "new", "/added": "y"}
+    assert adopted(stored, resolved) == {"app": "1", "parents": "p", "/kept": "old", "/added": "y"}
+    assert adopted(stored, {**resolved, "app": "2"}) == stored
+    assert what_changed({**resolved, "parents": "p"}, stored, {"/kept": ["/kept/f.m"]}) == "/kept/f.m changed"
 
 
 @pytest.mark.parametrize(
@@ -280,14 +280,17 @@ def test_the_digests_of_settings_are_those_of_format_1_until_a_new_field_is_set(
 def test_a_path_is_looked_at_once_however_many_tasks_name_it(tmp_path, monkeypatch):
     (tmp_path / "atlas").mkdir()
     scanned = []
-    monkeypatch.setattr(shipping, "scan", lambda tracked: scanned.append(tracked.path) or scan.scan(tracked))
+    monkeypatch.setattr(manifest, "scan", lambda tracked: scanned.append(tracked.path) or scan.scan(tracked))
     campaign = {"app": "a", "sweep": {"n": [1, 2, 3]}, "args": ["{n}", f"{tmp_path}/atlas"]}
     settings = {"apps": {"a": {"command": "true"}}, "campaigns": {"c": campaign, "d": campaign}}
     local, home = load_project({"folder": str(tmp_path), **settings}), Home(tmp_path / "home")
-    wish, workspace = Wish(local.variables, shipping.Shipment(local.shipment.listing)), home.project("p")
-    campaigns = [want(wish, name, home, workspace, dry_run=True) for name in "cd"]
+    snapshot, workspace = (
+        ProjectSnapshot(local.variables, manifest.FileManifest(local.manifest.listing)),
+        home.project("p"),
+    )
+    campaigns = [resolve_campaign(snapshot, name, home, workspace, dry_run=True) for name in "cd"]
     seen = look(campaigns, {name: Ledger(workspace.ledger(name)) for name in "cd"}, {}, workspace).campaigns
-    assert [f"{tmp_path}/atlas" in goal.key for wanted in seen for goal in wanted.goals.values()] == [True] * 6
+    assert [f"{tmp_path}/atlas" in spec.key for resolved in seen for spec in resolved.specs.values()] == [True] * 6
     assert (scanned, home.root.exists()) == ([f"{tmp_path}/atlas"], False)
 
 

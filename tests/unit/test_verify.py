@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from scipy.sparse import csc_array, eye_array
 
-from plugins.module_utils.campaign.outputs import fingerprints
-from plugins.module_utils.campaign.wanted import judges_of
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.shipping import Shipment
 from plugins.module_utils.spec.rules import parse_rules
+from plugins.module_utils.store.manifest import FileManifest
+from plugins.module_utils.store.results import fingerprints
+from plugins.module_utils.tasks.resolve import rule_files_of
 from tests.planning import expand, parse_campaign
 from tests.verifying import MATRIX, VERSIONS, cell, save, strings
 
@@ -233,10 +233,10 @@ def test_a_reference_or_an_output_to_collect_from_may_have_any_name(tmp_path):
     assert campaign.verify["eeg.set"].collect == ["x"]
     (task,) = expand(campaign)
     save(tmp_path / "right.mat", {"x": MATRIX}).rename(tmp_path / "right.set")
-    assert list(judges_of(task, campaign, Shipment({}, folder=tmp_path))) == ["right.set"]
+    assert list(rule_files_of(task, campaign, FileManifest({}, folder=tmp_path))) == ["right.set"]
     (tmp_path / "right.set").write_text("1,2,3")
     with pytest.raises(RoostError, match=r"a MAT-file or a \.py file as the reference, found neither in right"):
-        judges_of(task, campaign, Shipment({}, folder=tmp_path))
+        rule_files_of(task, campaign, FileManifest({}, folder=tmp_path))
 
 
 def test_when_a_mat_file_of_any_name_was_saved_is_no_part_of_the_result(tmp_path):

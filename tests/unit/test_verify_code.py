@@ -134,7 +134,7 @@ def test_the_child_dies_with_its_parent(tmp_path):
     (tmp_path / "c.py").write_text(check("(folder / 'pid').symlink_to(str(os.getpid())); time.sleep(600)"))
     code = """
 import pathlib, sys
-from plugins.module_utils.results.checker import Checker, Rules
+from plugins.module_utils.verify.checker import Checker, Rules
 folder = pathlib.Path(sys.argv[1])
 Checker().verify(folder, Rules(check="c.py"), {}, {"c.py": folder / "c.py"}, folder)
 """

@@ -15,9 +15,9 @@ import scipy.io
 from matio.utils.matclass import MatlabContainerMap, MatlabEnumerationArray
 from scipy.sparse import csc_array
 
-from plugins.module_utils.results.compare import Comparison
-from plugins.module_utils.results.matfile import open_mat
 from plugins.module_utils.spec.rules import Rules
+from plugins.module_utils.verify.compare import Comparison
+from plugins.module_utils.verify.matfile.reader import open_mat
 from tests.support import ROOT
 from tests.verifying import MATRIX, VERSIONS, cell, save, strings
 
@@ -244,11 +244,11 @@ def test_the_limit_holds_for_a_reference_and_a_check(bench):
 def test_libraries_are_imported_only_when_they_are_needed():
     code = f"""
 import sys
-from plugins.module_utils.results.checker import Checker
+from plugins.module_utils.verify.checker import Checker
 with Checker():
     print("numpy" in sys.modules)
-from plugins.module_utils.results import verify, stage
-verify.verify_file(stage.Stage(), {str(BY_OCTAVE / "v7.mat")!r}, verify.Rules(), {{}}, {{}}, "")
+from plugins.module_utils.verify import rules, stage
+rules.verify_file(stage.Stage(), {str(BY_OCTAVE / "v7.mat")!r}, rules.Rules(), {{}}, {{}}, "")
 print(sorted({{"scipy", "pandas", "h5py", "matio"}} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "False\n['scipy']\n"

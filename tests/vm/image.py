@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from plugins.module_utils.provision.debs import _host_mirror
+from plugins.module_utils.site.debs import _host_mirror
 
 HERE = Path(__file__).parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "roost-vm")

@@ -10,7 +10,7 @@ send_report() {
   if [[ -n $ROOST_BATCH_FOLDER ]]; then
     (cd logs && exec tail --bytes "$REPORTED_BYTES" stdout stderr) >logs/printed
     timeout --foreground "$REPORT_LIMIT" cp logs/printed "$ROOST_BATCH_FOLDER/$name.printed"
-  elif [[ -n $_CONDOR_CHIRP_CONFIG ]]; then # as schedulers/htcondor_reports.py reads it
+  elif [[ -n $_CONDOR_CHIRP_CONFIG ]]; then # as schedulers/htcondor/reports.py reads it
     for log in stdout stderr; do
       text=$(tail --bytes "$ATTRIBUTE_BYTES" "logs/$log" |
         openssl enc -aes-256-cbc -pbkdf2 -iter 1 -a -A -pass file:report.key) &&

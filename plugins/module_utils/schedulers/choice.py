@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..home import Workspace
+from ..store.layout import Workspace
 from .base import Scheduler
-from .htcondor import HTCondor
-from .slurm import Slurm
+from .htcondor.scheduler import HTCondor
+from .slurm.scheduler import Slurm
 
 _SCHEDULERS: dict[str, Callable[[Workspace], Scheduler]] = {HTCondor.name: HTCondor, Slurm.name: Slurm}
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from .base import Overview, Slot
+from ..model.jobs import Slot
+from .base import Overview
 
 
 def described(overview: Overview) -> dict[str, Any]:

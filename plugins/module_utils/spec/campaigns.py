@@ -15,7 +15,7 @@ from .apps import App
 from .ranges import Listed, Runs, Steps, parse_split, parse_sweep
 from .resources import PARALLEL, Resources, Retry, combine, parse_retry, resource_settings
 from .rules import Rules, parse_rules
-from .tables import Table, parse_table
+from .tables.reader import Table, parse_table
 
 RETURNS_FILE = "returns.mat"
 

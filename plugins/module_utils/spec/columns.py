@@ -12,9 +12,9 @@ from typing import Any
 
 from ..errors import RoostError
 from .campaigns import Campaign
-from .table_cells import Column, as_written
-from .table_numbers import is_missing, logical, numbers, plain, syntax
-from .tables import Remarks
+from .tables.cells import Column, as_written
+from .tables.numbers import is_missing, logical, numbers, plain, syntax
+from .tables.reader import Remarks
 from .values import ALONE, FORMATTED, Params, as_text, placeholders_in, spelling
 
 _READS_ANY_VARIABLE = frozenset(("eval", "evalc", "evalin", "who", "whos"))

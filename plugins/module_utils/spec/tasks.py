@@ -15,7 +15,7 @@ from .fields import wrong
 from .labels import seeds
 from .points import points_of
 from .rules import Rules
-from .tables import Remarks
+from .tables.reader import Remarks
 from .task_paths import in_result, refuse_one_place, task_path
 from .values import Params, as_typed, fill, fill_text, placeholders, text_of
 

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-from ...module_utils.campaign.summary import edition
 from ...module_utils.disk import replacing
+from ...module_utils.reconcile.summary import edition
 from .page import write_page
 from .stamp import note_edition
 from .table import Row, task_table, write_csv

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...module_utils.matlab_code.outline import FUNCTION, SCRIPT, outline
+from ...module_utils.apps.matlab_code.outline import FUNCTION, SCRIPT, outline
 from ...module_utils.spec.fields import IDENTIFIER
 from ...module_utils.walking import walk
 

@@ -10,7 +10,7 @@ from typing import Any
 from ...module_utils.errors import RoostError
 from ...module_utils.spec.labels import explicit_label
 from ...module_utils.spec.points import MOST_TASKS
-from ...module_utils.spec.tables import Table, read_table
+from ...module_utils.spec.tables.reader import Table, read_table
 from ...module_utils.spec.values import spelling
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx")

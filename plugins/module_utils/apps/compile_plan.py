@@ -1,0 +1,93 @@
+"""The submit host's part in compiling: which builds are lacking, and which MATLAB is to make each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..errors import RoostError, listing
+from ..spec.apps import App
+from ..spec.project import Project
+from ..store.layout import Workspace
+from ..store.manifest import FileManifest
+from . import recipes
+from .builds import Build, describe_build, variants
+from .compiled import Compiled
+from .fitting import fitting_runtime, tree_of
+from .trees import Tree
+
+_SETTING = "roost_build_matlab"
+
+
+@dataclass
+class Target:
+    """A build that the project needs."""
+
+    apps: list[App]  # all that share it
+    cpus: int
+    build: Build
+    matlab: Tree
+
+    @property
+    def made(self) -> Compiled:
+        return _made_by(self.matlab)
+
+    @property
+    def title(self) -> str:
+        threads = "one thread" if self.cpus == 1 else "several threads"
+        return f"{listing(dict.fromkeys(app.name for app in self.apps))} with {self.matlab.title}, for {threads}"
+
+
+@dataclass
+class Plan:
+    compile: list[Target] = field(default_factory=list)
+    reuse: list[Target] = field(default_factory=list)  # in the cache, but another build is the current one
+    unchecked: list[str] = field(default_factory=list)  # apps that keep their builds, for want of a MATLAB
+
+
+def plan_compiles(
+    project: Project, manifest: FileManifest, workspace: Workspace, matlabs: Sequence[Tree], host: str
+) -> Plan:
+    """The gate comes first, so that no licence is taken for a build that could not run."""
+    plan = Plan()
+    targets: dict[str, Target] = {}
+    for app, cpus in variants(project):
+        if not app.is_compiled:
+            continue
+        build = describe_build(app, manifest, workspace, cpus)
+        if not matlabs and build.archive.exists():
+            plan.unchecked.append(app.name)
+            continue
+        matlab = _choose_matlab(app, matlabs, host)
+        targets.setdefault(build.recipe, Target([], cpus, build, matlab)).apps.append(app)
+    for recipe, target in targets.items():
+        archive = recipes.archive_of(recipe, target.made, workspace)
+        if not archive.exists():
+            plan.compile.append(target)
+        elif archive != target.build.archive:
+            plan.reuse.append(target)
+    return plan
+
+
+def _made_by(matlab: Tree) -> Compiled:
+    return Compiled(matlab.release or "", matlab.update, "linux")
+
+
+def _choose_matlab(app: App, matlabs: Sequence[Tree], host: str) -> Tree:
+    """Of those whose build some runtime can run: the release of the app's own runtime, and then the newest."""
+    if not matlabs:
+        raise RoostError(
+            f"{app.where}: expected MATLAB with MATLAB Compiler on {host}, to compile it for MATLAB Runtime, found "
+            f"none. Put a host that has them in the group roost_build, and set {_SETTING} to MATLAB's root there. "
+            "Or give a finished executable as `binary`."
+        )
+    wanted = app.runtime and (app.runtime.release or tree_of(app.runtime, forecast=True).release)
+    refusals = []
+    for matlab in sorted(matlabs, key=lambda tree: (tree.release == wanted, tree.release, tree.update or 0))[::-1]:
+        try:
+            fitting_runtime(app, _made_by(matlab), forecast=True, verb="would be")
+        except RoostError as error:
+            refusals.append(f"{error} Or set {_SETTING} to another MATLAB than {matlab.root} on {host}.")
+        else:
+            return matlab
+    raise RoostError(refusals[0])

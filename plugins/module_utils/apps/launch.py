@@ -1,0 +1,144 @@
+"""How a job starts an app."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from ..errors import RoostError
+from ..spec.apps import App
+from ..spec.runtimes import Runtime
+from ..store.layout import Home
+from ..store.manifest import FileManifest
+from . import matlab, octave, trees
+from .builds import Build
+from .engine_functions import of_matlab, of_octave
+from .fitting import fitting_runtime, tree_of
+from .matlab_code.syntax import NoParserError
+from .recipes import EXECUTABLE
+from .search_order import Functions, search_order
+from .trees import Tree
+
+
+@dataclass(frozen=True)
+class Launch:
+    engine: str
+    release: str  # on which results may depend
+    update: str  # which is only recorded
+    command: list[str]
+    dispatched: bool  # the command runs a whole pack through the dispatcher, not one task
+    environment: dict[str, str] = field(default_factory=dict)
+    runtime: str | None = None  # its name in roost_runtimes
+    carried: bool = False  # the program is in the app's archive
+    private: list[str] = field(default_factory=list)  # variables that each name a new folder for each task
+    seats: int | None = None  # the most jobs of the project that may be on this runtime at once
+
+    @property
+    def forks(self) -> bool:
+        """The dispatcher can run each task in a fork of one interpreter, and does unless the code is plain."""
+        return self.engine == "octave"
+
+    @property
+    def restarts(self) -> bool:
+        """The runtime is started again for each task, unless the app's code is plain."""
+        return self.dispatched and not self.forks
+
+
+def describe_launch(app: App, build: Build, manifest: FileManifest, home: Home, cpus: int, *, dry_run: bool) -> Launch:
+    """The runtime is inspected once a run."""
+    counts_threads = app.binary or (app.runtime and app.runtime.engine != "octave")
+    name = f"{app.name} {cpus}" if counts_threads else app.name
+    known = manifest.remembered("launches", name, lambda: asdict(_inspect(app, build, manifest, home, cpus, dry_run)))
+    return with_settings(Launch(**known), app)
+
+
+def with_settings(launch: Launch, app: App) -> Launch:
+    """The app's own library folders come before the runtime's, and never take their place."""
+    environment = {**launch.environment, **app.env}
+    folders = [*app.library_path, app.env.get("LD_LIBRARY_PATH"), launch.environment.get("LD_LIBRARY_PATH")]
+    if any(folders):
+        environment["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
+    return replace(launch, environment=environment)
+
+
+def compiled_launch(app: App, build: Build, tree: Tree, cpus: int, runtime: str | None = None) -> Launch:
+    """The executable is started directly: the launcher that mcc writes would evaluate its arguments."""
+    return Launch(
+        "matlab_runtime",
+        tree.release or "",
+        tree.title,
+        build.contents.command or [EXECUTABLE],
+        dispatched=not app.binary,
+        environment={"LD_LIBRARY_PATH": trees.library_path(tree.root), **matlab.environment(cpus)},
+        runtime=runtime,
+        carried=True,
+        private=list(matlab.PRIVATE_FOLDERS),
+    )
+
+
+def _inspect(app: App, build: Build, manifest: FileManifest, home: Home, cpus: int, dry_run: bool) -> Launch:
+    if build.made:
+        try:
+            runtime, tree = fitting_runtime(app, build.made, forecast=dry_run)
+            return compiled_launch(app, build, tree, cpus, runtime.name)
+        except RoostError:
+            if not (dry_run and app.is_compiled):  # the build stage would replace this build, or say why it cannot
+                raise
+    if app.runtime is None:
+        return _command_launch(app, build, manifest)
+    if app.runtime.engine == "octave":
+        found = _find_octave(app.runtime, home, dry_run)
+        launch = Launch(
+            "octave", found.release, found.version, found.command, True, found.environment, app.runtime.name
+        )
+        return _with_path(launch, app, build, manifest, partial(of_octave, found, home, dry_run=dry_run), dry_run)
+    tree = tree_of(app.runtime, forecast=dry_run)
+    if app.is_compiled:  # but not yet
+        return compiled_launch(app, build, tree, cpus, app.runtime.name)
+    launch = _matlab_launch(app.runtime, tree, cpus)
+    return _with_path(launch, app, build, manifest, partial(of_matlab, tree.root), dry_run)
+
+
+def _with_path(
+    launch: Launch, app: App, build: Build, manifest: FileManifest, functions: Functions, dry_run: bool
+) -> Launch:
+    try:
+        order = search_order(app, build.contents, manifest, functions)
+    except NoParserError:
+        if dry_run:  # of a bare host
+            return launch
+        raise
+    return replace(launch, environment={**launch.environment, "ROOST_PATH": order})
+
+
+def _command_launch(app: App, build: Build, manifest: FileManifest) -> Launch:
+    command = build.contents.command
+    # A program that only the workers have cannot be read. Its `version` has to tell when it changes.
+    readable = [word for word in command if os.path.isabs(word) and os.path.isfile(word) and os.access(word, os.R_OK)]
+    files = [manifest.file(word, f"{app.where}.command") for word in readable] if app.version is None else []
+    release = "+".join(file.sha256[:16] for file in files)
+    return Launch("command", release, "", command, dispatched=False)
+
+
+def _find_octave(runtime: Runtime, home: Home, dry_run: bool) -> octave.Octave:
+    found = octave.find(runtime, home)
+    if found is None and not dry_run:  # in which the earlier stages have only said what they would make
+        raise RoostError(f"The runtime {runtime.name!r} is not installed. Run the provision stage.")
+    return found or octave.Octave(Path("octave"), version="")
+
+
+def _matlab_launch(runtime: Runtime, tree: Tree, cpus: int) -> Launch:
+    matlab.check_batch(tree, f"roost_runtimes.{runtime.name}.root")
+    return Launch(
+        "matlab",
+        tree.release or "",
+        tree.title,
+        matlab.job_command(tree.root, cpus),
+        dispatched=True,
+        environment=matlab.environment(cpus),
+        runtime=runtime.name,
+        private=list(matlab.PRIVATE_FOLDERS),
+        seats=runtime.seats,
+    )

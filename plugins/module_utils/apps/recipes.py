@@ -1,0 +1,53 @@
+"""The cache of compiled apps. A *recipe* names all that goes into a build, but for the MATLAB that makes it."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..disk import digest, replacing, write_text
+from ..spec.apps import App
+from ..store.layout import Workspace
+from ..store.manifest import File
+from .compiled import Compiled
+
+EXECUTABLE = "roost_app"
+
+
+def recipe_of(app: App, files: Mapping[str, File], toolboxes: object, *, single_thread: bool) -> str:
+    """The entry is named at run time, so apps with the same sources share a build, unless one has its own trial."""
+    trial = None if app.smoke is None else [app.entry, app.argument_style, app.smoke]
+    sources = {name: file.sha256 for name, file in files.items()}
+    pinned = app.runtime.name if app.runtime and app.is_pinned else None  # it may need another MATLAB than the rest
+    settings = [app.path, app.ignore, app.workdir, app.build, app.init, app.mcc_options, app.version]
+    return digest([sources, toolboxes, settings, trial, pinned, single_thread])
+
+
+def archive_of(recipe: str, made: Compiled | None, workspace: Workspace) -> Path:
+    return workspace.build(digest([recipe, made and made.title]))
+
+
+def note_of(recipe: str, workspace: Workspace) -> Path:
+    return workspace.builds / f"{recipe}.json"
+
+
+def current(recipe: str, workspace: Workspace) -> Compiled | None:
+    """Which of a recipe's builds the build stage last chose. Later stages need not ask the build host."""
+    try:
+        release, update = json.loads(note_of(recipe, workspace).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    return Compiled(release, update, "linux")
+
+
+def make_current(recipe: str, made: Compiled, workspace: Workspace) -> None:
+    write_text(note_of(recipe, workspace), json.dumps([made.release, made.update]))
+
+
+def keep(archive: Path, recipe: str, made: Compiled, workspace: Workspace) -> None:
+    """Take in what the build host has made."""
+    with archive.open("rb") as source, replacing(archive_of(recipe, made, workspace)) as stream:
+        shutil.copyfileobj(source, stream)
+    make_current(recipe, made, workspace)

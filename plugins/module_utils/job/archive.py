@@ -1,0 +1,81 @@
+"""Opening the archive that `worker/job.sh` delivers. A task's paths are text: a Path costs more than the work."""
+
+from __future__ import annotations
+
+import errno
+import mmap
+import os
+import re
+import shutil
+import tarfile
+from collections import defaultdict
+from pathlib import Path
+
+from ..disk import make_empty
+from .files import DIVIDER
+
+_FILE = re.compile(r"logs/[^/]+$|tasks/\d+/")
+# These are the archive's fault. A full disk is not, and must not cost its tasks an attempt.
+_OF_THE_ARCHIVE = (errno.ENOENT, errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG)
+
+Marks = dict[str, dict[str, list[str]]]  # by task number or "job", and then by event: the last such mark's figures
+
+
+def unpack(delivery: Path, folder: Path, tasks: int) -> Marks | None:
+    """Leave `tasks/K` with each task's outputs, and `K` with its logs. The marks come last: a cut archive has none."""
+    make_empty(folder)
+    try:
+        return _unpack(delivery, folder, tasks)
+    except (tarfile.TarError, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in _OF_THE_ARCHIVE:
+            raise
+        shutil.rmtree(folder)
+        return None
+
+
+def _unpack(delivery: Path, folder: Path, tasks: int) -> Marks:
+    with tarfile.open(delivery, "r:") as archive:
+        for member in archive:
+            _extract(archive, member, folder)
+    marks: Marks = defaultdict(dict)
+    for line in (folder / "logs/marks").read_text("utf-8", errors="replace").splitlines():
+        if len(words := line.split()) >= 2:
+            marks[words[0]][words[1]] = words[2:]
+
+    for number in range(tasks):
+        os.mkdir(f"{folder}/{number}")
+    for note in (folder / "logs").glob("[0-9]*.*"):
+        note.rename(folder / note.stem / f"{note.suffix[1:]}.txt")
+    for stream in ("stdout", "stderr"):
+        _divide(folder / "logs" / stream, folder, f"{stream}.txt", tasks)
+    return marks
+
+
+def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
+    """Only plain files and folders are taken, and only inside `folder`. Outputs lie in their task's folder."""
+    if os.path.isabs(member.name) or ".." in member.name.split("/"):
+        return
+    name = os.path.normpath(member.name)
+    path = f"{folder}/{name}"
+    if member.isdir():
+        os.makedirs(path, exist_ok=True)
+    elif _FILE.match(name) and member.isfile() and (contents := archive.extractfile(member)):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as stream:
+            shutil.copyfileobj(contents, stream)
+
+
+def _divide(log: Path, folder: Path, name: str, tasks: int) -> None:
+    """Give each task its part of the job's log. What came before the first belongs to that one."""
+    for number in range(tasks):
+        os.close(os.open(f"{folder}/{number}/{name}", os.O_WRONLY | os.O_CREAT, 0o666))
+    if log.exists() and os.path.getsize(log):
+        with log.open("rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as text:
+            dividers = re.finditer(rb"\n%s (\d+)\n" % re.escape(DIVIDER.encode()), text)
+            cuts = [(int(found[1]), *found.span()) for found in dividers if int(found[1]) < tasks]
+            ends = [*(start for number, start, end in cuts), len(text)]
+            for (number, _start, begin), end in zip([(0, 0, 0), *cuts], ends):
+                if end > begin:
+                    with open(f"{folder}/{number}/{name}", "ab") as part, memoryview(text) as view:
+                        part.write(view[begin:end])
+    log.unlink(missing_ok=True)

@@ -1,0 +1,178 @@
+"""The files that tell `worker/job.sh` and the dispatcher what one job is to do."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import shlex
+import tarfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from ..apps.plain_code import other_names
+from ..disk import add_bytes
+from ..spec.task_paths import split_levels
+from ..store.manifest import File, FileManifest
+from ..tasks.resolve import ResolvedCampaign, TaskSpec
+from .values import Cell, joined, mat_bytes
+
+DIVIDER = "--- roost: the next task of this job, 7f3a9c1e ---"
+_PART = re.compile(rb'^source "\$\{0%/\*\}/(.+)"$', re.MULTILINE)
+_SPARE_SECONDS_A_JOB = 900
+_SPARE_SECONDS_A_TASK = 10
+_SECONDS_A_RESTART = 60  # of MATLAB or its Runtime, from a slow share
+
+
+@dataclass(frozen=True)
+class Call:
+    """A task, with what it gets from its parents."""
+
+    spec: TaskSpec
+    parents: Mapping[str, File] = field(default_factory=dict)  # by path in the task's folder, as are the lists
+    lists: Mapping[str, bytes] = field(default_factory=dict)
+
+
+def job_files(
+    name: str, calls: Sequence[Call], resolved: ResolvedCampaign, time_limit: int | None, *, check_inputs: bool = True
+) -> dict[str, bytes | Path]:
+    """Contents by file name. A path stands for a link to it: the scheduler sees only generated names."""
+    files: dict[str, bytes | Path] = {
+        f"{name}.sh": _settings(calls, resolved, time_limit, check_inputs).encode(),
+        f"{name}.mat": _manifest(calls, resolved) if resolved.launch.dispatched else b"",
+    }
+    if has_inputs(resolved):
+        for number, call in enumerate(calls):
+            copied = {**call.spec.given.files, **call.parents}
+            files |= {f"{name}.in/{file.sha256}.data": file.path for file in copied.values()}
+            written = {**call.lists, **{path: text.encode() for path, text in call.spec.given.texts.items()}}
+            files[f"{name}.in/{number}.tar"] = _layout(f"{name}.in", copied, written)
+    return files
+
+
+def wrapper(manifest: FileManifest) -> bytes:
+    """`worker/job.sh` with its parts, as one script."""
+    files = manifest.own("worker")
+    return _PART.sub(lambda line: files[line[1].decode()].path.read_bytes(), files["job.sh"].path.read_bytes())
+
+
+def new_batch_folder(folder: Path, manifest: FileManifest) -> None:
+    folder.mkdir(parents=True)
+    (folder / "job.sh").write_bytes(wrapper(manifest))
+    (folder / "job.sh").chmod(0o755)
+
+
+def work_seconds(time_limit: int | None, tasks: int, *, restarts: bool = False) -> int | None:
+    """The tasks' own time, and that of the starts between them: even plain code may leave a file that forces one."""
+    return time_limit and tasks * time_limit + (tasks - 1) * _SECONDS_A_RESTART * restarts
+
+
+def job_seconds(time_limit: int | None, tasks: int, *, restarts: bool = False) -> int | None:
+    """The wrapper keeps each task's time limit. The scheduler's, on the whole job, is only for when it cannot."""
+    work = work_seconds(time_limit, tasks, restarts=restarts)
+    return work and work + tasks * _SPARE_SECONDS_A_TASK + _SPARE_SECONDS_A_JOB
+
+
+def names_to_look_up(resolved: ResolvedCampaign) -> tuple[str, ...] | None:
+    """From these the dispatcher tells whether the code is plain. None if it is known not to be."""
+    campaign = resolved.campaign
+    return None if campaign.resources.pool else other_names(campaign.app, resolved.build.contents.files)
+
+
+def has_inputs(resolved: ResolvedCampaign) -> bool:
+    campaign = resolved.campaign
+    return bool(campaign.inputs or campaign.templates or campaign.needs)
+
+
+def shell_array(name: str, words: Sequence[str]) -> str:
+    return f"{name}=({shlex.join(words)})"
+
+
+def _settings(calls: Sequence[Call], resolved: ResolvedCampaign, time_limit: int | None, check_inputs: bool) -> str:
+    launch, campaign, ranks = resolved.launch, resolved.campaign, resolved.campaign.resources.ranks
+    in_app = launch.command if launch.carried else () if launch.dispatched else resolved.build.contents.files
+    command = ['"$ROOST_APP"/' * (os.path.normpath(word) in in_app) + shlex.quote(word) for word in launch.command]
+    note_quiet = any(part.startswith("/") for call in calls for part in call.spec.key)
+    lines = [
+        f"app={resolved.build.archive.name} tasks={len(calls)} cpus={campaign.resources.cpus}",
+        f"dispatched={str(launch.dispatched).lower()} check_inputs={str(check_inputs).lower()}",
+        f"forks={str(launch.forks).lower()} note_quiet={str(note_quiet).lower()}",
+        f"time_limit={time_limit or 0} divider={shlex.quote(DIVIDER)}",
+        f"workdir={shlex.quote(campaign.app.workdir or '')}",
+        f"command=({' '.join(command)})",
+        shell_array("environment", [f"{name}={value}" for name, value in launch.environment.items()]),
+        shell_array("private", launch.private),
+        shell_array("modules", campaign.app.modules),
+        f"ranks={ranks} ranks_per_node={campaign.resources.ranks_per_node}",
+        shell_array("launcher", campaign.app.launcher or ["mpirun", "-n", str(ranks), "--bind-to", "none"]),
+    ]
+    from_parents = [f"{need.campaign}{suffix}" for need in campaign.needs for suffix in ("", ".csv", ".mat")]
+    for number, call in enumerate(calls):
+        task = call.spec.task
+        arrays = {
+            "outputs": task.outputs,
+            "given": [*task.inputs, *task.templates, *from_parents],
+            "links": [part for link in call.spec.given.links.items() for part in link],
+        }
+        if not launch.dispatched:
+            arrays |= {
+                "arguments": task.arguments,
+                "variables": [f"ROOST_LABEL={task.label}", f"ROOST_SEED={task.seed}"],
+            }
+        lines.append(f"task_{number}() {{ {'; '.join(shell_array(*array) for array in arrays.items())}; }}")
+    return "\n".join([*lines, ""])
+
+
+def _manifest(calls: Sequence[Call], resolved: ResolvedCampaign) -> bytes:
+    campaign = resolved.campaign
+    lists = tuple(f"{need.campaign}.mat" for need in campaign.needs)
+    names = names_to_look_up(resolved) if len(calls) > 1 else None
+    app = _app_manifest(
+        tuple(campaign.returns),
+        lists,
+        entry=campaign.app.entry,
+        init=campaign.app.init,
+        is_script=resolved.build.contents.script is not None,
+        has_startup=resolved.build.contents.analysis.runs_startup,
+        has_inputs=has_inputs(resolved) or bool(campaign.app.workdir),
+        has_gpu=campaign.resources.gpus > 0,
+        cpus=float(campaign.resources.cpus),
+        pool=float(campaign.resources.pool),
+        forks=resolved.launch.forks,
+        may_be_plain=names is not None,
+        other_names=" ".join(names or ()),
+    )
+    tasks = [call.spec.task for call in calls]
+    calls_made = Cell(
+        {"label": task.label, "seed": float(task.seed), "args": Cell(task.arguments), "variables": task.variables}
+        for task in tasks
+    )
+    return joined(app, mat_bytes({"tasks": calls_made}))
+
+
+@cache
+def _app_manifest(returns: Sequence[str], lists: Sequence[str], **settings: str | float) -> bytes:
+    """It is the same for every job of a campaign, and takes scipy longer to write than a task does."""
+    return mat_bytes({"app": {"returns": Cell(returns), "lists": Cell(lists), **settings}})
+
+
+def _layout(store: str, copied: Mapping[str, File], written: Mapping[str, bytes]) -> bytes:
+    """The task's folder as an archive, with links in place of the files that travel beside it."""
+    stream = io.BytesIO()
+    with tarfile.open(fileobj=stream, mode="w", format=tarfile.GNU_FORMAT) as archive:
+        for name, file in copied.items():
+            member = tarfile.TarInfo(path := _in_layout(name))
+            member.type = tarfile.SYMTYPE
+            member.linkname = "../" * (path.count("/") + 1) + f"{store}/{file.sha256}.data"
+            archive.addfile(member)
+        for path, contents in written.items():
+            add_bytes(archive, _in_layout(path), contents, 0o755)
+    return stream.getvalue()
+
+
+def _in_layout(name: str) -> str:
+    """tar takes no name that begins with `..`."""
+    levels, rest = split_levels(name)
+    return f".roost-above/{levels}/{rest}" if levels else name

@@ -1,0 +1,101 @@
+"""What a task printed: its last lines, as evidence, and the lines that reject its result."""
+
+from __future__ import annotations
+
+import mmap
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..disk import tail
+from ..model.jobs import REPORT_SUFFIX
+from ..model.messages import NOT_SAVED, marked_lines, without_licence_number
+from .files import DIVIDER
+
+_SEARCHED = 65536  # bytes at the end of each log
+_MOST_LINES, _LONGEST_LINE, _MOST_LETTERS = 8, 300, 1000  # that are quoted from each log
+_NOT_SAVED = re.compile(NOT_SAVED.encode())
+
+
+class Printed(NamedTuple):
+    """The end of each log. Which of the two was written last is not known."""
+
+    stdout: str
+    stderr: str
+
+    @classmethod
+    def by_task(cls, logs: Path) -> Printed:
+        return cls(_end_of(logs / "stdout.txt"), _end_of(logs / "stderr.txt"))
+
+    @classmethod
+    def by_job(cls, job: Path) -> Printed:
+        """By the task that was running, in a job that has delivered nothing."""
+        stdout, _heading, stderr = _end_of(job.with_suffix(REPORT_SUFFIX)).rpartition("\n==> stderr <==\n")
+        streams = (stdout.removeprefix("==> stdout <==\n"), stderr)
+        return cls(*(re.split(rf"{re.escape(DIVIDER)} \d+\n", stream)[-1] for stream in streams))
+
+    def before(self, error: str) -> Printed:
+        """Without the dispatcher's own report of this error."""
+        earlier, found, _report = self.stderr.rpartition(error)
+        return self._replace(stderr=earlier) if found else self
+
+    def after(self, words: str) -> str:
+        """These words, and then the last lines of each log."""
+        lines = "\n".join(line for stream in self for line in _last_lines(stream))
+        return f"{words.rstrip('.')}. It printed: {lines}" if lines else words
+
+
+def unsaved_variable(logs: str) -> str | None:
+    """MATLAB's warning that it has left a variable out of a MAT-file."""
+    for log in _written(logs):
+        with open(log, "rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as text:
+            if found := _NOT_SAVED.search(text):
+                warning = text[found.start() : found.end() + _LONGEST_LINE].decode(errors="replace")
+                whole = re.match(r"(?s).*?7\.3(\s+or\s+later)?", warning) or re.match(rf"{NOT_SAVED}.*", warning)
+                return " ".join((whole[0] if whole else warning).split())
+    return None
+
+
+def first_line_matching(patterns: Sequence[re.Pattern[str]], logs: str) -> tuple[str, str] | None:
+    """The first of these patterns that a task printed, and the line."""
+    for log in _written(logs) if patterns else ():
+        with open(log, encoding="utf-8", errors="replace") as stream:
+            for line in iter(lambda: stream.readline(_SEARCHED), ""):
+                if found := next((pattern for pattern in patterns if pattern.search(line)), None):
+                    return found.pattern, without_licence_number(line.strip())[:_MOST_LETTERS]
+    return None
+
+
+def _written(logs: str) -> Iterator[str]:
+    for log in (f"{logs}/stdout.txt", f"{logs}/stderr.txt"):
+        with suppress(FileNotFoundError):
+            if os.path.getsize(log):
+                yield log
+
+
+def _end_of(log: Path) -> str:
+    try:
+        return tail(log, _SEARCHED)
+    except OSError:
+        return ""
+
+
+def _last_lines(text: str) -> list[str]:
+    """A line that is repeated is given once, and of a stack only the innermost frame."""
+    lines: dict[str, None] = {}
+    after_a_frame = False
+    for line, in_stack in marked_lines(without_licence_number(text)):
+        if line.endswith(": called from"):
+            continue
+        if not (in_stack and after_a_frame):
+            short = line.rstrip() if len(line) <= _LONGEST_LINE else f"{line[: _LONGEST_LINE - 100]} ... {line[-95:]}"
+            lines.pop(short, None)
+            lines[short] = None
+        after_a_frame = in_stack
+    last = list(lines)[-_MOST_LINES:]
+    while sum(map(len, last)) > _MOST_LETTERS:
+        del last[0]
+    return last

@@ -1,0 +1,70 @@
+"""Jobs and workers, as any scheduler shows them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+
+REPORT_SUFFIX = ".printed"  # of the file, named after a job, with the end of its logs
+FOLLOWER = "follower"  # stands where a batch's tag does in a job's name
+
+
+class JobState(Enum):
+    IDLE = "idle"
+    RUNNING = "running"
+    HELD = "held"
+    LEAVING = "leaving"  # removed, but perhaps still running
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    state: JobState
+    cause: str = ""  # of a hold, from results.problems
+    reason: str = ""  # for which it is held or idle
+    worker: str | None = None
+    waits_since: float | None = None  # if it is idle or held. Times are the scheduler's, in whole seconds since 1970
+    started: float | None = None  # when it last began to run
+
+    @property
+    def waited(self) -> float:
+        return max(time.time() - self.waits_since, 0) if self.waits_since else 0
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Why the scheduler, or the transfer of files, ended a job or a process of it."""
+
+    cause: str  # from results.problems
+    reason: str
+    started: float | None = None  # if the scheduler still knows when it ran
+    ended: float | None = None
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The most that one job can get on a worker, and how much of that is free."""
+
+    worker: str
+    cpus: int
+    memory: int  # MB, as is disk
+    disk: int
+    free_cpus: int
+    free_memory: int
+    gpus: int = 0
+    gpu_type: str = ""
+    unmet: str = ""  # a request in the scheduler's own terms that it does not meet, to follow "it asks for"
+    runtimes: Mapping[str, str] = field(default_factory=dict)  # what its probe can load, by Runtime.key
+    lacks: Mapping[str, str] = field(default_factory=dict)  # and why it cannot load the others
+    system: str = ""  # changes when the worker's software does
+    started: int = 0  # changes when the worker is restarted
+
+
+def job_name(tag: str, number: int | str) -> str:
+    return f"{tag}/{number}"
+
+
+def batch_of(job: str) -> str:
+    return job.partition("/")[0]

@@ -1,0 +1,140 @@
+"""The job that runs an app's `build` on a worker. What that leaves is added to the app's archive."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shutil
+import tarfile
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..apps.builds import ensure_builds
+from ..apps.path_folders import WORKER
+from ..disk import replacing, tail
+from ..errors import RoostError
+from ..job import diagnosis
+from ..job.archive import unpack
+from ..job.files import Call, job_files, job_seconds, new_batch_folder
+from ..model.jobs import job_name
+from ..schedulers.base import Scheduler
+from ..spec.campaigns import Campaign
+from ..spec.resources import Resources
+from ..spec.tasks import Task
+from ..store.layout import Home, Workspace, new_tag
+from ..store.orders import ProjectSnapshot
+from ..tasks.resolve import ResolvedCampaign, TaskSpec, resolve_without_tasks
+from .single_job import batch_for, serial, state_of
+
+_LEAST_SECONDS = 900
+_SHOWN_LINES = 30
+_COMPILER_FAILED = re.compile(r"building exited with failure status|Error using mex|\berror: ")
+
+Announce = Callable[[str], None]
+
+
+def lacking_builds(
+    snapshot: ProjectSnapshot, campaigns: Sequence[Campaign], home: Home, workspace: Workspace
+) -> list[ResolvedCampaign]:
+    """Each with the first campaign that needs it, whose request it gets."""
+    forecast, lacking = ProjectSnapshot(snapshot.variables, snapshot.manifest.copy()), dict[Path, ResolvedCampaign]()
+    for campaign in (each for each in campaigns if each.app.build and not each.app.is_compiled):
+        resolved = resolve_without_tasks(forecast, campaign.name, home, workspace, dry_run=True)
+        if not resolved.build.archive.exists() and not resolved.build.contents.lacking:
+            lacking.setdefault(resolved.build.archive, resolved)
+    return list(lacking.values())
+
+
+def action_of(resolved: ResolvedCampaign) -> str:
+    return f"Run {resolved.campaign.app.build} on a worker, to build the app {resolved.campaign.app.name}"
+
+
+def run_builds(
+    lacking: Sequence[ResolvedCampaign], workspace: Workspace, scheduler: Scheduler, announce: Announce
+) -> str | None:
+    """Say what to wait for, or complete the archives. The caller has the lock, so two runs share one job.
+
+    `scheduler` is that of the folder `workspace.builds`, so these jobs are not taken for the project's own.
+    """
+    own, waiting = Workspace(workspace.builds), []
+    for resolved in (each for each in lacking if not each.build.archive.exists()):
+        app, note = resolved.campaign.app, own.batches / f"{resolved.build.archive.stem}.tag"
+        if not note.exists():
+            ensure_builds(
+                replace(resolved.snapshot.project, apps={app.name: app}),
+                resolved.snapshot.manifest,
+                workspace,
+                dry_run=False,
+            )
+            _submit(resolved, note, scheduler)
+        name = job_name(note.read_text(), 0)
+        if job := scheduler.observe().get(name):
+            remedy = f"Mend that, or {resolved.campaign.where}.resources."
+            try:
+                state = state_of(job, f"run {app.where}.build", remedy, scheduler)
+            except RoostError:
+                note.unlink()
+                raise
+            waiting.append(f"Job {job.id} builds the app {app.name} with {app.build}. It is {state}.")
+        else:
+            try:
+                _collect(resolved, name, own, announce)
+            finally:
+                note.unlink()
+    return " ".join(waiting) or None
+
+
+def _request(resolved: ResolvedCampaign) -> Resources:
+    usual = resolved.campaign.resources
+    return replace(serial(usual), cpus=usual.cpus, time=usual.time and max(usual.time, _LEAST_SECONDS))
+
+
+def _submit(resolved: ResolvedCampaign, note: Path, scheduler: Scheduler) -> None:
+    """It is a task that starts beside the build function, and whose outputs are all that it writes."""
+    campaign, build, request = resolved.campaign, resolved.build, _request(resolved)
+    workdir = build.contents.analysis.build_folder
+    app = replace(campaign.app, entry=campaign.app.build, init="", workdir=workdir)
+    task = Task("build", {}, 0, [], {}, {}, {}, [posixpath.relpath("*", workdir)], {})
+    as_a_task = replace(
+        resolved,
+        campaign=replace(campaign, app=app, resources=request, inputs={}, templates={}, needs=[], returns=[]),
+        build=replace(build, archive=build.sources, contents=build.contents.for_a_function()),
+    )
+    folder = note.with_name(new_tag())
+    limit = replace(request, time=job_seconds(request.time, 1))
+    if not (batch := batch_for(resolved, f"build-{app.name}", folder, build.sources, limit, scheduler)):
+        raise RoostError(
+            f"{app.where}.build: expected a worker that can meet {campaign.where}.resources, found none. Lower them."
+        )
+    new_batch_folder(folder, resolved.snapshot.manifest)
+    for name, contents in job_files("0", [Call(TaskSpec(task, {}, ""))], as_a_task, request.time).items():
+        with replacing(folder / name, 0o600) as stream:
+            stream.write(contents if isinstance(contents, bytes) else contents.read_bytes())
+    note.write_text(folder.name)
+    scheduler.submit(batch)
+
+
+def _collect(resolved: ResolvedCampaign, job: str, own: Workspace, announce: Announce) -> None:
+    app, folder = resolved.campaign.app, own.job(job)
+    if (marks := unpack(own.delivery(job), folder, 1)) is None:
+        raise RoostError(f"{app.where}.build: its job left no record. The log is in {folder.parent}. Run again.")
+    made = sorted(path for path in (folder / "tasks/0").glob("*") if path.name != WORKER)
+    logs = [tail(folder / "0" / name, 65536) for name in ("stdout.txt", "stderr.txt")]
+    printed = "\n".join(line for log in logs for line in log.strip().splitlines()[-_SHOWN_LINES:])
+    problem = diagnosis.fault(marks, 0, folder, _request(resolved).time)
+    if problem or not any(file.is_file() for path in made for file in (path, *path.rglob("*"))):
+        found = f"{problem.cause}: {problem.detail}" if problem else "that it left none"
+        raise RoostError(
+            f"{app.where}.build: expected {app.build} to add files to the app, found {found}. Mend it, or what it "
+            f"compiles. Its logs are in {folder / '0'}, and end:\n{printed}"
+        )
+    if _COMPILER_FAILED.search("\n".join(logs)):  # it may have tried another way
+        announce(f"{app.where}.build: {app.build} went on after a compiler had failed. It printed:\n{printed}")
+    with replacing(resolved.build.archive) as stream, tarfile.open(fileobj=stream, mode="w") as whole:
+        with tarfile.open(resolved.build.sources) as sources:
+            for member in sources:
+                whole.addfile(member, sources.extractfile(member))
+        for path in made:
+            whole.add(path, path.name)
+    shutil.rmtree(folder.parent)

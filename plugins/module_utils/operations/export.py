@@ -1,0 +1,170 @@
+"""Writing a project as a DAGMan workflow that needs neither Roost nor Ansible."""
+
+from __future__ import annotations
+
+import filecmp
+import os
+import shlex
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..disk import replacing
+from ..errors import RoostError, counted
+from ..job.disk_request import app_bytes, input_bytes, job_disk, megabytes
+from ..job.files import Call, has_inputs, job_files, job_seconds, shell_array, wrapper
+from ..job.values import parent_lists
+from ..planner.dependencies import ParentIndex
+from ..schedulers.htcondor import dagman
+from ..store.manifest import File
+from ..tasks.resolve import ResolvedCampaign, TaskSpec
+
+_README = f"""\
+This folder is a workflow for HTCondor's DAGMan, exported from Roost. It needs neither Roost nor Ansible.
+
+    condor_submit_dag {dagman.DAG_FILE}
+
+Each task is a node. A node fails if its task raises an error, exits with a status other than 0, overruns its time,
+leaves out a declared output or is held by the pool, and its children then wait. Submit again after a failure: the
+rescue file makes DAGMan run only what is left. Once all is done, delete {dagman.DAG_FILE}.rescue* before you
+submit again.
+
+    results/<campaign>/<label>/   a finished task's outputs
+    attempts/<node>/logs/         what its last attempt printed
+
+The verify rules are not applied here: a result that exists counts, even if it is wrong. Nor are fail_on_output,
+allow_failed, retry and pack. The runtime, and inputs with absolute paths, must stay where they were.
+"""
+
+Contents = dict[str, "bytes | File | Path"]  # to be written, copied or linked to
+
+
+def export(
+    campaigns: Sequence[ResolvedCampaign], picked: Mapping[str, list[str] | None], folder: Path, *, dry_run: bool
+) -> list[str]:
+    """Only files that differ are written. Results and rescue files of an earlier export stay."""
+    if folder.exists() and any(folder.iterdir()) and not (folder / dagman.DAG_FILE).exists():
+        raise RoostError(
+            f"roost_export_dir: expected an empty folder or an earlier export, found other files in {folder}."
+        )
+    contents = _contents(campaigns, picked)
+    outdated = {name: item for name, item in contents.items() if not _is_current(folder / name, item)}
+    if not dry_run:
+        for name, item in outdated.items():
+            _write(folder / name, item, _mode(name))
+    return [f"Write {counted(len(outdated), 'file')} of the workflow in {folder}"] if outdated else []
+
+
+def _contents(campaigns: Sequence[ResolvedCampaign], picked: Mapping[str, list[str] | None]) -> Contents:
+    manifest = campaigns[0].snapshot.manifest
+    contents: Contents = {"job.sh": wrapper(manifest), "node.sh": manifest.own("worker")["node.sh"]}
+    by_name = {resolved.campaign.name: resolved for resolved in campaigns}
+    exported: dict[str, dict[str, TaskSpec]] = {}
+    stages = []
+    for name, resolved in by_name.items():
+        campaign = resolved.campaign
+        if campaign.resources.ranks:
+            raise RoostError(f"{campaign.where}: an export cannot run ranks. Pick other campaigns with roost_only.")
+        if campaign.app.build and not resolved.build.archive.exists() and resolved.build.sources.exists():
+            raise RoostError(
+                f"{campaign.app.where}.build: expected what it makes, found that it has not run. Run one task first, "
+                "with roost_labels."
+            )
+        parent_indexes = [ParentIndex(need, campaign, by_name[need.campaign].points) for need in campaign.needs]
+        chosen = resolved.specs.keys() if picked[name] is None else set(picked[name] or ())
+        exported[name], nodes = {}, {}
+        for label, spec in resolved.specs.items():
+            if label not in chosen or label in campaign.exclude:
+                continue
+            parents = {
+                parent_index.need.campaign: [
+                    exported[parent_index.need.campaign][parent]
+                    for parent in parent_index.labels[parent_index.group_of(label, spec.task.params)]
+                    if parent in exported[parent_index.need.campaign]
+                ]
+                for parent_index in parent_indexes
+            }
+            if all(parents.values()):
+                exported[name][label] = spec
+                node = dagman.node_name(name, label)
+                above = [dagman.node_name(of, parent.task.label) for of, specs in parents.items() for parent in specs]
+                nodes[node] = (label, above)
+                contents |= _node_files(node, spec, parents, resolved)
+        archive = resolved.build.archive
+        contents[f"apps/{archive.name}"] = File("", archive)
+        # A node has one category, so campaigns that share seats share the lowest of their limits.
+        seats = resolved.launch.seats
+        category = f"seats_{resolved.launch.runtime}" if seats else name
+        most = min(filter(None, [campaign.max_running, seats]), default=None)
+        request = replace(
+            campaign.resources,
+            time=job_seconds(campaign.resources.time, 1),
+            disk=_disk(resolved, exported[name].values()),
+        )
+        stages.append(dagman.Stage(name, archive.name, request, has_inputs(resolved), most, nodes, category))
+    workflow = {name: text.encode() for name, text in dagman.workflow(stages).items()}
+    return {dagman.DAG_FILE: b"", "README.txt": _README.encode(), **contents, **workflow}
+
+
+def _disk(resolved: ResolvedCampaign, specs: Iterable[TaskSpec]) -> int:
+    """The parents' results are not made yet, and so are left to the campaign's own figure."""
+    inputs = 2 * max((input_bytes(Call(spec)) for spec in specs), default=0)  # as they arrive, and as laid out
+    app = app_bytes(resolved.build.archive, is_compiled=resolved.launch.carried)
+    return job_disk(resolved.campaign.resources, 1, megabytes(app + inputs), slots=())
+
+
+def _node_files(
+    node: str, spec: TaskSpec, parents: Mapping[str, Sequence[TaskSpec]], resolved: ResolvedCampaign
+) -> Contents:
+    campaign = resolved.campaign
+    if spec.given.lacking:
+        raise RoostError(f"{spec.given.lacking} Put it there, or list {spec.task.label} in {campaign.where}.exclude.")
+    lists: dict[str, bytes] = {}
+    for name, specs in parents.items():
+        lists |= parent_lists(name, [parent.task for parent in specs], text_as_bytes=resolved.launch.dispatched)
+    folders = [f"{name}/{parent.task.label}" for name, specs in parents.items() for parent in specs]
+    settings = f"result={shlex.quote(f'{campaign.name}/{spec.task.label}')}\n{shell_array('parents', folders)}\n"
+    contents: Contents = {f"jobs/{node}.node": settings.encode()}
+    shipped = {file.path: file for file in spec.given.files.values() if file.path.name == file.sha256}
+    files = job_files(node, [Call(spec, lists=lists)], resolved, campaign.resources.time, check_inputs=False)
+    for name, item in files.items():
+        if isinstance(item, Path) and item in shipped:
+            contents[f"inputs/{item.name}"] = shipped[item]
+            contents[f"jobs/{name}"] = Path("../../inputs", item.name)
+        elif parents and name == f"{node}.in/0.tar":  # node.sh adds the parents' results to a copy of it
+            contents[f"jobs/{node}.layout"] = item
+        else:
+            contents[f"jobs/{name}"] = item
+    return contents
+
+
+def _is_current(path: Path, item: bytes | File | Path) -> bool:
+    if isinstance(item, Path):
+        return path.is_symlink() and Path(os.readlink(path)) == item
+    if not path.is_file():
+        return False
+    if isinstance(item, File):
+        return item.path.exists() and filecmp.cmp(path, item.path, shallow=False)
+    return path.read_bytes() == item
+
+
+def _mode(name: str) -> int:
+    """The scripts at the top are programs. A job's own has its app's environment, which may hold secrets."""
+    if not name.endswith(".sh"):
+        return 0o666
+    return 0o600 if "/" in name else 0o777
+
+
+def _write(path: Path, item: bytes | File | Path, mode: int) -> None:
+    if isinstance(item, Path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        path.symlink_to(item)
+        return
+    with replacing(path, mode) as stream:
+        if isinstance(item, File):
+            with item.path.open("rb") as source:
+                shutil.copyfileobj(source, stream)
+        else:
+            stream.write(item)

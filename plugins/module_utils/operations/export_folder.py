@@ -1,0 +1,59 @@
+"""The folder of an export: it is one project's, and what Roost puts in it is private."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..disk import write_text
+from ..errors import RoostError
+from ..schedulers.htcondor.dagman import DAG_FILE
+from ..store.layout import Workspace
+from ..store.permissions import close
+
+_NOTE = ".roost-workspace"
+_FOLDERS = ("apps", "inputs", "jobs")
+_MADE_BY_NODES = ("results", "attempts", "replaced")  # under whatever umask DAGMan has
+
+
+@contextmanager
+def exporting_into(folder: Path, workspace: Workspace, *, dry_run: bool) -> Iterator[None]:
+    """A folder that was there keeps its own permissions."""
+    noted = (folder / _NOTE).read_text("utf-8") if (folder / _NOTE).exists() else None
+    if (folder / DAG_FILE).exists() and folder != workspace.export and not _is_of(workspace, folder, noted):
+        whose = f"the project in {noted}" if noted else "a project with other apps"
+        raise RoostError(
+            f"roost_export_dir: expected an empty folder or an export of this project, found that {folder} has the "
+            f"export of {whose}. Choose another roost_export_dir, or move that folder away."
+        )
+    if dry_run:
+        yield
+        return
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    usual = os.umask(0o077)
+    try:
+        yield
+        if (folder / DAG_FILE).exists():
+            _close_contents(folder)
+            if noted != str(workspace.root):
+                write_text(folder / _NOTE, str(workspace.root))
+    finally:
+        os.umask(usual)
+
+
+def _is_of(workspace: Workspace, folder: Path, noted: str | None) -> bool:
+    """An earlier release's export has no note, and is known by its builds. So is one that was cut short."""
+    if noted:
+        return Path(noted).resolve() == workspace.root.resolve()
+    builds = [path.name for path in folder.glob("apps/*")]
+    return not builds or any((workspace.builds / name).exists() for name in builds)
+
+
+def _close_contents(folder: Path) -> None:
+    for name in _MADE_BY_NODES:
+        (folder / name).mkdir(exist_ok=True)
+    own = [folder / name for name in (*_FOLDERS, *_MADE_BY_NODES)]
+    for path in (*own, *folder.glob(f"{DAG_FILE}*"), *folder.glob("*.sub")):
+        close(path)

@@ -1,0 +1,137 @@
+"""The job that lists a toolbox which the workers have and the submit host has not."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tarfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from ..errors import RoostError, listing
+from ..job.files import shell_array
+from ..model.jobs import job_name
+from ..reconcile.fingerprints import has_seen_files
+from ..schedulers.base import Batch, Scheduler
+from ..spec.campaigns import Campaign
+from ..store.layout import Home, Workspace, new_tag
+from ..store.orders import ProjectSnapshot
+from ..tasks.resolve import ResolvedCampaign, resolve_without_tasks
+from ..tracking.changes import LARGEST_READ
+from ..tracking.scan import DANGLING, FILE, FOLDER, IGNORED, Scan, Stat, Tracked, is_below
+from .single_job import batch_for, serial, state_of
+
+_SECONDS, _MEGABYTES = 900, 500
+_KINDS = {"f": FILE, "d": FOLDER, "l": DANGLING}
+_REMEDY = "Mend that, or the campaign's resources; or list the path in its untracked, or give the app a version."
+_ABANDONED = 7 * 86400  # seconds, after which no run waits for a job
+
+
+@dataclass(frozen=True)
+class Unseen:
+    resolved: ResolvedCampaign  # whose request says on which workers to look
+    paths: list[Tracked]
+
+
+def unseen_paths(
+    snapshot: ProjectSnapshot, campaigns: Sequence[Campaign], home: Home, workspace: Workspace
+) -> dict[str, Unseen]:
+    """By campaign. Until a job has looked at them, they count as they last did."""
+    forecast, scans = ProjectSnapshot(snapshot.variables, snapshot.manifest.copy()), snapshot.manifest.scans
+    unseen = {}
+    for campaign in campaigns:
+        if campaign.app.command or campaign.app.toolboxes or campaign.app.library_path:
+            resolved = resolve_without_tasks(forecast, campaign.name, home, workspace, dry_run=True)
+            if paths := [each for each in resolved.on_workers if each not in scans and not _is_here(each.path)]:
+                scans |= dict.fromkeys(paths)
+                unseen[campaign.name] = Unseen(resolved, paths)
+    return unseen
+
+
+def scan_on_workers(
+    unseen: Mapping[str, Unseen], tags: dict[str, str], workspace: Workspace, scheduler: Scheduler
+) -> str | None:
+    """Submit the jobs that `tags` lacks, and add them to it. Say what to wait for, or give the shipment their scans.
+
+    `scheduler` is that of the folder `workspace.tracked`, so these jobs are not taken for the project's own.
+    """
+    own = Workspace(workspace.tracked)
+    for name in unseen.keys() - tags.keys():
+        if batch := _batch(unseen[name].resolved, unseen[name].paths, own, scheduler):
+            scheduler.submit(batch)
+            tags[name] = batch.tag
+    jobs = scheduler.observe()
+    sent = {job_name(tags[name], 0): each for name, each in unseen.items() if name in tags}
+    for name in sorted(sent.keys() & jobs.keys()):
+        job, paths = jobs[name], listing(each.path for each in sent[name].paths)
+        state = state_of(job, f"look at {paths}", _REMEDY, scheduler)
+        return f"The submit host cannot see {paths}, so job {job.id} takes its fingerprint. It is {state}."
+    for name, each in sent.items():
+        each.resolved.snapshot.manifest.scans.update(_delivered(each.paths, name, own, workspace))
+    for folder in own.batches.glob("*"):
+        with suppress(OSError):  # another run has been quicker
+            if folder.name in tags.values() or time.time() - folder.stat().st_mtime > _ABANDONED:
+                shutil.rmtree(folder)
+    return None
+
+
+def _is_here(path: str) -> bool:
+    """An empty folder is a mount point, more likely than not."""
+    try:
+        return os.access(path, os.R_OK) and (not os.path.isdir(path) or bool(os.listdir(path)))
+    except OSError:
+        return False
+
+
+def _batch(resolved: ResolvedCampaign, paths: Sequence[Tracked], own: Workspace, scheduler: Scheduler) -> Batch | None:
+    """None if no worker could take it, which the campaign's own tasks then report."""
+    usual = resolved.campaign.resources
+    memory, disk = min(usual.memory, _MEGABYTES), min(usual.disk, _MEGABYTES)
+    request, folder = replace(serial(usual), memory=memory, disk=disk, time=_SECONDS), own.batches / new_tag()
+    if not (batch := batch_for(resolved, "fingerprint", folder, folder / "app", request, scheduler)):
+        return None
+    folder.mkdir(parents=True)
+    shutil.copyfile(resolved.snapshot.manifest.own("worker")["fingerprint.sh"].path, folder / "job.sh")
+    (folder / "job.sh").chmod(0o700)
+    arrays = [shell_array("paths", [each.path for each in paths]), shell_array("ignored", IGNORED)]
+    (folder / "0.sh").write_text("\n".join([*arrays, f"largest={LARGEST_READ}\n"]), "utf-8")
+    for unused in ("0.mat", "app"):
+        (folder / unused).touch()
+    return batch
+
+
+def _delivered(paths: Sequence[Tracked], job: str, own: Workspace, workspace: Workspace) -> dict[Tracked, Scan]:
+    try:
+        with tarfile.open(own.delivery(job)) as archive:
+            texts = {each.name: os.fsdecode(read.read()) for each in archive if (read := archive.extractfile(each))}
+        scans = {each: _parse(each, texts[f"{k}.stats"], texts[f"{k}.sums"]) for k, each in enumerate(paths)}
+        worker = texts["worker"].strip()
+    except (OSError, tarfile.TarError, KeyError, ValueError) as error:
+        raise RoostError(
+            f"The job that was to look at {listing(each.path for each in paths)} left no list of files. Its log is in "
+            f"{own.job(job).parent}. Run again."
+        ) from error
+    for tracked, found in scans.items():
+        if all(each.kind != FILE for each in found.values()) and has_seen_files(workspace, tracked.name):
+            raise RoostError(
+                f"{tracked.path}: expected the files that were there before, found none on the submit host or on "
+                f"{worker}. Is its disk mounted? {_REMEDY}"
+            )
+    return scans
+
+
+def _parse(tracked: Tracked, stats: str, sums: str) -> Scan:
+    sha256 = {line[66:]: line[:64] for line in sums.split("\0")}
+    real, *lines = stats.split("\0")[:-1]
+    found = {}
+    for line in lines:
+        kind, size, mtime, ctime, inode, path = line.split(" ", 5)
+        if kind in _KINDS and not any(is_below(path, other) for other in tracked.without):
+            written, changed = (int(Decimal(seconds) * 10**9) for seconds in (mtime, ctime))
+            target = "" if real == tracked.path else real + path.removeprefix(tracked.path)
+            length = int(size) if kind == "f" else 0
+            found[path] = Stat(_KINDS[kind], length, written, changed, int(inode), target, sha256.get(path, ""))
+    return dict(sorted(found.items()))

@@ -1,0 +1,209 @@
+"""The note of which project owns a workspace, and refusing any other. docs/workspace.md gives the rules."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from ..disk import digest, locked, write_text
+from ..errors import RoostError
+from ..spec.columns import have_the_same_cells
+from ..store.layout import Home, Workspace
+from ..store.ledger import stored
+from ..store.orders import ProjectSnapshot, read_request
+from ..store.ownership import (
+    Claim,
+    Findings,
+    Fingerprint,
+    Owner,
+    Verdict,
+    app_of,
+    as_json,
+    code_of,
+    decide,
+    fingerprint_of,
+    is_confirmed,
+    is_known,
+    owner_from,
+)
+from ..tasks.inputs import remarks_on
+
+_SHARED_SETTINGS = ("runtimes", "default_runtime", "default_resources")
+_CONTENTS = (
+    "code",
+    "files",
+    "data",
+    "texts",
+)  # with the tables, the parts of a listing that come from the user's files
+
+
+class NeedsFindingsError(Exception):
+    """The controller has to look at its own disk first."""
+
+    def __init__(self, owner: Owner, last_run: float | None) -> None:
+        super().__init__()
+        self.question = as_json({"owner": owner, "last_run": last_run})
+
+
+def check_owner(
+    claim: Claim, findings: Findings | None, snapshot: ProjectSnapshot | None, workspace: Workspace, *, removes: bool
+) -> Verdict:
+    """Raise unless the project may use the workspace. A copy may not have the owner's jobs or results removed."""
+    return _check(claim, findings, snapshot, _read_note(workspace), workspace, removes=removes)[0]
+
+
+def take_ownership(claim: Claim, findings: Findings | None, snapshot: ProjectSnapshot, workspace: Workspace) -> Verdict:
+    """`check_owner`, and bring the note up to date. Of two projects that come at once, the second finds it."""
+    if (noted := _read_note(workspace)) and is_known(claim, noted) and noted.joined_by(claim) == noted:
+        return Verdict.OWNER
+    with locked(workspace.owner.with_suffix(".lock")):
+        verdict, owner = _check(claim, findings, snapshot, _read_note(workspace), workspace, removes=False)
+        if verdict is Verdict.OWNER and claim.fingerprint.campaigns and not (noted and _is_unreadable(workspace)):
+            write_text(workspace.owner, as_json(owner.joined_by(claim)), mode=0o600)
+    return verdict
+
+
+def workspaces_of(origin: str, place: str, home: Home) -> list[Workspace]:
+    """Those that a folder has run, by its id or, if it is gone and has none, by its place."""
+    found = []
+    for workspace in (Workspace(path) for path in sorted(home.root.glob("*")) if os.access(path, os.R_OK | os.X_OK)):
+        owner = _read_note(workspace) if workspace.root.is_dir() else None
+        if owner and any(each.id == origin if origin else each.place == place for each in owner.origins):
+            found.append(workspace)
+    return found
+
+
+def _check(
+    claim: Claim,
+    findings: Findings | None,
+    snapshot: ProjectSnapshot | None,
+    noted: Owner | None,
+    workspace: Workspace,
+    *,
+    removes: bool,
+) -> tuple[Verdict, Owner]:
+    if noted and (is_known(claim, noted) or is_confirmed(claim, noted)):
+        return Verdict.OWNER, noted
+    if not noted and not workspace.campaigns():
+        return Verdict.OWNER, Owner([], Fingerprint())
+    if not claim.fingerprint.campaigns and not removes:  # it only builds or qualifies
+        return Verdict.COPY, Owner([], Fingerprint())
+
+    ordered, last_run = _last_ordered(workspace)
+    owner = noted or Owner([], _as_last_run(ordered))
+    if not noted and claim.same_as == str(workspace.root):
+        return Verdict.OWNER, owner
+    if findings is None:
+        raise NeedsFindingsError(owner, None if noted else last_run)
+    if noted and claim.fingerprint != noted.fingerprint:
+        is_identical = False
+    else:
+        is_identical = _is_as_last_run(claim, snapshot, owner, ordered, also=_SHARED_SETTINGS if findings.rival else ())
+        is_identical &= bool(noted or claim.fingerprint.campaigns.keys() & ordered.keys())
+    verdict = decide(claim, owner, findings, is_identical=is_identical)
+    if verdict is Verdict.UNKNOWN or (verdict is Verdict.COPY and removes):
+        raise RoostError(_refusal(claim, owner, findings, workspace))
+    return verdict, owner
+
+
+def _is_unreadable(workspace: Workspace) -> bool:
+    """A run is about to refuse a ledger that is damaged or of a newer format, and leaves all as it is."""
+    try:
+        for campaign in workspace.campaigns():
+            for latest in sorted(workspace.ledger(campaign).glob("[0-9]*.json"))[-1:]:
+                with suppress(FileNotFoundError), stored(latest):  # the follower may just have folded it
+                    pass
+    except RoostError:
+        return True
+    return False
+
+
+def _read_note(workspace: Workspace) -> Owner | None:
+    """A damaged note counts as none, so the last run's settings decide."""
+    with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+        return owner_from(json.loads(workspace.owner.read_bytes()))
+    return None
+
+
+def _last_ordered(workspace: Workspace) -> tuple[dict[str, ProjectSnapshot], float]:
+    """The project as each campaign was last run, and the time at which the latest of those was stored."""
+    names = {campaign: read_request(workspace, campaign).snapshot for campaign in workspace.campaigns()}
+    kept = {name for name in names.values() if name and (workspace.store / name).exists()}
+    snapshots = {name: ProjectSnapshot.kept(name, workspace) for name in kept}
+    latest = max(((workspace.store / name).stat().st_ctime for name in kept), default=0)
+    return {campaign: snapshots[name] for campaign, name in names.items() if name in kept}, latest
+
+
+def _as_last_run(ordered: Mapping[str, ProjectSnapshot]) -> Fingerprint:
+    parts = [
+        fingerprint_of(
+            {**snapshot.variables, "campaigns": {name: snapshot.variables["campaigns"][name]}},
+            snapshot.manifest.listing,
+        )
+        for name, snapshot in ordered.items()
+    ]
+    return Fingerprint(
+        {name: settings for part in parts for name, settings in part.campaigns.items()},
+        sorted({app for part in parts for app in part.apps}),
+        sorted({file for part in parts for file in part.files}),
+    )
+
+
+def _is_as_last_run(
+    claim: Claim,
+    snapshot: ProjectSnapshot | None,
+    owner: Owner,
+    ordered: Mapping[str, ProjectSnapshot],
+    also: Iterable[str],
+) -> bool:
+    """For those of the project's campaigns that have run. `also` names settings of the project that count too."""
+    ours = claim.fingerprint
+    names = ours.campaigns.keys() & ordered.keys()
+    if snapshot is None:
+        has_the_code = set(owner.fingerprint.files) <= set(ours.files)
+        return has_the_code and all(ours.campaigns[name] == owner.fingerprint.campaigns.get(name) for name in names)
+    return all(_wants_the_same(name, snapshot, ordered[name], also) for name in names)
+
+
+def _wants_the_same(campaign: str, ours: ProjectSnapshot, theirs: ProjectSnapshot, also: Iterable[str]) -> bool:
+    """Whether the campaign's settings, and every file that has been sent for it, are as they were."""
+
+    def settings(snapshot: ProjectSnapshot) -> list[Any]:
+        own = snapshot.variables["campaigns"][campaign]
+        return [own, app_of(own, snapshot.variables), *(snapshot.variables.get(key) or None for key in also)]
+
+    if digest(settings(ours)) != digest(settings(theirs)):
+        return False
+    sent, kept = ours.manifest.listing, theirs.manifest.listing
+    names = {kind: sent.get(kind, {}).keys() & kept.get(kind, {}).keys() for kind in _CONTENTS}
+    names["code"] &= set(code_of(settings(ours)[1], sent))
+    if all(campaign in each.get("tables", ()) for each in (sent, kept)):
+        remarks = remarks_on(campaign, ours.manifest)
+        if not have_the_same_cells(sent["tables"][campaign], remarks, kept["tables"][campaign]):
+            return False
+    return all(as_json(sent[kind][name]) == as_json(kept[kind][name]) for kind in _CONTENTS for name in names[kind])
+
+
+def _refusal(claim: Claim, owner: Owner, findings: Findings, workspace: Workspace) -> str:
+    ours = claim.origin
+    if owner.origins:
+        theirs = next((each for each in owner.origins if each.folder == findings.rival), owner.origins[-1])
+        other = theirs.folder
+        whose = f"the project {'that was earlier ' * (theirs.place == ours.place)}in {theirs.place}"
+    else:
+        other = str(workspace.root)
+        whose = "a project with other settings or files, whose folder an earlier release of Roost did not note"
+    is_plain = shlex.quote(other) == other
+    setting = (
+        f"roost_same_project_as={other}" if is_plain else shlex.quote(json.dumps({"roost_same_project_as": other}))
+    )
+    return (
+        f"The workspace {workspace.root} belongs to {whose}. Expected that project, found the one in {ours.place}, "
+        "and cannot tell that they are the same. Nothing was changed. "
+        "If they differ, give this one a name of its own, with roost_project_name in its roost.yml. "
+        f"If they are the same, run once with -e {setting}"
+    )

@@ -1,0 +1,135 @@
+"""Deleting what can no longer count: the only place where Roost deletes a result."""
+
+from __future__ import annotations
+
+import math
+import os
+import shutil
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..apps.builds import names_in_use
+from ..disk import locked
+from ..errors import counted, size_text
+from ..model.jobs import batch_of
+from ..reconcile.picking import named_labels, picks_all
+from ..spec import fields
+from ..store import results as outputs
+from ..store.layout import Workspace
+from ..store.ledger import Ledger, Record, State
+from ..store.orders import ProjectSnapshot, open_campaigns, read_request
+from ..tasks.column_types import hold_columns
+from ..tasks.inputs import expand
+
+
+@dataclass
+class Pruned:
+    """What was done. The rest is by campaign, for the controller to prune its fetched copies by."""
+
+    actions: list[str] = field(default_factory=list)
+    results: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # by label, the `stat_digest` of each
+    held: dict[str, list[str]] = field(default_factory=dict)  # the labels that still have outputs on this host
+
+
+def prune(
+    only: Collection[str], snapshot: ProjectSnapshot, workspace: Workspace, *, dry_run: bool, raw_labels: Any = None
+) -> Pruned:
+    """A campaign that has left the project is pruned only if it is named. With labels, only their results go."""
+    campaigns = snapshot.project.campaigns
+    labels: dict[str, set[str]] = {}
+    for name in only or campaigns:
+        fields.named(name, dict.fromkeys([*campaigns, *workspace.campaigns()]), "roost_only", "roost_campaigns")
+        if name in campaigns:
+            hold_columns(snapshot, name, workspace)
+        labels[name] = set(expand(campaigns[name], snapshot.manifest).points) if name in campaigns else set()
+    pruned = Pruned(results={name: {} for name in labels}, held={name: [] for name in labels})
+    if not workspace.root.exists():
+        return pruned
+    with locked(workspace.lock, read_only=dry_run):
+        ledgers = {name: Ledger(workspace.ledger(name)) for name in workspace.campaigns()}
+        ran = [name for name in labels if name in ledgers]
+        picked = None
+        if not picks_all(raw_labels):
+            picked = named_labels(
+                raw_labels, set[str]().union(*labels.values(), *(ledgers[name].records for name in ran))
+            )
+        doomed = {}
+        for name in ran:
+            aside = _set_aside(name, ledgers[name].records, labels[name], workspace)
+            paths = doomed[f"{{}} set aside by {name}"] = [
+                path for path in aside if picked is None or path.name in picked
+            ]
+            for path in filter(Path.is_dir, paths):
+                pruned.results[name].setdefault(path.name, []).append(outputs.stat_digest(outputs.stats_in(path)))
+            published = outputs.folders_in(ledgers[name].totals["results_dir"] or workspace.results(name))
+            spared = set(workspace.aside(name).glob("*/*")).difference(paths)
+            pruned.held[name] = sorted(published | {path.name for path in spared})
+        if picked is None:
+            doomed |= _leftovers(ledgers.values(), snapshot, workspace)
+
+        for what, paths in doomed.items():
+            if paths:
+                things = counted(len(paths), "folder" if paths[0].is_dir() else "file")
+                size = size_text(math.ceil(sum(map(_size, paths)) / 2**20))
+                pruned.actions.append(f"Delete {what.format(things)} ({size})")
+            for path in () if dry_run else paths:
+                _delete(path, workspace)
+    return pruned
+
+
+def _leftovers(ledgers: Collection[Ledger], snapshot: ProjectSnapshot, workspace: Workspace) -> dict[str, list[Path]]:
+    """What belongs to no one task."""
+    referred = {batch_of(record.job) for ledger in ledgers for record in ledger.records.values()}
+    found = {
+        "{} of earlier attempts' logs": [path for path in workspace.batches.glob("*") if path.name not in referred]
+    }
+    if not open_campaigns(workspace) and not any(ledger.queued() for ledger in ledgers):
+        found["{} that no app or task uses"] = _unused(snapshot, workspace)
+    return found
+
+
+def _set_aside(
+    name: str, records: Mapping[str, Record], wanted: Collection[str], workspace: Workspace
+) -> Iterator[Path]:
+    """A result is spared while it waits for a verdict, or for parents that may come out as before."""
+    for path in workspace.aside(name).glob("*/*"):
+        record = records.get(path.name)
+        may_count = record and (record.awaits_verdict or record.state not in (State.FAILED, State.PENDING))
+        if not (record and may_count and record.label in wanted and path == outputs.aside(record, name, workspace)):
+            yield path
+
+
+def _unused(snapshot: ProjectSnapshot, workspace: Workspace) -> list[Path]:
+    """Shipped files and builds that neither this run nor a standing order names."""
+    names = {order.snapshot for name in workspace.campaigns() if (order := read_request(workspace, name)).snapshot}
+    ordered = [ProjectSnapshot.kept(name, workspace) for name in names]
+    used = names.union(*(_digests(each.manifest.listing) for each in (snapshot, *ordered)))
+    for each in (snapshot, *ordered):
+        used |= names_in_use(each.project, each.manifest, workspace)
+    return [
+        path for folder in (workspace.store, workspace.builds) for path in folder.glob("*") if path.name not in used
+    ]
+
+
+def _digests(listed: object) -> set[str]:
+    if isinstance(listed, dict):
+        return set().union(*(_digests(value) for value in listed.values()))
+    return {listed} if isinstance(listed, str) else set()
+
+
+def _size(path: Path) -> int:
+    inside = (Path(folder, name) for folder, _folders, names in os.walk(path) for name in names)
+    return sum(file.lstat().st_size for file in inside) if path.is_dir() else path.stat().st_size
+
+
+def _delete(path: Path, workspace: Workspace) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+    if path.parent.parent != workspace.root:
+        with suppress(OSError):  # it holds others
+            path.parent.rmdir()

@@ -1,0 +1,109 @@
+"""Trying each runtime on each worker for which no verdict still holds."""
+
+from __future__ import annotations
+
+import shutil
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ...disk import digest
+from ...errors import time_text
+from ...model.jobs import Job, JobState, Slot, job_name
+from ...model.offers import fitting, room
+from ...schedulers.base import Batch, Scheduler
+from ...store.layout import Home, Workspace
+from ...store.qualification import FAILED, LOADS, UNTESTED, Verdict, read_verdicts, write_verdicts
+from .trial import Trial
+
+_UNTESTED_FOR = 24 * 3600  # seconds for which a worker that took no job is not waited for again
+_LONGEST_JOB = 1200  # seconds, within which the wrapper ends one that hangs
+_PAUSE = 0.25
+
+
+@dataclass(eq=False)
+class Row:
+    """One runtime on one worker."""
+
+    worker: str
+    trial: Trial
+    subject: str
+    means: str
+    verdict: Verdict | None = None  # None while a job is due
+
+    def conclude(self, verdict: Verdict, home: Home) -> None:
+        self.verdict = replace(verdict, subject=self.subject, means=self.means, at=time.time())
+        key = self.trial.runtime.key
+        write_verdicts(home, key, {**read_verdicts(home, key), self.worker: self.verdict})
+
+
+def plan(trial: Trial, slots: Sequence[Slot], known: dict[str, Verdict], *, retry_failed: bool) -> Iterator[Row]:
+    """What is only true for now, such as a busy worker or a lost mount, is shown and never stored."""
+    key, wanted = trial.runtime.key, trial.resolved
+    by_worker = defaultdict(list)
+    for slot in fitting(slots, replace(trial.resources, cpus=1, memory=1, disk=1)):
+        by_worker[slot.worker].append(slot)
+    for worker, own in sorted(by_worker.items()):
+        subject = digest([trial.title, own[0].system, own[0].runtimes.get(key, trial.title)])
+        means = digest([wanted.build.archive.name, wanted.launch.environment, own[0].started])
+        row = Row(worker, trial, subject, means)
+        free, total = room(own, trial.resources)
+        if key in own[0].lacks:
+            row.verdict = Verdict(UNTESTED, f"it does not offer it now: {own[0].lacks[key]}")
+        elif worker in known and _still_holds(known[worker], row, retry_failed):
+            row.verdict = known[worker]
+        elif not free:
+            row.verdict = Verdict(UNTESTED, "it is busy" if total else "it is too small for roost_default_resources")
+        yield row
+
+
+def _still_holds(verdict: Verdict, row: Row, retry_failed: bool) -> bool:
+    if verdict.subject != row.subject:
+        return False
+    if verdict.state == FAILED:
+        return verdict.means == row.means and not retry_failed
+    if verdict.state == UNTESTED:
+        return time.time() - verdict.at < _UNTESTED_FOR and not retry_failed
+    return not (verdict.state == LOADS and row.trial.computes)
+
+
+def try_workers(rows: Sequence[Row], home: Home, scheduler: Scheduler, patience: float) -> None:
+    """A job gets `patience` seconds to start. The wrapper then keeps its time. No job is left in the queue."""
+    batches = Workspace(home.qualify).batches
+    _clear(scheduler)  # of a run that was killed
+    shutil.rmtree(batches, ignore_errors=True)
+    unsent = list(rows)
+    sent: dict[str, tuple[Row, Batch, float]] = {}
+    began = time.monotonic()
+    try:
+        while unsent or sent:
+            for row in list(unsent):
+                seats = row.trial.runtime.seats
+                if not seats or seats > sum(other.trial is row.trial for other, *_rest in sent.values()):
+                    batch = row.trial.batch(row.worker, batches)
+                    scheduler.submit(batch)
+                    sent[job_name(batch.tag, 0)] = row, batch, time.monotonic()
+                    unsent.remove(row)
+            time.sleep(max(_PAUSE, (time.monotonic() - began) / 20))
+            jobs = scheduler.observe()
+            for name, (row, batch, since) in list(sent.items()):
+                job = jobs.get(name)
+                if verdict := _given_up(job, time.monotonic() - since, patience) if job else row.trial.judge(batch):
+                    row.conclude(verdict, home)
+                    del sent[name]
+    finally:
+        _clear(scheduler)
+
+
+def _given_up(job: Job, waited: float, patience: float) -> Verdict | None:
+    if job.state is JobState.HELD:
+        return Verdict(UNTESTED, f"its job was held: {job.reason}")
+    if waited > patience + (job.state is JobState.RUNNING) * _LONGEST_JOB:
+        return Verdict(UNTESTED, f"its job was still {job.state.value} after {time_text(waited)}")
+    return None
+
+
+def _clear(scheduler: Scheduler) -> None:
+    if ids := [job.id for job in scheduler.observe().values()]:
+        scheduler.remove(ids)

@@ -1,0 +1,138 @@
+"""The job that tries one runtime on a worker, and the verdict on what it delivers.
+
+It goes the way of any task, through the wrapper and the dispatcher. Its entry is a built-in function, which every
+compiled app can call, so that MATLAB Runtime can be tried without MATLAB Compiler.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ...apps import trees
+from ...apps.builds import variants
+from ...disk import digest
+from ...errors import RoostError
+from ...job import diagnosis
+from ...job.archive import unpack
+from ...job.files import Call, job_files, new_batch_folder
+from ...schedulers.base import Batch
+from ...spec.resources import Resources
+from ...spec.runtimes import Runtime
+from ...store.layout import Home, Workspace, new_tag
+from ...store.orders import ProjectSnapshot
+from ...store.qualification import FAILED, LOADS, PASSED, UNTESTED, Verdict
+from ...tasks.resolve import ResolvedCampaign, resolve_campaign
+
+_SYSTEM = [[[4.0, -2.0, 1.0], [3.0, 6.0, -4.0], [2.0, 1.0, 8.0]], [[3.0], [3.0], [28.0]]]
+_SOLUTION = [1.0, 2.0, 3.0]
+_SECONDS = 300
+_CAMPAIGN = "qualify"
+
+
+def own_app(runtime: str) -> str:
+    """The name of the app that the action plugin adds to the project for a runtime."""
+    return f"roost_qualify_{digest(runtime)[:8]}"
+
+
+@dataclass(frozen=True)
+class Trial:
+    runtime: Runtime
+    title: str  # which release and update it is
+    resolved: ResolvedCampaign
+
+    @property
+    def computes(self) -> bool:
+        """Otherwise it only loads the runtime's libraries."""
+        return self.resolved.launch.dispatched
+
+    @property
+    def resources(self) -> Resources:
+        """The least, within what the project's defaults say of accounts and workers."""
+        usual = self.resolved.campaign.resources
+        return replace(usual, cpus=1, memory=min(usual.memory, 2048), time=None, gpus=0, gpu_type=None, email=None)
+
+    def batch(self, worker: str, batches: Path) -> Batch:
+        tag = new_tag()
+        folder = batches / tag
+        new_batch_folder(folder, self.resolved.snapshot.manifest)
+        for name, contents in job_files(
+            "0", [*map(Call, self.resolved.specs.values())], self.resolved, _SECONDS
+        ).items():
+            (folder / name).touch(0o600)  # an app's environment may hold secrets
+            (folder / name).write_bytes(contents if isinstance(contents, bytes) else contents.read_bytes())
+        request = replace(self.resources, only_on=[worker])
+        return Batch(tag, _CAMPAIGN, folder, self.resolved.build.archive, 1, request, urgent=True)
+
+    def judge(self, batch: Batch) -> Verdict:
+        folder = batch.folder / "0"
+        marks = unpack(batch.folder / "0.tar", folder, 1)
+        if marks is None:
+            return Verdict(UNTESTED, "its job left the queue without a result")
+        if problem := diagnosis.fault(marks, 0, folder, _SECONDS):
+            if problem.cause == "license":
+                return Verdict(UNTESTED, f"it got no licence: {problem.detail}")
+            cause = problem.cause if self.computes or problem.cause != "exit_status" else "runtime_missing"
+            return Verdict(FAILED, problem.detail, cause)
+        return _check_solution(folder / "tasks/0/returns.mat") if self.computes else self._check_title(folder)
+
+    def _check_title(self, folder: Path) -> Verdict:
+        found = (folder / "0/stdout.txt").read_text("utf-8", errors="replace").strip()
+        if found.startswith("R20") and found.split()[0] != self.title.split()[0]:
+            return Verdict(FAILED, f"Expected {self.title}, found {found}", "runtime_mismatch")
+        return Verdict(LOADS, "no calculation was tried, since no app of the project is compiled for it from source")
+
+
+def make_trial(
+    runtime: Runtime, snapshot: ProjectSnapshot, home: Home, workspace: Workspace, *, dry_run: bool
+) -> Trial:
+    """MATLAB Runtime borrows an app of the project, if one has been compiled for it."""
+
+    def wanted_of(app: str, cpus: int) -> ResolvedCampaign:
+        campaign = {"app": app, "outputs": ["returns.mat"], "resources": {"cpus": cpus}}
+        variables = {**snapshot.variables, "campaigns": {_CAMPAIGN: campaign}}
+        return resolve_campaign(
+            ProjectSnapshot(variables, snapshot.manifest), _CAMPAIGN, home, workspace, dry_run=dry_run
+        )
+
+    def lenders() -> Iterator[ResolvedCampaign]:
+        for app, cpus in variants(snapshot.project):
+            if app.is_compiled and runtime in app.candidates:
+                with suppress(RoostError):  # it is not built, which the other stages report
+                    yield wanted_of(app.name, cpus)
+
+    borrowed = next((lender for lender in lenders() if lender.runtime_key == runtime.key), None)
+    resolved = borrowed or wanted_of(own_app(runtime.name), 1)
+    if runtime.engine == "octave":
+        title = f"Octave {resolved.launch.update}"
+    else:
+        title = trees.inspect(runtime.folder or Path()).title
+    return Trial(runtime, title, _solving(resolved) if resolved.launch.dispatched else _with_task(resolved, outputs=[]))
+
+
+def _solving(resolved: ResolvedCampaign) -> ResolvedCampaign:
+    app = replace(resolved.campaign.app, entry="mldivide", init="")
+    campaign = replace(resolved.campaign, app=app, returns=["x"])
+    build = replace(resolved.build, contents=resolved.build.contents.for_a_function())
+    return _with_task(replace(resolved, campaign=campaign, build=build), arguments=_SYSTEM)
+
+
+def _with_task(resolved: ResolvedCampaign, **changes: Any) -> ResolvedCampaign:
+    ((label, spec),) = resolved.specs.items()
+    return replace(resolved, specs={label: replace(spec, task=replace(spec.task, **changes))})
+
+
+def _check_solution(path: Path) -> Verdict:
+    import numpy as np
+    import scipy.io
+
+    try:
+        found = np.ravel(scipy.io.loadmat(path)["x"])
+        if found.shape == (len(_SOLUTION),) and np.allclose(found, _SOLUTION, rtol=1e-12, atol=0):
+            return Verdict(PASSED)
+    except Exception as error:  # scipy raises many kinds for a damaged file
+        return Verdict(FAILED, f"Its answer could not be read: {error}", "unreadable_output")
+    return Verdict(FAILED, f"Expected the solution {_SOLUTION}, found {found.tolist()}", "wrong_result")

@@ -1,0 +1,92 @@
+"""Appointing and retiring the follower: the one job of a project that advances it while the controller is away.
+
+Both happen under the project's lock, so work that is added as a follower leaves gets a new one.
+"""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..disk import digest, replacing, write_text
+from ..errors import RoostError, time_text
+from ..model.causes import Problem
+from ..model.jobs import FOLLOWER, Job, JobState, batch_of, job_name
+from ..schedulers.base import Scheduler
+from ..store.layout import Home, Workspace, new_tag
+from ..tasks.resolve import ResolvedCampaign
+
+_STARTS_WITHIN = 120  # seconds
+_INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "CONDOR_CONFIG")
+
+
+def appointed(workspace: Workspace) -> str | None:
+    """The tag of the follower in office. Any other that is still running leaves."""
+    try:
+        return (workspace.follower / "appointed").read_text("ascii")
+    except FileNotFoundError:
+        return None
+
+
+def is_at_work(jobs: Mapping[str, Job]) -> bool:
+    at_work = (JobState.IDLE, JobState.RUNNING)
+    return any(batch_of(name) == FOLLOWER and job.state in at_work for name, job in jobs.items())
+
+
+def ensure(
+    home: Home,
+    workspace: Workspace,
+    scheduler: Scheduler,
+    resolved: ResolvedCampaign,
+    jobs: dict[str, Job],
+    *,
+    replace_failed: bool,
+) -> Problem | None:
+    """See that a follower of this version of Roost is in the queue, and in `jobs`. Return any trouble."""
+    files = resolved.snapshot.manifest.own("library")
+    version = digest([str(home.python_env.resolve()), *(file.sha256 for file in files.values())])
+    tag = appointed(workspace) or ""
+    job = jobs.get(job_name(FOLLOWER, tag))
+    if job and tag.endswith(version) and job.state is not JobState.LEAVING:
+        if job.state is JobState.IDLE and job.waited > _STARTS_WITHIN:
+            return _trouble(f"job {job.id} has not started in {time_text(job.waited)}. {job.reason}".rstrip(". "))
+        if job.state is not JobState.HELD:
+            return None
+        if not replace_failed:
+            return _trouble(f"job {job.id} is held ({job.reason}). Its log is {workspace.follower / 'log.txt'}")
+
+    retire(workspace, scheduler, jobs)
+    code = workspace.follower / version
+    if not (code / "run.sh").exists():
+        for name, file in files.items():
+            with replacing(code / "roost" / name) as stream:
+                stream.write(file.path.read_bytes())
+    write_text(code / "run.sh", _script(code, home, workspace, scheduler), mode=0o777)
+    tag = f"{new_tag()}-{version}"
+    write_text(workspace.follower / "appointed", tag)
+    try:
+        job_id = scheduler.submit_follower(tag, code / "run.sh", resolved.campaign.resources)
+    except RoostError as error:
+        return _trouble(str(error))
+    jobs[job_name(FOLLOWER, tag)] = Job(job_id, JobState.IDLE)
+    return None
+
+
+def retire(workspace: Workspace, scheduler: Scheduler, jobs: dict[str, Job]) -> None:
+    """The caller holds the lock, so a follower among `jobs` is between two steps, and can be removed."""
+    (workspace.follower / "appointed").unlink(missing_ok=True)
+    if ids := [job.id for name, job in jobs.items() if batch_of(name) == FOLLOWER]:
+        scheduler.remove(ids)
+
+
+def _script(code: Path, home: Home, workspace: Workspace, scheduler: Scheduler) -> str:
+    inherited = [f"{name}={os.environ[name]}" for name in _INHERITED if name in os.environ]
+    python = [str(home.python), "-m", "roost.reconcile.follow", str(home.root), str(workspace.root)]
+    command = shlex.join(["env", *inherited, f"PYTHONPATH={code}", *python, scheduler.name])
+    return f'#!/bin/sh\nexec {command} "$1" >>{workspace.follower / "log.txt"} 2>&1\n'
+
+
+def _trouble(reason: str) -> Problem:
+    return Problem("no_follower", f"The project goes on only while a play waits for it. It has no follower: {reason}")

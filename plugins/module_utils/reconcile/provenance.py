@@ -1,0 +1,99 @@
+"""Where a result came from. What reached each task is noted when it is submitted, and joined to its outcome later."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable
+from datetime import datetime, timezone
+from typing import Any
+
+from ..model.jobs import batch_of
+from ..planner.status import TaskStatus
+from ..store.layout import Workspace
+from ..store.ledger import Record
+from ..tasks.resolve import ResolvedCampaign
+
+ORIGIN_FILE = "origin.json"
+
+
+def shared_origin(resolved: ResolvedCampaign) -> dict[str, Any]:
+    app, launch = resolved.campaign.app, resolved.launch
+    return {
+        "app": {
+            "name": app.name,
+            "hash": resolved.build.contents.hash,
+            "version": app.version,
+            "entry": app.entry or None,
+        },
+        "runtime": {"engine": launch.engine, "release": launch.release, "update": launch.update},
+        "environment": sorted(app.env),  # names only: values may be secrets
+    }
+
+
+def own_origin(standing: TaskStatus) -> dict[str, Any]:
+    task, given = standing.spec.task, standing.spec.given
+    return {
+        "arguments": task.variables or task.arguments,
+        "inputs": {name: text for name, text in given.digests.items() if name not in given.texts},
+        "templates": given.texts,
+        "parents": standing.family.digest,
+        "outputs": task.outputs,
+        "seed": task.seed,
+    }
+
+
+def app_files(resolved: ResolvedCampaign) -> dict[str, str]:
+    return {name: file.sha256[:12] for name, file in resolved.build.contents.files.items()}
+
+
+def batch_origin(resolved: ResolvedCampaign, standings: Iterable[TaskStatus]) -> bytes:
+    tasks = {standing.label: own_origin(standing) for standing in standings}
+    params = {label: resolved.specs[label].task.params for label in tasks}
+    note = {"shared": shared_origin(resolved), "files": app_files(resolved), "tasks": tasks, "params": params}
+    return json.dumps(note).encode()
+
+
+class Origins:
+    """Reads each batch's note once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._batches: dict[str, dict[str, Any]] = {}
+
+    def of(self, record: Record) -> dict[str, Any]:
+        """Empty if the batch's folder has been deleted."""
+        batch = self._note(record)
+        return batch and {**batch["shared"], **batch["tasks"][record.label], "files": batch["files"]}
+
+    def params_of(self, record: Record) -> dict[str, Any] | None:
+        params: dict[str, dict[str, Any]] = self._note(record).get("params", {})
+        return params.get(record.label)
+
+    def write_provenance(self, record: Record, campaign: str) -> None:
+        origin = {name: value for name, value in self.of(record).items() if name != "files"}
+        started = record.started and datetime.fromtimestamp(record.started, timezone.utc).isoformat(timespec="seconds")
+        provenance = {
+            "campaign": campaign,
+            "label": record.label,
+            **origin,
+            "outputs": {name: sha256 for name, (size, changed_at, sha256) in (record.files or {}).items()},
+            "worker": record.worker,
+            "scheduler_id": record.job_id,
+            "started": started,
+            "seconds": record.seconds,
+            "cpu_seconds": record.cpu_seconds,
+            "passed": record.checked,
+        }
+        folder = self._workspace.attempt_folder(record.job, record.slot)
+        lines = ",\n".join(f'  "{name}": {json.dumps(value)}' for name, value in provenance.items())
+        os.makedirs(folder, exist_ok=True)
+        with open(f"{folder}/provenance.json", "w", encoding="ascii") as stream:
+            stream.write(f"{{\n{lines}\n}}\n")  # json's own `indent` is several times slower
+
+    def _note(self, record: Record) -> dict[str, Any]:
+        tag = batch_of(record.job)
+        if tag not in self._batches:
+            path = self._workspace.batches / tag / ORIGIN_FILE
+            self._batches[tag] = json.loads(path.read_bytes()) if path.exists() else {}
+        return self._batches[tag]

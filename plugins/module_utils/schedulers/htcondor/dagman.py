@@ -1,0 +1,68 @@
+"""A workflow for HTCondor's DAGMan, as text."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ...disk import digest
+from ...spec.resources import Resources
+from .submit_description import describe_job
+
+DAG_FILE = "roost.dag"
+# Otherwise DAGMan refuses a folder below /tmp, and takes five seconds over each step.
+_CONFIGURATION = "DAGMAN_USE_STRICT = 0\nDAGMAN_USER_LOG_SCAN_INTERVAL = 1\n"
+_HELD_BY_THE_POOL = "JobStatus == 5 && !member(HoldReasonCode, {1, 15, 16})"
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A campaign's nodes: for each name, its task's label and the names of its parents."""
+
+    campaign: str
+    app: str
+    resources: Resources
+    has_inputs: bool
+    max_running: int | None
+    nodes: Mapping[str, tuple[str, Sequence[str]]]
+    category: str  # of the stages to which `max_running` applies together
+
+
+def safe(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "_", text)[:60]
+
+
+def node_name(campaign: str, label: str) -> str:
+    """The same in every export, so that a rescue file stays true."""
+    return f"{safe(campaign)}_{safe(label)}_{digest([campaign, label])[:10]}"
+
+
+def workflow(stages: Sequence[Stage]) -> dict[str, str]:
+    """The files by name. They hold relative paths only, so the folder can be moved."""
+    files = {"dagman.config": _CONFIGURATION}
+    lines = ["# Made by Roost. README.txt says how to run it, and what is not checked here.", "CONFIG dagman.config"]
+    children, limits = defaultdict(list), defaultdict(list)
+    for stage in stages:
+        description = {
+            "initialdir": "jobs",
+            "executable": "job.sh",
+            "My.RoostLabel": '"$(label)"',
+            "periodic_remove": _HELD_BY_THE_POOL,  # fails the node, for which DAGMan would otherwise wait for ever
+            **describe_job("$(node)", f"../apps/{stage.app}", stage.resources, stage.has_inputs, avoid=()),
+        }
+        files[f"{stage.campaign}.sub"] = "".join(f"{key} = {text}\n" for key, text in description.items()) + "queue\n"
+        for name, (label, parents) in stage.nodes.items():
+            lines += ["", f"JOB {name} {stage.campaign}.sub", f'VARS {name} node="{name}" label="{safe(label)}"']
+            if parents:
+                lines.append(f"SCRIPT PRE {name} node.sh gather {name}")
+                children[" ".join(parents)].append(name)
+            lines.append(f"SCRIPT POST {name} node.sh finish {name}")
+            if stage.max_running:
+                lines.append(f"CATEGORY {name} {stage.category}")
+        if stage.max_running and stage.nodes:
+            limits[stage.category].append(stage.max_running)
+    lines += [f"MAXJOBS {category} {min(most)}" for category, most in limits.items()]
+    lines += ["", *(f"PARENT {parents} CHILD {' '.join(names)}" for parents, names in children.items())]
+    return {**files, DAG_FILE: "\n".join(lines) + "\n"}

@@ -1,0 +1,110 @@
+"""Finding or fetching HTCondor's programs for the personal pool."""
+
+from __future__ import annotations
+
+import os
+import platform
+import shutil
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from http.client import HTTPException
+from pathlib import Path
+
+from ansible.module_utils.urls import open_url
+
+from ..commands import run
+from ..disk import file_digest
+from ..errors import RoostError
+from ..store.layout import Home
+from . import debs
+from .installs import install, is_installed
+
+_TARBALLS = "https://htcss-downloads.chtc.wisc.edu/tarball/25.0/current"
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: str  # auto, installed, debian or tarball
+    debian_suite: str
+    tarball_url: str | None
+    tarball_checksum: str | None
+
+
+def ensure_htcondor(home: Home, source: Source, *, dry_run: bool) -> tuple[Path, list[str]]:
+    """Return HTCondor's release folder, which holds `bin` and `sbin`, and what was done to get it."""
+    master = shutil.which("condor_master", path=f"{os.environ.get('PATH', os.defpath)}:/usr/sbin")
+    if master and source.kind in ("auto", "installed"):
+        return Path(master).resolve().parent.parent, []
+    if source.kind == "installed":
+        raise RoostError("personal_pool_source is 'installed', but there is no condor_master on PATH or in /usr/sbin.")
+
+    system = debs.os_release()
+    from_debian = source.kind == "debian" or (source.kind == "auto" and system.get("ID") == "debian")
+    if from_debian:
+        origin = f"Debian {source.debian_suite}'s packages"
+    else:
+        origin = source.tarball_url or tarball_url(system, platform.machine())
+
+    def make(tree: Path) -> None:
+        if from_debian:
+            _unpack_debian(source.debian_suite, tree)
+        else:
+            _unpack_tarball(origin, source.tarball_checksum, tree)
+        purpose = f"run the HTCondor from {origin}"
+        run(tree / "usr/bin/condor_version", env={"CONDOR_CONFIG": "ONLY_ENV"}, purpose=purpose)
+
+    actions = [] if is_installed(home.htcondor, origin) else [f"Unpack HTCondor from {origin} in {home.htcondor}"]
+    if actions and not dry_run:
+        install(home.htcondor, origin, make)
+    return home.htcondor.resolve() / "usr", actions
+
+
+def tarball_url(system: Mapping[str, str], architecture: str) -> str:
+    """The HTCondor project's build for a system, given its os-release."""
+    family = {system.get("ID"), *system.get("ID_LIKE", "").split()}
+    if system.get("ID") in ("ubuntu", "debian"):
+        name = system["ID"].capitalize()
+    elif "rhel" in family or system.get("ID") == "ol":
+        name = "AlmaLinux"
+    else:
+        raise RoostError(
+            f"Roost can fetch HTCondor for Debian, Ubuntu and the RHEL family, not for {system.get('PRETTY_NAME')}. "
+            "Install HTCondor, or set personal_pool_tarball_url."
+        )
+    return f"{_TARBALLS}/condor-{architecture}_{name}{system.get('VERSION_ID', '').split('.')[0]}-stripped.tar.gz"
+
+
+def _unpack_debian(suite: str, tree: Path) -> None:
+    """The suite's C library may be newer than the host's, so HTCondor's programs are tied to the unpacked one."""
+    debs.unpack(["condor", "patchelf"], tree, suite)
+    loader = next(tree.glob("usr/lib/*-linux-gnu*/ld-linux*.so.*"))
+    libraries = f"{tree}/usr/lib:{loader.parent}"
+    patchelf: list[str | Path] = [loader, "--library-path", libraries, tree / "usr/bin/patchelf"]
+    for folder in ("usr/bin", "usr/sbin", "usr/libexec/condor"):
+        for program in filter(_is_compiled, (tree / folder).glob("condor_*")):
+            purpose = f"relocate {program.name}"
+            run(*patchelf, "--set-interpreter", loader, program, purpose=purpose)
+            # RPATH, unlike RUNPATH, also serves the libraries' own libraries.
+            run(*patchelf, "--force-rpath", "--set-rpath", libraries, program, purpose=purpose)
+
+
+def _is_compiled(path: Path) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return stream.read(4) == b"\x7fELF"
+
+
+def _unpack_tarball(url: str, checksum: str | None, tree: Path) -> None:
+    with tempfile.NamedTemporaryFile(dir=tree.parent, prefix=".download-") as archive:
+        try:
+            with open_url(url, timeout=60) as response:
+                shutil.copyfileobj(response, archive)
+        except (OSError, HTTPException, ValueError) as error:
+            raise RoostError(f"Could not download {url}: {error}. Set personal_pool_tarball_url to a copy.") from error
+        archive.flush()
+        found = f"sha256:{file_digest(Path(archive.name))}"
+        if checksum and checksum.lower() != found:
+            raise RoostError(f"{url}: expected personal_pool_tarball_checksum {checksum}, found {found}.")
+        run("tar", "-xf", archive.name, "--strip-components=1", "-C", tree, purpose=f"unpack {url}")

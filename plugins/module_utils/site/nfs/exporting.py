@@ -1,0 +1,100 @@
+"""Read-only NFS exports, in a file of Roost's own beside the host's."""
+
+from __future__ import annotations
+
+import ipaddress
+import os
+import re
+import socket
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ... import disk
+from ...commands import run
+from ...errors import RoostError, listing
+from ...spec import fields
+from ..prefixes import open_umask
+from . import tables
+
+FILE = Path("/etc/exports.d/roost.exports")
+ETAB = Path("/var/lib/nfs/etab")  # what the server is exporting now
+
+_client = fields.matching(r"[\w@*?:][\w*?:./-]*", "a host's name or address, a subnet or a @netgroup")
+
+
+def parse_clients(raw: list[Any]) -> list[str]:
+    return sorted({_client(client, "runtime_export_clients") for client in raw})
+
+
+def current() -> str:
+    return _text(FILE)
+
+
+def unknown(clients: list[str]) -> list[str]:
+    """The names that do not resolve. The server passes over them."""
+    return [client for client in clients if not _addresses(client)]
+
+
+def converge(paths: list[str], clients: list[str], check_mode: bool) -> list[str]:
+    wanted = tables.exports_text(paths, clients)
+    if wanted != current():
+        action = f"Export {listing(paths)} read-only to {listing(clients)}." if wanted else "Withdraw Roost's exports."
+    elif missing := _missing(paths, clients):
+        action = f"Export again {listing(missing)}."
+    else:
+        return []
+    if not check_mode:
+        _store(wanted, paths)
+        _reload(paths, clients)
+    return [action]
+
+
+def _store(text: str, paths: list[str]) -> None:
+    if not text:
+        FILE.unlink()
+        return
+    with open_umask():
+        for path in paths:
+            Path(path).mkdir(parents=True, exist_ok=True)
+        disk.write_text(FILE, text)
+
+
+def _reload(paths: list[str], clients: list[str]) -> None:
+    """Judged by its effect, since exportfs also fails for one unknown name, or for somebody else's line."""
+    complaint = ""
+    try:
+        run("exportfs", "-ra", purpose="reload the exports")
+    except RoostError as error:
+        complaint = f"\n{error}"
+    if missing := _missing(paths, clients):
+        raise RoostError(
+            f"Expected the server to export {listing(missing)} read-only, found that it does not. Remove other lines "
+            f"for that folder from /etc/exports, or choose a prefix on a local disk in roost_runtimes.{complaint}"
+        )
+
+
+def _missing(paths: list[str], clients: list[str]) -> list[str]:
+    """By address, since the server may know a client by another of its names."""
+    etab, missing = _text(ETAB), []
+    for path in paths:
+        served = tables.read_only_clients(etab, os.path.realpath(path))
+        others = {client: _addresses(client) for client in clients if client not in served}
+        reached = {address for client in served for address in _addresses(client)} if others else set()
+        missing += [f"{path} to {client}" for client, own in others.items() if own and own.isdisjoint(reached)]
+    return missing
+
+
+def _addresses(client: str) -> set[str]:
+    with suppress(ValueError):
+        return {str(ipaddress.ip_address(client))}
+    if re.search(r"[*?@/]", client):
+        return {client}
+    try:
+        return {str(found[4][0]) for found in socket.getaddrinfo(client, None)}
+    except (OSError, UnicodeError):
+        return set()
+
+
+def _text(path: Path) -> str:
+    return path.read_text("utf-8", "replace") if path.exists() else ""

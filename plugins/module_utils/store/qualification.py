@@ -1,0 +1,41 @@
+"""What `qualify` has found of each worker. All projects of one `roost_home` share it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+from .layout import Home
+from .ledger import store, stored
+
+PASSED, LOADS, FAILED, UNTESTED = "passed", "loads", "failed", "untested"
+_FORMAT = 1  # of this file alone: another project of the home, or its follower, may run an earlier release
+
+
+@dataclass(frozen=True)
+class Verdict:
+    state: str
+    detail: str = ""
+    cause: str = ""  # of a failure, from results.problems
+    subject: str = ""  # digest of the worker and the runtime, as they were
+    means: str = ""  # digest of what else could have made it fail
+    at: float = 0
+
+
+def read_verdicts(home: Home, runtime_key: str) -> dict[str, Verdict]:
+    path = home.qualify / f"{runtime_key}.json"
+    if not path.exists():
+        return {}
+    with stored(path) as contents:
+        return {worker: Verdict(**verdict) for worker, verdict in contents["workers"].items()}
+
+
+def write_verdicts(home: Home, runtime_key: str, verdicts: Mapping[str, Verdict]) -> None:
+    workers = {worker: asdict(verdict) for worker, verdict in verdicts.items()}
+    store(home.qualify / f"{runtime_key}.json", {"workers": workers}, _FORMAT)
+
+
+def failed_workers(home: Home, runtime_key: str) -> dict[str, str]:
+    """Each with its cause."""
+    verdicts = read_verdicts(home, runtime_key).items()
+    return {worker: f"{verdict.cause}: {verdict.detail}" for worker, verdict in verdicts if verdict.state == FAILED}

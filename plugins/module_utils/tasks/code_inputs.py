@@ -1,0 +1,85 @@
+"""Refusing MATLAB code among the inputs of a compiled app, which runs only the code that was compiled into it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from os.path import basename
+from typing import Any
+
+from ..apps.compiled import packaged_names
+from ..errors import RoostError
+from ..spec.tasks import Task
+from .resolve import ResolvedCampaign
+
+_CODE = (".m", ".p", ".mlx")
+
+
+def check_code_inputs(resolved: ResolvedCampaign) -> None:
+    """The Runtime ignores such a file in silence if the app has one of its name, or first asks whether it exists.
+
+    A file may also be meant to be read as text, as SPM reads a batch. That is taken to be so if an argument names it,
+    or if the app is a binary, whose author knew what a compiled app can do.
+    """
+    campaign = resolved.campaign
+    if resolved.launch.engine != "matlab_runtime" or not (campaign.inputs or campaign.templates):
+        return
+    tasks = [spec.task for spec in resolved.specs.values() if spec.key and not spec.given.lacking]
+    packaged: Collection[str] | None = None
+    for task in tasks:
+        for setting, name in _code_given(task):
+            packaged = _packaged(resolved) if packaged is None else packaged
+            if basename(name) in packaged:
+                raise _refusal(resolved, setting, name, f"would run its own {basename(name)} in every task")
+            if not campaign.app.binary and not _is_named(basename(name), [task.arguments, task.variables]):
+                raise _refusal(resolved, setting, name, "cannot run it")
+    _check_folders(resolved, tasks)
+
+
+def _code_given(task: Task) -> Iterator[tuple[str, str]]:
+    for setting, names in (("templates", task.templates), ("inputs", task.inputs)):
+        yield from ((setting, name) for name in names if name.endswith(_CODE))
+
+
+def _check_folders(resolved: ResolvedCampaign, tasks: list[Task]) -> None:
+    """Scripts often lie among data, unused. One matters if the app has another file of its name."""
+    own = {(basename(name), file.sha256) for name, file in resolved.build.contents.files.items()}
+    names = {name for name, _sha256 in own if name.endswith(_CODE)}
+    copied = {(source.path, place) for task in tasks for place, source in task.inputs.items() if not source.link}
+    for path, place in sorted(copied):
+        if resolved.snapshot.manifest.has(path):
+            for name, file in resolved.snapshot.manifest.placed(path, place, f"{resolved.campaign.where}.inputs")[
+                0
+            ].items():
+                if basename(name) in names and (basename(name), file.sha256) not in own:
+                    raise _refusal(resolved, "inputs", name, f"would run its own {basename(name)} in every task")
+
+
+def _packaged(resolved: ResolvedCampaign) -> set[str]:
+    files = resolved.build.contents.files
+    if resolved.campaign.app.binary:
+        program = resolved.build.contents.command[0]
+        parts = [file for name, file in files.items() if name == program or name.endswith(".ctf")]
+        return {name for part in parts for name in packaged_names(part.path)}
+    return set(map(basename, files))
+
+
+def _is_named(name: str, value: Any) -> bool:
+    if isinstance(value, dict):
+        return _is_named(name, list(value.values()))
+    if isinstance(value, (list, tuple)):
+        return any(_is_named(name, each) for each in value)
+    return isinstance(value, str) and basename(value) == name
+
+
+def _refusal(resolved: ResolvedCampaign, setting: str, name: str, outcome: str) -> RoostError:
+    app = resolved.campaign.app
+    remedy = (
+        "Give the file another name."
+        if app.binary
+        else f"Pass the values in args or params; or call the file {name.rpartition('.')[0]}.txt, and have the code "
+        f"run it with eval(fileread(...)); or set {app.where}.runtime to one whose engine is matlab or octave."
+    )
+    return RoostError(
+        f"{resolved.campaign.where}.{setting}: expected data for the compiled app {app.name}, found the code {name}. "
+        f"A compiled app runs only the code that was compiled into it, so it {outcome}. {remedy}"
+    )

@@ -1,0 +1,131 @@
+"""Verifying files so that none can crash or hang the caller."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from os.path import abspath
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from ..model.causes import Problem, RejectedError
+from ..spec.rules import Rules
+from ..spec.values import Params
+from .stage import CHECK, REFERENCE
+
+if TYPE_CHECKING:
+    from .child import Child
+
+T = TypeVar("T")
+
+_MOST_HANGS = 2
+
+
+class Check(NamedTuple):
+    """One file to verify. Every path is absolute."""
+
+    path: str
+    rules: Rules  # filled
+    params: Params
+    files: Mapping[str, str]  # where those that the rules name lie
+    folder: str
+
+
+@dataclass(frozen=True)
+class Passed:
+    checked: list[dict[str, Any]]  # variable, entries and rules
+    collected: dict[str, Any]
+
+
+class Checker:
+    """A context manager. Its child process starts at first use, and again after a hang or a crash."""
+
+    def __init__(self) -> None:
+        self._child: Child | None = None
+        self._hangs: Counter[tuple[str, int]] = Counter()
+
+    def __enter__(self) -> Checker:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stop()
+
+    def verify(self, path: Path, rules: Rules, params: Params, files: Mapping[str, Path], folder: Path) -> Passed:
+        """Raise RejectedError at the first fault."""
+        places = {name: abspath(files[name]) for name in rules.files}
+        (answer,) = self.verify_all([Check(abspath(path), rules, dict(params), places, abspath(folder))])
+        return _unless_rejected(answer)
+
+    def verify_all(self, checks: Sequence[Check]) -> Iterator[Passed | Problem]:
+        """An answer for each, in order. The child works ahead of the caller."""
+        for answer in self._answers("verify_file", checks):
+            yield answer if isinstance(answer, Problem) else Passed(*answer)
+
+    def describe(self, path: Path, limits: Rules) -> dict[str, Any]:
+        """A MAT-file's format, and the name, class and shape of each variable."""
+        (answer,) = self._answers("describe_file", [Check(abspath(path), limits, {}, {}, "")])
+        return dict(_unless_rejected(answer))
+
+    def _answers(self, function: str, checks: Sequence[Check]) -> Iterator[Any]:
+        left = deque(checks)
+        while left:
+            if refusal := self._refusal(left[0]):
+                left.popleft()
+                yield refusal
+            else:
+                yield from self._of_one_child(function, left)
+
+    def _of_one_child(self, function: str, left: deque[Check]) -> Iterator[Any]:
+        """Answer checks from the left, until one is refused or ends the child."""
+        from .child import Child, CrashedError, HungError  # imports scipy, once for all the children
+
+        if self._child and not self._child.is_ready():  # a late answer must not be taken for the next file's
+            self._stop()
+        child = self._child = self._child or Child()
+        asked = list(takewhile(lambda check: not self._refusal(check), left))
+        child.ask(function, asked)
+        for check in asked:
+            left.popleft()
+            try:
+                answer = child.answer(check.rules.timeout)
+            except (HungError, CrashedError) as error:
+                self._stop()
+                yield self._blame(check, child.stage.now, None if isinstance(error, HungError) else str(error))
+                return
+            yield answer
+
+    def _refusal(self, check: Check) -> Problem | None:
+        for name, place in check.files.items():
+            if self._hangs[place, check.rules.timeout] >= _MOST_HANGS:
+                return Problem("broken_check", f"{name} {_overran(check.rules)} for other results, so it was not tried")
+        return None
+
+    def _blame(self, check: Check, stage: int, crash: str | None) -> Problem:
+        rules = check.rules
+        how = _overran(rules) if crash is None else f"crashed ({crash})"
+        if not (culprit := {REFERENCE: rules.reference, CHECK: rules.check}.get(stage)):
+            return Problem("unreadable_output", f"the reader {how}")
+        self._hangs[check.files[culprit], rules.timeout] += crash is None
+        return Problem("broken_check", f"{culprit} {how}")
+
+    def _stop(self) -> None:
+        if self._child:
+            self._child.stop()
+            self._child = None
+
+
+def warm_up() -> None:
+    """For a caller that is about to wait anyway."""
+    from . import child  # noqa: F401  # pylint: disable=unused-import
+
+
+def _unless_rejected(answer: T | Problem) -> T:
+    if isinstance(answer, Problem):
+        raise RejectedError(answer.cause, answer.detail)
+    return answer
+
+
+def _overran(rules: Rules) -> str:
+    return f"did not finish in {rules.timeout:,}s (timeout)"

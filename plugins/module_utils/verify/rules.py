@@ -1,0 +1,122 @@
+"""Applying one file's rules. This runs in the Checker's child process."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..model.causes import RejectedError
+from ..model.mat_header import has_header
+from ..spec.rules import Rules
+from ..spec.values import Params
+from . import compare
+from .matfile.outline import DTYPES, Outline
+from .matfile.reader import MatFile, open_mat
+from .matfile.value import Value, scalar
+from .paths import follow, root
+from .stage import CHECK, REFERENCE, Stage
+from .user_code import call_check, call_reference
+from .user_views import Variables
+
+Checked = list[dict[str, Any]]
+
+
+def verify_file(
+    stage: Stage, path: str, rules: Rules, params: Params, files: Mapping[str, str], folder: str
+) -> tuple[Checked, dict[str, Any]]:
+    """Return what was checked and what was collected, or raise RejectedError at the first fault."""
+
+    def check(file: MatFile | None) -> Checked:
+        if not rules.check:
+            return []
+        with stage.at(CHECK):
+            call_check(rules.check, files[rules.check], params, Variables(Path(path), file, stage), Path(folder))
+        return [{"variable": "contents", "entries": 1, "rules": ["check"]}]
+
+    only_check = rules.check and not (rules.variables or rules.reference or rules.collect)
+    if only_check and not (has_header(path) or (path.lower().endswith(".mat") and not os.path.isdir(path))):
+        return check(None), {}
+    with open_mat(path, rules.max_size) as file:
+        if rules == Rules() and path.lower().endswith(".fig"):  # only MATLAB can read its graphics
+            return [{"variable": "contents", "entries": len(file.outlines), "rules": ["whole"]}], {}
+        with stage.at(REFERENCE):
+            expected = _expected(rules, params, files)
+        checked = _apply(file, rules, expected)
+        collected = {name: _collect(file, name) for name in rules.collect}
+        return checked + check(file), collected
+
+
+def describe_file(stage: Stage, path: str, limits: Rules, *unused: object) -> dict[str, Any]:
+    with open_mat(path, limits.max_size) as file:
+        return file.describe()
+
+
+def _expected(rules: Rules, params: Params, files: Mapping[str, str]) -> Mapping[str, Any]:
+    if not rules.reference:
+        return {}
+    if rules.reference.endswith(".py"):
+        return call_reference(rules.reference, files[rules.reference], params)
+    try:
+        with open_mat(files[rules.reference], rules.max_size) as reference:
+            return reference.load(reference.outlines)
+    except RejectedError as fault:
+        cause = "too_large" if fault.problem.cause == "too_large" else "broken_check"
+        raise RejectedError(cause, f"the reference {rules.reference}: {fault}") from fault
+
+
+def _apply(file: MatFile, rules: Rules, expected: Mapping[str, Any]) -> Checked:
+    names = list(dict.fromkeys([*rules.variables, *expected]))
+    if not names and not rules.check:
+        return [_entry(name, found, []) for name, found in file.load(file.outlines).items()]
+    file.load([root(name) for name in names])  # in one pass
+    classed = {name for name, own in rules.variables.items() if "class" in own}
+    comparison = compare.Comparison(rules.rtol, rules.atol, classed)
+    checked = []
+    for name in names:
+        found = follow(name, file)
+        passed = _apply_own(name, found, rules.variables.get(name, {}), comparison)
+        if name in expected:
+            comparison.check(name, found, expected[name])
+            passed.append("reference")
+        checked.append(_entry(name, found, passed))
+    return checked
+
+
+def _apply_own(name: str, found: Value, own: Mapping[str, Any], comparison: compare.Comparison) -> list[str]:
+    tests: dict[str, Any] = {
+        "class": compare.check_class,
+        "shape": compare.check_shape,
+        "finite": lambda name, found, unused: compare.check_finite(name, found),
+        "min": compare.check_min,
+        "max": compare.check_max,
+        "equals": comparison.check,
+    }
+    rules = [rule for rule in tests if rule in own and (rule != "finite" or own[rule])]
+    for rule in rules:
+        tests[rule](name, found, own[rule])
+    return rules
+
+
+def _entry(name: str, found: Value, passed: list[str]) -> dict[str, Any]:
+    return {"variable": name, "entries": found.count, "rules": passed or ["loads"]}
+
+
+def _collect(file: MatFile, path: str) -> Any:
+    outline = file.outlines.get(path)
+    if outline and not _may_be_scalar(outline):
+        return None  # without loading it
+    try:
+        return scalar(follow(path, file))
+    except RejectedError as fault:
+        if fault.problem.cause != "wrong_result":
+            raise
+        return None
+
+
+def _may_be_scalar(outline: Outline) -> bool:
+    if outline.matlab_class in DTYPES:
+        return math.prod(outline.shape) == 1
+    return outline.matlab_class == "char" or (outline.is_object and "table" not in outline.matlab_class)

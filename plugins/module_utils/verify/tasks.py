@@ -1,0 +1,126 @@
+"""Judging tasks' outputs by their campaign's rules."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import listing
+from ..job.printed import Printed, first_line_matching, unsaved_variable
+from ..model.causes import Problem, RejectedError
+from ..model.mat_header import has_header
+from ..spec.rules import Rules
+from ..spec.task_paths import in_result
+from ..store.layout import Workspace
+from ..store.ledger import Record, State
+from ..tasks.resolve import ResolvedCampaign, TaskSpec
+from .checker import Check, Checker, Passed
+
+_AT_ONCE = 200  # tasks that the checking process is given, and works through while their verdicts are recorded
+_ONLY_LOADS = Rules()
+
+
+class Case(NamedTuple):
+    record: Record
+    spec: TaskSpec
+    folder: str  # where its outputs lie
+
+
+def judge_all(
+    cases: Sequence[Case], resolved: ResolvedCampaign, workspace: Workspace, checker: Checker
+) -> Iterator[Record]:
+    """Each one's record, as verified or as failed."""
+    rule_files = {name: os.path.abspath(file.path) for name, file in resolved.rule_files.items()}
+    patterns = [re.compile(pattern) for pattern in resolved.campaign.fail_on_output]
+    for first in range(0, len(cases), _AT_ONCE):
+        ready = []
+        for case in cases[first : first + _AT_ONCE]:
+            logs = workspace.attempt_folder(case.record.job, case.record.slot)
+            try:
+                _check_logs(patterns, logs)
+                ready.append((case, _checks(case, logs, rule_files)))
+            except RejectedError as rejection:
+                yield _failed(case, rejection.problem)
+        answers = checker.verify_all([check for case, checks in ready for name, check in checks])
+        for case, checks in ready:
+            yield _verdict(case, [name for name, check in checks], list(islice(answers, len(checks))))
+
+
+def wrongly_verified(records: Iterable[Record], workspace: Workspace) -> Iterator[Record]:
+    """As failed, the verified records whose logs warn of a variable that was not saved."""
+    for record in records:
+        if record.state is State.VERIFIED and (
+            warning := unsaved_variable(workspace.attempt_folder(record.job, record.slot))
+        ):
+            yield _rejected(record, Problem("variable_not_saved", warning))
+
+
+def _check_logs(patterns: Sequence[re.Pattern[str]], logs: str) -> None:
+    if warning := unsaved_variable(logs):
+        raise RejectedError("variable_not_saved", warning)
+    if found := first_line_matching(patterns, logs):
+        pattern, line = found
+        raise RejectedError("forbidden_output", f"Expected no line like {pattern!r}, found: {line}")
+
+
+def _checks(case: Case, logs: str, rule_files: Mapping[str, str]) -> list[tuple[str, Check]]:
+    """Each file with its rules. A MAT-file that has none must still load."""
+    task, folder, files = case.spec.task, case.folder, case.record.files or {}
+    found = {
+        pattern: [pattern] if pattern in files else _matches(folder, pattern)
+        for pattern in map(in_result, task.outputs)
+    }
+    found |= {pattern: _matches(folder, pattern) for pattern in task.verify if pattern not in found}
+    for pattern, names in found.items():
+        if not names:
+            missing = f"Expected the output {pattern}, found {_left(folder, logs)}"
+            raise RejectedError("missing_output", Printed.by_task(Path(logs)).after(missing))
+    ruled = [(name, rules) for pattern, rules in task.verify.items() for name in found[pattern]]
+    others = files.keys() - {name for name, rules in ruled}
+    ruled += [(name, _ONLY_LOADS) for name in sorted(others) if name.endswith(".mat") or has_header(f"{folder}/{name}")]
+    return [
+        (name, Check(f"{folder}/{name}", rules, task.params, {file: rule_files[file] for file in rules.files}, folder))
+        for name, rules in ruled
+    ]
+
+
+def _verdict(case: Case, names: Sequence[str], answers: Sequence[Passed | Problem]) -> Record:
+    checked: list[dict[str, Any]] = []
+    collected: dict[str, Any] = {}
+    for name, answer in zip(names, answers):
+        if isinstance(answer, Problem):
+            return _failed(case, Problem(answer.cause, f"{name}: {answer.detail}"))
+        checked += [{"file": name, **item} for item in answer.checked]
+        collected |= {f"{name}:{key}" if key in collected else key: item for key, item in answer.collected.items()}
+    passed: dict[str, Any] = {"checked": checked, "collected": collected, "problem": None}
+    return replace(case.record, state=State.VERIFIED, rules=case.spec.rules, **passed)
+
+
+def _failed(case: Case, problem: Problem) -> Record:
+    return replace(_rejected(case.record, problem), rules=case.spec.rules)
+
+
+def _rejected(record: Record, problem: Problem) -> Record:
+    kind = re.sub(r"\d+", "", re.split(r"\(|: expected|, found", problem.detail, maxsplit=1)[0])
+    problem = Problem(problem.cause, problem.detail, kind)
+    return replace(record, state=State.FAILED, checked=[], collected={}, problem=problem)
+
+
+def _matches(folder: str, pattern: str) -> list[str]:
+    """As in the job wrapper, a file of exactly that name comes before any reading as a pattern."""
+    if os.path.exists(f"{folder}/{pattern}"):
+        return [pattern]
+    return sorted(os.path.relpath(path, folder) for path in glob.glob(f"{glob.escape(folder)}/{pattern}"))
+
+
+def _left(folder: str, logs: str) -> str:
+    """The wrapper lists what a task left if an output was missing."""
+    noted = Path(logs, "left.txt")
+    names = noted.read_text("utf-8", errors="replace").splitlines() if noted.exists() else os.listdir(folder)
+    return f"only {listing(names)}" if names else "no file at all"
