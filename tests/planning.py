@@ -2,14 +2,15 @@
 
 from types import SimpleNamespace
 
-from plugins.module_utils.model.jobs import Slot
 from plugins.module_utils.planner.status import Dependencies
+
+from plugins.module_utils.model.jobs import Slot
+from plugins.module_utils.model.records import Record, State
+from plugins.module_utils.model.tasks import RunRequest
 from plugins.module_utils.planner.transitions import match_records, plan
 from plugins.module_utils.spec.project import parse_project
 from plugins.module_utils.spec.tasks import Expansion
-from plugins.module_utils.store.ledger import Record, State
-from plugins.module_utils.store.orders import RunRequest
-from plugins.module_utils.tasks.resolve import TaskSpec
+from plugins.module_utils.tasks.specs import TaskSpec
 
 KEY = {"app": "1", "arguments": "1"}
 QUEUED = Record("main", State.QUEUED, KEY, "small", "b/0", attempts=1, retry="r", memory=1000, time=60, job_id="1.0")

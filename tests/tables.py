@@ -6,10 +6,12 @@ from dataclasses import replace
 
 import openpyxl
 
+from plugins.module_utils.model.records import State
+from plugins.module_utils.model.tasks import RunRequest
 from plugins.module_utils.store.layout import Workspace
-from plugins.module_utils.store.ledger import Ledger, State
+from plugins.module_utils.store.ledger import Ledger
 from plugins.module_utils.store.manifest import FileManifest
-from plugins.module_utils.store.orders import ProjectSnapshot, RunRequest, write_request
+from plugins.module_utils.store.orders import ProjectSnapshot, write_request
 from plugins.module_utils.tasks.column_types import hold_columns, note_columns
 from plugins.module_utils.tasks.inputs import expand
 from plugins.plugin_utils.local_project import load_project

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+from collections.abc import Mapping
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
@@ -10,18 +12,16 @@ from .disk import locked
 from .entry import announce
 from .operations import build_job, fingerprint_job
 from .project_entry import LOCK_SECONDS, Arrival, use_scheduler
-from .reconcile import bulletins, follower, outcome, settled
-from .reconcile.mode import Mode
-from .reconcile.picking import pick, picks_all
-from .reconcile.polling import Glance, Poller
-from .reconcile.step import Progress, Reconciler, Request
-from .schedulers.base import Scheduler
+from .reconcile import follower, outcome
+from .reconcile.campaign import Mode
+from .reconcile.step import Progress, Reconciler, SilentSchedulerError, StepRequest
 from .spec import fields
 from .store.layout import Home, Workspace
 from .store.orders import await_closing
 
 Result = dict[str, Any]
 
+_LONGEST_SILENCE, _PAUSE = 120, 5  # seconds
 _NO_CHANGE: Result = {"changed": False, "actions": [], "diff": [], "refusal": None, "undecided": False}
 
 
@@ -41,20 +41,12 @@ def first_call(module: AnsibleModule, home: Home) -> Result:
         own = use_scheduler(module, home, Workspace(workspace.tracked))
         if waiting := fingerprint_job.scan_on_workers(unseen, tags, workspace, own):
             return {**_NO_CHANGE, "waiting": waiting, "fingerprint_jobs": tags}
-    if (
-        not lacking
-        and picks_all(given["labels"])
-        and not given["retry_failed"]
-        and (known := _as_settled(arrival, home))
-    ):
-        return {**_NO_CHANGE, "outcome": outcome.as_text(known)}
     built = [*([] if dry_run else arrival.build()), *map(build_job.action_of, lacking)]
-    campaigns = arrival.resolved()
-    mode = Mode(dry_run=dry_run, fresh=True, thorough=True, retry_failed=given["retry_failed"])
-    request = Request(campaigns, mode, {}, pick(campaigns, given["labels"]), most, given["follower"])
-    scheduler = use_scheduler(module, home, workspace)
-    progress = Reconciler(home, workspace, scheduler, patience=LOCK_SECONDS).advance(request)
-    result = _after_a_step(module, progress, progress.began_with, home, workspace, scheduler)
+    mode = Mode(dry_run, True, True, given["retry_failed"], given["follower"], given["follower"] or given["wait"])
+    request = StepRequest(mode, arrival.resolved(), given["labels"], most)
+    reconciler = Reconciler(home, workspace, use_scheduler(module, home, workspace), patience=LOCK_SECONDS)
+    result = reconciler.step(request, lambda done: _told(done, done.began_with, arrival.reported, given["wait"]))
+    arrival.save_digests()
     return {**result, "changed": result["changed"] or bool(built), "actions": built + result["actions"]}
 
 
@@ -63,53 +55,44 @@ def later_call(module: AnsibleModule, home: Home) -> Result:
     identities, since = given["polling"]["identities"], given["polling"]["since"]
     workspace = home.project(given["project"]["name"])
     await_closing(workspace, identities, given["polling"]["pause"])
-    scheduler = use_scheduler(module, home, workspace)
-    found = Poller(home, workspace, scheduler, given["follower"], given["wait"], LOCK_SECONDS).poll(identities)
-    if not isinstance(found, Glance):
-        return _after_a_step(module, found, since, home, workspace, scheduler)
-    campaigns = {name: bulletin.counts_since(since[name]) for name, bulletin in found.bulletins.items()}
-    told = outcome.as_text({"campaigns": campaigns, "finished": False})
-    return {**_NO_CHANGE, "followed": found.followed, "outcome": told}
+    mode = Mode(use_follower=given["follower"], is_attended=given["follower"] or given["wait"])
+    reconciler = Reconciler(home, workspace, use_scheduler(module, home, workspace), patience=_LONGEST_SILENCE)
+    deadline = time.monotonic() + _LONGEST_SILENCE * given["wait"]
+    while True:
+        try:
+            return reconciler.step(
+                StepRequest(mode, identities=identities), lambda done: _told(done, since, {}, given["wait"])
+            )
+        except SilentSchedulerError:  # as while it is restarted
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(_PAUSE)
 
 
 def status(module: AnsibleModule, home: Home) -> Result:
     arrival = Arrival(module, home, dry_run=True)
     fingerprint_job.unseen_paths(arrival.snapshot, arrival.campaigns, home, arrival.workspace)
-    if known := _as_settled(arrival, home):
-        return {"changed": False, "outcome": outcome.as_text(known), "remarks": [outcome.NO_FOLLOWER]}
-    scheduler = use_scheduler(module, home, arrival.workspace)
-    runner = Reconciler(home, arrival.workspace, scheduler, patience=LOCK_SECONDS)
-    progress = runner.advance(Request(arrival.resolved(), Mode(dry_run=True, thorough=True)))
-    described = outcome.describe(progress, scheduler, progress.began_with, in_full=True)
-    return {"changed": False, "outcome": outcome.as_text(described), "remarks": outcome.remarks(progress)}
+    reconciler = Reconciler(
+        home, arrival.workspace, use_scheduler(module, home, arrival.workspace), patience=LOCK_SECONDS
+    )
+
+    def told(progress: Progress) -> Result:
+        described = outcome.describe(progress, progress.began_with, arrival.reported, in_full=True)
+        return {"changed": False, "outcome": described, "remarks": outcome.remarks(progress)}
+
+    return reconciler.step(StepRequest(Mode(dry_run=True, thorough=True), arrival.resolved()), told)
 
 
-def _as_settled(arrival: Arrival, home: Home) -> Result | None:
-    return settled.recall(arrival.snapshot, arrival.campaigns, arrival.reported, home, arrival.workspace, LOCK_SECONDS)
-
-
-def _after_a_step(
-    module: AnsibleModule,
-    progress: Progress,
-    since: dict[str, list[int]],
-    home: Home,
-    workspace: Workspace,
-    scheduler: Scheduler,
-) -> Result:
-    courses = progress.courses
-    finished = not (progress.moving and module.params["wait"]) or progress.is_stuck
-    described = outcome.describe(progress, scheduler, since, in_full=finished)
-    if not finished:
-        bulletins.post(progress, workspace, scheduler)
-    elif not (module.check_mode or progress.refusal):
-        settled.keep(progress, described, home, workspace)
+def _told(progress: Progress, since: Mapping[str, list[int]], reported: Mapping[str, str], waits: bool) -> Result:
+    campaigns = progress.campaigns
+    is_stuck = any(own.index.count(lambda category: category.cause == "unmatchable") for own in campaigns.values())
     return {
-        "changed": any(course.ledger.changed or course.notes.sentences() for course in courses.values()),
+        "changed": any(own.index.changed or own.notes.sentences() for own in campaigns.values()),
         "actions": outcome.actions(progress),
         "diff": progress.differences,
         "followed": follower.is_at_work(progress.jobs),
         "refusal": progress.refusal,
         "undecided": progress.undecided,
-        "polling": {"identities": {name: course.order.identity for name, course in courses.items()}, "since": since},
-        "outcome": outcome.as_text(described),
+        "polling": {"identities": {name: own.request.identity for name, own in campaigns.items()}, "since": since},
+        "outcome": outcome.describe(progress, since, reported, in_full=is_stuck or not (progress.is_moving and waits)),
     }

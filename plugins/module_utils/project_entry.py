@@ -22,7 +22,6 @@ from .store.layout import Home, Workspace
 from .store.manifest import FileManifest, receive
 from .store.orders import ProjectSnapshot
 from .store.ownership import Verdict
-from .tasks.code_inputs import check_code_inputs
 from .tasks.resolve import ResolvedCampaign, resolve_campaign
 from .workspace_entry import open_workspace, share_results
 
@@ -86,14 +85,13 @@ class Arrival:
 
     def resolved(self) -> list[ResolvedCampaign]:
         names = (campaign.name for campaign in self.campaigns)
-        resolved = [
+        return [
             resolve_campaign(self.snapshot, name, self._home, self.workspace, dry_run=self._dry_run) for name in names
         ]
-        for each in resolved:
-            check_code_inputs(each)
+
+    def save_digests(self) -> None:
         if not self._dry_run:
             self._digests.save()
-        return resolved
 
 
 def use_scheduler(module: AnsibleModule, home: Home, workspace: Workspace) -> Scheduler:

@@ -56,7 +56,6 @@ from ..module_utils.entry import PICK_OPTIONS, PROJECT_OPTIONS, acted, run_modul
 from ..module_utils.operations.export import export
 from ..module_utils.operations.export_folder import exporting_into
 from ..module_utils.project_entry import Arrival
-from ..module_utils.reconcile.picking import pick
 from ..module_utils.spec import fields
 from ..module_utils.store.layout import Home
 
@@ -69,7 +68,7 @@ def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
     typed = given["folder"] and fields.host_folder(given["folder"], "roost_export_dir")
     folder = Path(typed) if typed else workspace.export
     with exporting_into(folder, workspace, dry_run=module.check_mode):
-        actions = export(campaigns, pick(campaigns, given["labels"]), folder, dry_run=module.check_mode)
+        actions = export(campaigns, given["labels"], folder, dry_run=module.check_mode)
     return {**acted(actions), "folder": str(folder)}
 
 

@@ -21,7 +21,7 @@ from ..module_utils.spec.tasks import Expansion
 from ..module_utils.spec.values import FORMAT, Literal
 from ..module_utils.store.manifest import FileManifest
 from ..module_utils.tasks.inputs import expand, inputs_of, read_rows, template_texts
-from ..module_utils.tasks.resolve import rule_files_of
+from ..module_utils.tasks.specs import rule_files_of
 
 COLLECTION = Path(__file__).resolve().parents[2]
 _OF_THE_PROJECT = ("name", "apps", "campaigns", "runtimes", "default_runtime", "default_resources")

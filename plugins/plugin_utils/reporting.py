@@ -12,14 +12,15 @@ from typing import Any
 from ansible.module_utils.parsing.convert_bool import boolean
 
 from ..module_utils.errors import RoostError, counted, listing
-from ..module_utils.planner.status import STATES
+from ..module_utils.model.rows import PackedRows
+from ..module_utils.model.tasks import STATES
 from ..module_utils.store.permissions import make_private
 from . import stats
 from .console import closing_lines, printable
 from .fetching import Fetch, Piece, fetch_results
 from .local_project import LocalProject
 from .report import FILES, write_report
-from .report.stamp import written_edition
+from .report.stamp import note_revision, written_revision
 from .report_folders import ReportFolders, file_mode
 from .roost_action import Result, RoostAction
 
@@ -34,7 +35,7 @@ class ReportingAction(RoostAction):
 
     def reported(self, local: LocalProject, task_vars: dict[str, Any]) -> dict[str, str | None]:
         folders = self.report_folders(local, task_vars)
-        return {name: written_edition(folders.find(name)) for name in local.project.campaigns}
+        return {name: written_revision(folders.find(name)) for name in local.project.campaigns}
 
     def report(self, stage: str, local: LocalProject, outcome: Mapping[str, Any], task_vars: dict[str, Any]) -> Result:
         """Write and print the reports. Return the campaigns' figures, and the summary that the play publishes."""
@@ -44,7 +45,10 @@ class ReportingAction(RoostAction):
             folders = self.report_folders(local, task_vars)
             for name, summary in summaries.items():
                 folder = folders.take(name)
-                pages[name] = write_report(folder, summary, outcome["rows"][name], file_mode(folder))
+                rows = outcome["rows"][name] and PackedRows(outcome["rows"][name])
+                pages[name] = write_report(folder, summary, list(rows) if rows else None, file_mode(folder))
+                if rows:
+                    note_revision(folder, outcome["revisions"][name])
         keeps = pages and boolean(self._task.args.get("keep_reports") or False)
         kept = self._keep(local, pages, task_vars) if keeps else {}
 

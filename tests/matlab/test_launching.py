@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from plugins.module_utils.planner.licences import after_refusal
+from plugins.module_utils.planner.status import NextAttempt
 
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.model.messages import NOT_SAVED
+from plugins.module_utils.model.records import Record, State
 from plugins.module_utils.operations.export import export
-from plugins.module_utils.planner.licences import after_refusal
-from plugins.module_utils.planner.status import NextAttempt
-from plugins.module_utils.store.ledger import Record, State
 from plugins.module_utils.store.orders import ProjectSnapshot
 from plugins.module_utils.tasks.resolve import resolve_campaign
 from tests.doubles import Matlab, make_runtime
@@ -196,7 +196,7 @@ def test_the_follower_wants_what_the_run_did(bench):
     bench.matlabs = [Matlab(bench.folder / "newer", "R2025b", 3)]
     bench.build()
     shutil.rmtree(bench.variables["runtimes"]["shared"]["root"])
-    recalled = resolve_campaign(ProjectSnapshot.kept(name, bench.workspace), "work", bench.home, bench.workspace)
+    recalled = resolve_campaign(ProjectSnapshot.load(name, bench.workspace), "work", bench.home, bench.workspace)
     assert (recalled.identity, recalled.build.archive) == (resolved.identity, resolved.build.archive)
 
 

@@ -11,8 +11,9 @@ import sys
 import time
 from pathlib import Path
 
-from plugins.module_utils.apps.builds import ensure_builds
 from plugins.module_utils.reconcile.mode import Mode
+
+from plugins.module_utils.apps.builds import ensure_builds
 from plugins.module_utils.reconcile.step import Reconciler, Request
 from plugins.module_utils.schedulers.choice import open_scheduler
 from plugins.module_utils.store.layout import Home

@@ -3,9 +3,9 @@
 import pytest
 
 from plugins.module_utils.errors import RoostError
+from plugins.module_utils.model.records import State
 from plugins.module_utils.spec.columns import have_the_same_cells
 from plugins.module_utils.spec.tables.reader import Table, read_table
-from plugins.module_utils.store.ledger import State
 from tests.tables import Study, column
 
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import replace
 
 import pytest
+from plugins.module_utils.planner.licences import after_refusal
+from plugins.module_utils.planner.status import NextAttempt
 
 from plugins.module_utils.job.diagnosis import fault
 from plugins.module_utils.job.files import DIVIDER
 from plugins.module_utils.job.printed import Printed, unsaved_variable
-from plugins.module_utils.planner.licences import after_refusal
-from plugins.module_utils.planner.status import NextAttempt
-from plugins.module_utils.store.ledger import State
+from plugins.module_utils.model.records import State
 from tests.planning import QUEUED
 
 OLD_REFUSAL = """\

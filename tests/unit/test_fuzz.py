@@ -13,11 +13,12 @@ from plugins.module_utils.disk import add_bytes
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.job.files import DIVIDER
 from plugins.module_utils.model.causes import REMEDIES
+from plugins.module_utils.model.records import Record, State
 from plugins.module_utils.reconcile.delivery import delivered
 from plugins.module_utils.schedulers.slurm.queue import Row
 from plugins.module_utils.spec.tasks import Expansion
 from plugins.module_utils.store.layout import Workspace
-from plugins.module_utils.store.ledger import Ledger, Record, State
+from plugins.module_utils.store.ledger import Ledger
 from tests.planning import parse_campaign
 
 

@@ -10,10 +10,11 @@ from plugins.module_utils.disk import add_bytes
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.job.files import DIVIDER
 from plugins.module_utils.model.causes import REMEDIES, Problem
+from plugins.module_utils.model.records import Record, State
 from plugins.module_utils.reconcile.delivery import delivered, undelivered
 from plugins.module_utils.schedulers.htcondor.scheduler import hold_cause
 from plugins.module_utils.store.layout import Workspace
-from plugins.module_utils.store.ledger import Ledger, Record, State
+from plugins.module_utils.store.ledger import Ledger
 from plugins.module_utils.store.orders import read_request
 from plugins.module_utils.store.results import fingerprints, place
 from tests.support import ROOT

@@ -4,20 +4,20 @@ import time
 from dataclasses import replace
 
 import pytest
+from plugins.module_utils.planner.status import Dependencies, TaskStatus
 
 from plugins.module_utils.model.causes import Problem
 from plugins.module_utils.model.jobs import Job, JobState, Slot
 from plugins.module_utils.model.offers import shortfall
+from plugins.module_utils.model.records import State
+from plugins.module_utils.model.tasks import RunRequest
 from plugins.module_utils.planner.dependencies import families
 from plugins.module_utils.planner.idle import explain_idle
 from plugins.module_utils.planner.packing import auto_pack, lots
-from plugins.module_utils.planner.status import Dependencies, TaskStatus
+from plugins.module_utils.planner.picking import named_labels
 from plugins.module_utils.planner.worker_health import blame, trial
-from plugins.module_utils.reconcile.picking import named_labels
 from plugins.module_utils.spec.campaigns import Need
 from plugins.module_utils.spec.resources import Resources
-from plugins.module_utils.store.ledger import State
-from plugins.module_utils.store.orders import RunRequest
 from tests.planning import KEY, QUEUED, SLOTS, decide, expand, wanted_of
 
 

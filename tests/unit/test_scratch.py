@@ -11,9 +11,9 @@ import pytest
 from plugins.module_utils.disk import add_bytes
 from plugins.module_utils.job.disk_request import app_bytes, job_disk, largest_result
 from plugins.module_utils.model.jobs import Slot
+from plugins.module_utils.model.records import State
 from plugins.module_utils.planner.packing import lots
 from plugins.module_utils.spec.resources import Resources
-from plugins.module_utils.store.ledger import State
 from tests.planning import QUEUED, decide, parse_campaign, wanted_of
 
 WORKERS = [Slot("w", 4, 16000, 100_000, 4, 16000)]

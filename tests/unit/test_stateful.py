@@ -15,9 +15,10 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from plugins.module_utils.model.causes import Problem
 from plugins.module_utils.model.jobs import Job, JobState
+from plugins.module_utils.model.records import Record, State
 from plugins.module_utils.reconcile.delivery import undelivered
 from plugins.module_utils.store import ledger
-from plugins.module_utils.store.ledger import Ledger, Record, State
+from plugins.module_utils.store.ledger import Ledger
 from tests.planning import KEY, QUEUED, decide, parse_campaign, wanted_of
 
 RECORDS = st.builds(

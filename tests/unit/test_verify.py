@@ -11,7 +11,7 @@ from plugins.module_utils.errors import RoostError
 from plugins.module_utils.spec.rules import parse_rules
 from plugins.module_utils.store.manifest import FileManifest
 from plugins.module_utils.store.results import fingerprints
-from plugins.module_utils.tasks.resolve import rule_files_of
+from plugins.module_utils.tasks.specs import rule_files_of
 from tests.planning import expand, parse_campaign
 from tests.verifying import MATRIX, VERSIONS, cell, save, strings
 

@@ -5,14 +5,13 @@ from __future__ import annotations
 import math
 import tarfile
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from ..model.jobs import Slot
 from ..model.offers import fitting
 from ..spec.resources import Resources
-from ..store.ledger import Record, State
 from .files import Call
 
 _COPIES = 2  # of an output or a log: where the task wrote it, and in the job's archive
@@ -48,12 +47,6 @@ def input_bytes(call: Call) -> int:
     given = call.spec.given
     copied = sum(file_bytes(file.path) for file in (*given.files.values(), *call.parents.values()))
     return copied + sum(map(len, call.lists.values())) + sum(map(len, given.texts.values()))
-
-
-def largest_result(records: Iterable[Record]) -> float:
-    """In MB, among those that are verified."""
-    results = (record.files or {} for record in records if record.state is State.VERIFIED)
-    return max((sum(facts[0] for facts in files.values()) for files in results), default=0) / 2**20
 
 
 def most_tasks(request: Resources, result: float, slots: Sequence[Slot]) -> int | None:

@@ -16,7 +16,8 @@ from ..apps.plain_code import other_names
 from ..disk import add_bytes
 from ..spec.task_paths import split_levels
 from ..store.manifest import File, FileManifest
-from ..tasks.resolve import ResolvedCampaign, TaskSpec
+from ..tasks.resolve import ResolvedCampaign
+from ..tasks.specs import TaskSpec
 from .values import Cell, joined, mat_bytes
 
 DIVIDER = "--- roost: the next task of this job, 7f3a9c1e ---"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..model.jobs import Ending, Job, JobState
 from ..model.keys import named_paths
-from ..store.ledger import Record
+from ..model.records import Record
 from ..tracking.activity import Period
 
 _MOST_PERIODS, _MOST_PAUSES = 6, 8  # of a task, and of one of its attempts

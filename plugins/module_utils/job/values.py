@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from ..spec.tasks import Task
-from ..spec.values import as_text, as_typed, is_matrix, is_row
+from ..spec.values import Params, as_text, as_typed, is_matrix, is_row
 
 _HEADER_BYTES = 128
 _HEADER = b"MATLAB 5.0 MAT-file, written by Roost".ljust(116)  # with no date, so that equal values give equal bytes
@@ -57,11 +56,13 @@ def _matlab(value: Any, text_as_bytes: bool) -> Any:
     return array.T if isinstance(value, Column) else array
 
 
-def parent_lists(campaign: str, parents: Sequence[Task], *, text_as_bytes: bool) -> dict[str, bytes]:
+def parent_lists(campaign: str, parents: Mapping[str, Params], *, text_as_bytes: bool) -> dict[str, bytes]:
     """The parents' labels and parameters as a table and as a MAT-file, which has a variable for each column."""
-    columns = {"label": [task.label for task in parents]}
-    for name in dict.fromkeys(name for task in parents for name in task.params):
-        columns["params_label" if name == "label" else name] = [as_typed(task.params.get(name)) for task in parents]
+    columns = {"label": list(parents)}
+    for name in dict.fromkeys(name for params in parents.values() for name in params):
+        columns["params_label" if name == "label" else name] = [
+            as_typed(params.get(name)) for params in parents.values()
+        ]
     table = io.StringIO()
     csv.writer(table, lineterminator="\n").writerows([columns, *(map(as_text, row) for row in zip(*columns.values()))])
     variables = {name: Column(values) for name, values in columns.items()}

@@ -1,8 +1,9 @@
-"""Why a task is not verified: one vocabulary of causes, each with its remedy. No cause names a scheduler."""
+"""Why a task is not verified: one vocabulary of causes, each with its remedy and its policy."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import Flag, auto
 
 _RETRY = " To try it again unchanged, run with -e roost_retry_failed=true."
 _ELSEWHERE = " {campaign}.resources.only_on keeps tasks to good workers." + _RETRY
@@ -95,6 +96,43 @@ _MEND_LICENCE = (
     "Waiting does not help: the licence is missing, damaged, expired, or for another host or user. Renew it, or name "
     "a valid file or server as MLM_LICENSE_FILE in {app}.env." + _RETRY
 )
+
+
+class Policy(Flag):
+    """What Roost does about a cause. With none of these, the task stays failed unless its worker proves to be bad."""
+
+    NONE = 0
+    WORKERS_FAULT = auto()  # so another worker is tried at once, uncharged
+    NEVER_THE_WORKERS = auto()
+    RETRIED = auto()  # as it was, up to retry.attempts
+    MENDED_BY_RESOURCES = auto()  # so it runs again when they change
+    WHOLE_JOB = auto()  # it does not say which task of a pack was to blame
+    TRIED_EACH_RUN = auto()  # since the cause may lie outside the project, and pass by itself
+    CHECKED_EACH_RUN = auto()  # likewise
+    KEEPS_RESULT = auto()  # which may well be right
+
+
+_AT_A_LIMIT = Policy.NEVER_THE_WORKERS | Policy.MENDED_BY_RESOURCES | Policy.WHOLE_JOB
+_POLICIES = {
+    **dict.fromkeys(("runtime_missing", "runtime_mismatch", "runtime_incomplete", "no_start"), Policy.WORKERS_FAULT),
+    **dict.fromkeys(("missing_library", "library_conflict", "module_missing"), Policy.WORKERS_FAULT),
+    **dict.fromkeys(("out_of_memory", "out_of_disk", "time_limit"), _AT_A_LIMIT),
+    **dict.fromkeys(("single_threaded", "signal"), Policy.MENDED_BY_RESOURCES),
+    "runtime_cache": Policy.WORKERS_FAULT | Policy.MENDED_BY_RESOURCES,
+    "over_limit": Policy.MENDED_BY_RESOURCES | Policy.WHOLE_JOB,
+    "lost": Policy.RETRIED | Policy.MENDED_BY_RESOURCES,
+    "held": Policy.RETRIED | Policy.MENDED_BY_RESOURCES | Policy.WHOLE_JOB,
+    "input_transfer": Policy.RETRIED | Policy.TRIED_EACH_RUN | Policy.WHOLE_JOB,
+    "output_transfer": Policy.RETRIED | Policy.TRIED_EACH_RUN,
+    "license": Policy.NEVER_THE_WORKERS,
+    "unreadable_output": Policy.CHECKED_EACH_RUN,
+    "broken_check": Policy.NEVER_THE_WORKERS | Policy.KEEPS_RESULT | Policy.CHECKED_EACH_RUN,
+    "too_large": Policy.NEVER_THE_WORKERS | Policy.KEEPS_RESULT,
+}
+
+
+def policy(cause: str) -> Policy:
+    return _POLICIES.get(cause, Policy.NONE)
 
 
 @dataclass(frozen=True)

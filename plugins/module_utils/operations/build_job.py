@@ -24,7 +24,8 @@ from ..spec.resources import Resources
 from ..spec.tasks import Task
 from ..store.layout import Home, Workspace, new_tag
 from ..store.orders import ProjectSnapshot
-from ..tasks.resolve import ResolvedCampaign, TaskSpec, resolve_without_tasks
+from ..tasks.resolve import ResolvedCampaign, resolve_campaign
+from ..tasks.specs import TaskSpec
 from .single_job import batch_for, serial, state_of
 
 _LEAST_SECONDS = 900
@@ -40,7 +41,7 @@ def lacking_builds(
     """Each with the first campaign that needs it, whose request it gets."""
     forecast, lacking = ProjectSnapshot(snapshot.variables, snapshot.manifest.copy()), dict[Path, ResolvedCampaign]()
     for campaign in (each for each in campaigns if each.app.build and not each.app.is_compiled):
-        resolved = resolve_without_tasks(forecast, campaign.name, home, workspace, dry_run=True)
+        resolved = resolve_campaign(forecast, campaign.name, home, workspace, dry_run=True)
         if not resolved.build.archive.exists() and not resolved.build.contents.lacking:
             lacking.setdefault(resolved.build.archive, resolved)
     return list(lacking.values())

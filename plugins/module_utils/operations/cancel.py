@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import sqlite3
 import time
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from ..disk import locked
 from ..errors import RoostError, counted, listing, suggestion
 from ..job import periods
 from ..model.causes import Problem
-from ..model.jobs import JobState
-from ..planner.transitions import CANCELLED
+from ..model.jobs import Job, JobState
+from ..model.records import Record
+from ..model.tasks import CANCELLED, RunRequest
+from ..planner.picking import named_labels, picks_all
 from ..reconcile import follower
-from ..reconcile.picking import named_labels, picks_all
 from ..schedulers.base import Scheduler
+from ..store.database import with_database
+from ..store.index import AT_ONCE, CampaignIndex
 from ..store.layout import Workspace
-from ..store.ledger import Ledger
-from ..store.orders import ProjectSnapshot, RunRequest, open_campaigns, read_request, write_request
+from ..store.orders import ProjectSnapshot, open_campaigns, read_request, write_request
 from ..tasks.inputs import expand
 
 _PATIENCE = 20  # seconds for removed jobs to leave the queue
@@ -33,54 +37,58 @@ def cancel(
         raise RoostError(f"roost_only: no campaign {name!r} of this project has ever run. {suggestion(name, known)}")
     if not known:
         return []
-    actions, removed = [], set()
     with locked(workspace.lock, read_only=dry_run):
-        ledgers = {name: Ledger(workspace.ledger(name), dry_run=dry_run) for name in only or known}
-        orders = {name: read_request(workspace, name) for name in ledgers}
-        labels = None
-        if not picks_all(raw_labels):
-            labels = named_labels(raw_labels, _ordered_labels(orders, workspace))
-
-        for name, order in orders.items():
+        requests = {name: read_request(workspace, name) for name in only or known}
+        labels = None if picks_all(raw_labels) else named_labels(raw_labels, _requested_labels(requests, workspace))
+        actions = []
+        for name, request in requests.items():
             if labels is None:
-                new = replace(order, all_cancelled=True, open=False)
+                new = replace(request, all_cancelled=True, open=False)
             else:
-                new = replace(order, cancelled=sorted({*order.cancelled, *labels}))
-            if order.open and new != order:
+                new = replace(request, cancelled=sorted({*request.cancelled, *labels}))
+            if request.open and new != request:
                 actions.append(f"Cancel {'what is left' if labels is None else listing(sorted(labels), 5)} of {name}")
                 if not dry_run:
                     write_request(workspace, name, new)
 
-        is_live = follower.appointed(workspace) or any(ledger.queued() for ledger in ledgers.values())
-        jobs = scheduler.observe() if is_live else {}
-        for name, ledger in ledgers.items():
-            live = [record for record in ledger.queued() if record.job in jobs]
-            doomed = {record.job for record in live if labels is None or record.label in labels}
-            ids = [jobs[job].id for job in sorted(doomed) if jobs[job].state is not JobState.LEAVING]
-            why = Problem("withdrawn", CANCELLED.detail)
-            stopped = (periods.as_removed(record, jobs[record.job]) for record in live if record.job in doomed)
-            ledger.commit(replace(record, problem=why) for record in stopped)
-            if ids:
-                actions.append(f"Remove {counted(len(ids), 'job')} of {name}: {listing(ids, 5)}")
-                if not dry_run:
-                    scheduler.remove(ids)
-                    removed |= doomed
-        if not dry_run and not open_campaigns(workspace):
-            follower.retire(workspace, scheduler, jobs)
+        def remove_jobs(database: sqlite3.Connection) -> set[str]:
+            indexes = [CampaignIndex(database, name, workspace, dry_run=dry_run) for name in requests]
+            is_live = follower.appointed(workspace) or any(index.jobs() for index in indexes)
+            jobs, removed = scheduler.observe() if is_live else {}, set[str]()
+            for index in indexes:
+                doomed = _withdraw(index, labels, jobs)
+                if ids := [jobs[job].id for job in sorted(doomed) if jobs[job].state is not JobState.LEAVING]:
+                    actions.append(f"Remove {counted(len(ids), 'job')} of {index.name}: {listing(ids, 5)}")
+                    if not dry_run:
+                        scheduler.remove(ids)
+                        removed.update(doomed)
+            if not dry_run and not open_campaigns(workspace):
+                follower.retire(workspace, scheduler, jobs)
+            return removed
 
+        removed = with_database(workspace, remove_jobs, dry_run=dry_run)
     deadline = time.monotonic() + _PATIENCE
     while removed and removed & scheduler.observe().keys() and time.monotonic() < deadline:
         time.sleep(0.5)
     return actions
 
 
-def _ordered_labels(orders: Mapping[str, RunRequest], workspace: Workspace) -> set[str]:
-    snapshots = {
-        name: ProjectSnapshot.kept(name, workspace) for name in {order.snapshot for order in orders.values()} if name
-    }
-    ordered = ((name, snapshots[order.snapshot]) for name, order in orders.items() if order.snapshot)
-    return {
-        label
-        for name, snapshot in ordered
-        for label in expand(snapshot.project.campaigns[name], snapshot.manifest).points
-    }
+def _withdraw(index: CampaignIndex, labels: Collection[str] | None, jobs: Mapping[str, Job]) -> list[str]:
+    """Record that the jobs with these tasks are withdrawn, and return their names."""
+    doomed, news, why = [], list[Record](), Problem("withdrawn", CANCELLED.detail)
+    for name in filter(jobs.__contains__, index.jobs()):
+        pack = index.pack(name)
+        if labels is None or any(record.label in labels for record in pack):
+            doomed.append(name)
+            news += (replace(periods.as_removed(each, jobs[name]), problem=why) for each in pack if each.problem != why)
+        if len(news) >= AT_ONCE:
+            index.commit(news)
+            news = []
+    index.commit(news)
+    return doomed
+
+
+def _requested_labels(requests: Mapping[str, RunRequest], workspace: Workspace) -> set[str]:
+    load = cache(lambda name: ProjectSnapshot.load(name, workspace))
+    stored = ((name, load(request.snapshot)) for name, request in requests.items() if request.snapshot)
+    return {label for name, each in stored for label in expand(each.project.campaigns[name], each.manifest).points}

@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..disk import replacing
 from ..errors import RoostError, counted
@@ -16,9 +17,12 @@ from ..job.disk_request import app_bytes, input_bytes, job_disk, megabytes
 from ..job.files import Call, has_inputs, job_files, job_seconds, shell_array, wrapper
 from ..job.values import parent_lists
 from ..planner.dependencies import ParentIndex
+from ..planner.picking import pick
 from ..schedulers.htcondor import dagman
 from ..store.manifest import File
-from ..tasks.resolve import ResolvedCampaign, TaskSpec
+from ..tasks.code_inputs import refusing_code_inputs
+from ..tasks.resolve import ResolvedCampaign
+from ..tasks.specs import TaskSpec, task_specs
 
 _README = f"""\
 This folder is a workflow for HTCondor's DAGMan, exported from Roost. It needs neither Roost nor Ansible.
@@ -40,15 +44,13 @@ allow_failed, retry and pack. The runtime, and inputs with absolute paths, must 
 Contents = dict[str, "bytes | File | Path"]  # to be written, copied or linked to
 
 
-def export(
-    campaigns: Sequence[ResolvedCampaign], picked: Mapping[str, list[str] | None], folder: Path, *, dry_run: bool
-) -> list[str]:
+def export(campaigns: Sequence[ResolvedCampaign], labels: Any, folder: Path, *, dry_run: bool) -> list[str]:
     """Only files that differ are written. Results and rescue files of an earlier export stay."""
     if folder.exists() and any(folder.iterdir()) and not (folder / dagman.DAG_FILE).exists():
         raise RoostError(
             f"roost_export_dir: expected an empty folder or an earlier export, found other files in {folder}."
         )
-    contents = _contents(campaigns, picked)
+    contents = _contents(campaigns, labels)
     outdated = {name: item for name, item in contents.items() if not _is_current(folder / name, item)}
     if not dry_run:
         for name, item in outdated.items():
@@ -56,10 +58,16 @@ def export(
     return [f"Write {counted(len(outdated), 'file')} of the workflow in {folder}"] if outdated else []
 
 
-def _contents(campaigns: Sequence[ResolvedCampaign], picked: Mapping[str, list[str] | None]) -> Contents:
+def _contents(campaigns: Sequence[ResolvedCampaign], labels: Any) -> Contents:
     manifest = campaigns[0].snapshot.manifest
     contents: Contents = {"job.sh": wrapper(manifest), "node.sh": manifest.own("worker")["node.sh"]}
     by_name = {resolved.campaign.name: resolved for resolved in campaigns}
+    specs = {
+        name: {spec.task.label: spec for spec in refusing_code_inputs(task_specs(resolved), resolved)}
+        for name, resolved in by_name.items()
+    }
+    points = {name: {label: spec.task.params for label, spec in each.items()} for name, each in specs.items()}
+    picked = pick([resolved.campaign for resolved in campaigns], points.__getitem__, labels)
     exported: dict[str, dict[str, TaskSpec]] = {}
     stages = []
     for name, resolved in by_name.items():
@@ -71,10 +79,10 @@ def _contents(campaigns: Sequence[ResolvedCampaign], picked: Mapping[str, list[s
                 f"{campaign.app.where}.build: expected what it makes, found that it has not run. Run one task first, "
                 "with roost_labels."
             )
-        parent_indexes = [ParentIndex(need, campaign, by_name[need.campaign].points) for need in campaign.needs]
-        chosen = resolved.specs.keys() if picked[name] is None else set(picked[name] or ())
+        parent_indexes = [ParentIndex(need, campaign, points[need.campaign]) for need in campaign.needs]
+        chosen = specs[name].keys() if picked[name] is None else set(picked[name] or ())
         exported[name], nodes = {}, {}
-        for label, spec in resolved.specs.items():
+        for label, spec in specs[name].items():
             if label not in chosen or label in campaign.exclude:
                 continue
             parents = {
@@ -122,7 +130,8 @@ def _node_files(
         raise RoostError(f"{spec.given.lacking} Put it there, or list {spec.task.label} in {campaign.where}.exclude.")
     lists: dict[str, bytes] = {}
     for name, specs in parents.items():
-        lists |= parent_lists(name, [parent.task for parent in specs], text_as_bytes=resolved.launch.dispatched)
+        params = {parent.task.label: parent.task.params for parent in specs}
+        lists |= parent_lists(name, params, text_as_bytes=resolved.launch.dispatched)
     folders = [f"{name}/{parent.task.label}" for name, specs in parents.items() for parent in specs]
     settings = f"result={shlex.quote(f'{campaign.name}/{spec.task.label}')}\n{shell_array('parents', folders)}\n"
     contents: Contents = {f"jobs/{node}.node": settings.encode()}

@@ -19,7 +19,7 @@ from ..schedulers.base import Batch, Scheduler
 from ..spec.campaigns import Campaign
 from ..store.layout import Home, Workspace, new_tag
 from ..store.orders import ProjectSnapshot
-from ..tasks.resolve import ResolvedCampaign, resolve_without_tasks
+from ..tasks.resolve import ResolvedCampaign, resolve_campaign
 from ..tracking.changes import LARGEST_READ
 from ..tracking.scan import DANGLING, FILE, FOLDER, IGNORED, Scan, Stat, Tracked, is_below
 from .single_job import batch_for, serial, state_of
@@ -44,7 +44,7 @@ def unseen_paths(
     unseen = {}
     for campaign in campaigns:
         if campaign.app.command or campaign.app.toolboxes or campaign.app.library_path:
-            resolved = resolve_without_tasks(forecast, campaign.name, home, workspace, dry_run=True)
+            resolved = resolve_campaign(forecast, campaign.name, home, workspace, dry_run=True)
             if paths := [each for each in resolved.on_workers if each not in scans and not _is_here(each.path)]:
                 scans |= dict.fromkeys(paths)
                 unseen[campaign.name] = Unseen(resolved, paths)

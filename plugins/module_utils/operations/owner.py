@@ -133,7 +133,7 @@ def _last_ordered(workspace: Workspace) -> tuple[dict[str, ProjectSnapshot], flo
     """The project as each campaign was last run, and the time at which the latest of those was stored."""
     names = {campaign: read_request(workspace, campaign).snapshot for campaign in workspace.campaigns()}
     kept = {name for name in names.values() if name and (workspace.store / name).exists()}
-    snapshots = {name: ProjectSnapshot.kept(name, workspace) for name in kept}
+    snapshots = {name: ProjectSnapshot.load(name, workspace) for name in kept}
     latest = max(((workspace.store / name).stat().st_ctime for name in kept), default=0)
     return {campaign: snapshots[name] for campaign, name in names.items() if name in kept}, latest
 

@@ -15,11 +15,12 @@ from ..apps.builds import names_in_use
 from ..disk import locked
 from ..errors import counted, size_text
 from ..model.jobs import batch_of
-from ..reconcile.picking import named_labels, picks_all
+from ..model.records import Record, State
+from ..planner.picking import named_labels, picks_all
 from ..spec import fields
 from ..store import results as outputs
 from ..store.layout import Workspace
-from ..store.ledger import Ledger, Record, State
+from ..store.ledger import Ledger
 from ..store.orders import ProjectSnapshot, open_campaigns, read_request
 from ..tasks.column_types import hold_columns
 from ..tasks.inputs import expand
@@ -86,7 +87,8 @@ def _leftovers(ledgers: Collection[Ledger], snapshot: ProjectSnapshot, workspace
     found = {
         "{} of earlier attempts' logs": [path for path in workspace.batches.glob("*") if path.name not in referred]
     }
-    if not open_campaigns(workspace) and not any(ledger.queued() for ledger in ledgers):
+    has_jobs = any(record.state is State.QUEUED for ledger in ledgers for record in ledger.records.values())
+    if not open_campaigns(workspace) and not has_jobs:
         found["{} that no app or task uses"] = _unused(snapshot, workspace)
     return found
 
@@ -105,7 +107,7 @@ def _set_aside(
 def _unused(snapshot: ProjectSnapshot, workspace: Workspace) -> list[Path]:
     """Shipped files and builds that neither this run nor a standing order names."""
     names = {order.snapshot for name in workspace.campaigns() if (order := read_request(workspace, name)).snapshot}
-    ordered = [ProjectSnapshot.kept(name, workspace) for name in names]
+    ordered = [ProjectSnapshot.load(name, workspace) for name in names]
     used = names.union(*(_digests(each.manifest.listing) for each in (snapshot, *ordered)))
     for each in (snapshot, *ordered):
         used |= names_in_use(each.project, each.manifest, workspace)

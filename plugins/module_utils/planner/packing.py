@@ -1,143 +1,79 @@
-"""Dividing the tasks that are to start into jobs and batches. Nothing here changes a disk or asks a scheduler."""
+"""Dividing the tasks that are to start into jobs.
+
+A wrong guess of the tasks' length costs little, since a job starts no task after its *budget*, and hands the rest back.
+While too few tasks have been measured to trust a large pack, one wave of jobs goes out, and the others wait for it.
+"""
 
 from __future__ import annotations
 
 import math
-import statistics
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from ..job.disk_request import most_tasks
-from ..job.files import names_to_look_up
 from ..model.jobs import Slot
-from ..model.offers import fitting, room
+from ..model.offers import room
 from ..spec.resources import Resources
-from ..store.ledger import Record, State
-from ..tasks.resolve import ResolvedCampaign
-from .status import TaskStatus
 
-T = TypeVar("T")
-
-_JOB_SECONDS = 600
-_STRETCH = 1.5  # jobs this much longer end sooner than a second wave would
-_LARGEST_AUTO_PACK = 1000
+BUDGET, FIRST_BUDGET = 600, 60  # seconds
+LONGEST_LEARNING = 300  # seconds, after which a first wave that has not ended holds nothing back
+_JOB_SECONDS = 500
+_LARGEST_PACK = 1000
+_TRUST = 8  # a pack may have this many tasks for each that has been measured
+_FEW_WAVES = 4  # of single tasks, which take about as long as learning would
 _SOON_FREE = 32  # of the slots of a busy pool, this many are counted on
-_RESTART_SECONDS = 15  # a usual start of MATLAB or its Runtime
-_RESTART_RISK = 0.1  # code that looks plain may prove not to be, and its packs must still end within hours
 
 
-@dataclass(frozen=True)
-class SubmitGroup:
-    """Packs with one request, which can go in one submit."""
+class Pace(NamedTuple):
+    """How long a task keeps its job busy. Only tasks that are up to date count, so other arguments teach nothing."""
 
-    resources: Resources  # of one task
-    avoid: tuple[str, ...]
-    is_retry: bool
-    packs: list[list[TaskStatus]]
-    slots: Sequence[Slot] = ()  # that it may use
-    result: float = 0  # MB of the largest result so far
+    measured: int = 0  # tasks
+    mean: float = 0
+    limit: float | None = None  # by resources.time
 
 
-class _Likeness(NamedTuple):
-    is_first: bool
-    memory: int
-    time: int
-    most_pack: int
-    avoid: tuple[str, ...]
+class Capacity(NamedTuple):
+    at_once: int  # jobs that can be expected to run
+    is_all: bool  # no more could, so large packs leave no slot idle
 
 
-def request_of(standing: TaskStatus, resolved: ResolvedCampaign) -> Resources:
-    base, start = resolved.campaign.resources, standing.start
-    if start is None or (start.memory, start.time) == (None, None):
-        return base
-    return replace(base, memory=start.memory or base.memory, time=start.time or base.time)
+class Packing(NamedTuple):
+    jobs: int  # among which the tasks are divided evenly
+    budget: int | None = None
+    is_learning: bool = False  # so no more jobs may be queued than can run at once
 
 
-def typical_seconds(resolved: ResolvedCampaign, records: Iterable[Record]) -> float | None:
-    """How long a task takes: as measured with this app, or else as its time limit says."""
-    app = next((spec.key["app"] for spec in resolved.specs.values() if spec.key), None)
-    measured = [
-        record.seconds
-        for record in records
-        if record.state is State.VERIFIED and record.seconds is not None and record.key.get("app") == app
-    ]
-    return statistics.fmean(measured) if measured else resolved.campaign.resources.time
+def capacity(slots: Sequence[Slot], request: Resources, most: int | None) -> Capacity:
+    """`most` is the campaign's own limit on running jobs."""
+    free, total = room(slots, request)
+    at_once = max(free, min(total or _SOON_FREE, _SOON_FREE))
+    return Capacity(most, True) if most and most <= at_once else Capacity(at_once, at_once == total)
 
 
-def with_restart(seconds: float | None, resolved: ResolvedCampaign) -> float | None:
-    """How long a task keeps its job busy. Its measured time leaves out the runtime's start."""
-    if seconds is None or not resolved.launch.restarts:
-        return seconds
-    return seconds + _RESTART_SECONDS * (1 if names_to_look_up(resolved) is None else _RESTART_RISK)
+def auto_packing(tasks: int, pace: Pace, pool: Capacity, largest: int | None, *, may_learn: bool) -> Packing:
+    """Jobs of under ten minutes, but not so few that a slot stays idle. No pack has more tasks than `largest`."""
+
+    def fitting_in_a_job(seconds: float) -> int:
+        return max(int(_JOB_SECONDS / max(seconds, 0.001)), 1)
+
+    def jobs(size: int) -> int:
+        return max(math.ceil(tasks / size), min(pool.at_once, tasks))
+
+    trusted = max(_TRUST * pace.measured, fitting_in_a_job(pace.limit or math.inf))
+    by_time = fitting_in_a_job(pace.mean) if pace.measured else _LARGEST_PACK
+    size = min(by_time, math.ceil(tasks / pool.at_once), largest or tasks, _LARGEST_PACK)
+    if size <= trusted or not may_learn or tasks < _FEW_WAVES * pool.at_once:
+        return Packing(jobs(min(size, trusted)), BUDGET)
+    return Packing(jobs(size if pool.is_all else trusted), FIRST_BUDGET, is_learning=True)
 
 
-def auto_pack(tasks: int, seconds: float | None, free_slots: int) -> int:
-    """Jobs of about ten minutes, but not so few that a free slot stays idle."""
-    if seconds is None:
-        return 1
-    by_time = min(int(_JOB_SECONDS / max(seconds, 0.001)), _LARGEST_AUTO_PACK)
-    slots = max(free_slots, 1)
-    in_one_wave = math.ceil(tasks / slots)
-    if by_time < in_one_wave <= min(by_time * _STRETCH, _LARGEST_AUTO_PACK):
-        return in_one_wave
-    return max(1, min(by_time, tasks // slots))
+def pack_lengths(tasks: int, jobs: int, most_jobs: int) -> list[int]:
+    """Of the first `most_jobs`. They differ by at most one."""
+    return [tasks * (job + 1) // jobs - tasks * job // jobs for job in range(min(jobs, most_jobs))]
 
 
-def to_avoid(
-    resolved: ResolvedCampaign, bad_workers: Collection[str], tried: Iterable[Mapping[str, object]]
-) -> tuple[str, ...]:
-    return tuple(sorted({*bad_workers, *resolved.unqualified, *(str(earlier["worker"]) for earlier in tried)}))
-
-
-def others_fit(avoid: Collection[str], slots: Sequence[Slot], request: Resources) -> bool:
-    """Also true of a pool that shows no workers, and so cannot be judged."""
-    return not slots or any(slot.worker not in avoid for slot in fitting(slots, request))
-
-
-def lots(
-    starting: Sequence[TaskStatus],
-    resolved: ResolvedCampaign,
-    seconds: float | None,
-    slots: Sequence[Slot],
-    bad_workers: Collection[str],
-    most_jobs: int,
-    most_in_a_submit: int,
-    seats: int | None = None,
-    largest_result: float = 0,
-) -> list[SubmitGroup]:
-    """Retries come first. What does not fit into `most_jobs` waits for a later call."""
-    groups = defaultdict(list)
-    for standing in starting:
-        if start := standing.start:
-            avoid = to_avoid(resolved, bad_workers, start.tried)
-            is_first = start.attempt == 1 and not start.tried
-            groups[_Likeness(is_first, start.memory or 0, start.time or 0, start.most_pack or 0, avoid)].append(
-                standing
-            )
-
-    result = []
-    for alike, tasks in sorted(groups.items()):
-        request = request_of(tasks[0], resolved)
-        avoid = alike.avoid if others_fit(alike.avoid, slots, request) else ()  # a bad worker is better than none
-        usable = [slot for slot in slots if slot.worker not in avoid]
-        free, total = room(usable, request)
-        at_once = min(
-            max(free, min(total, _SOON_FREE)), resolved.campaign.max_running or len(tasks), seats or len(tasks)
-        )
-        size = auto_pack(len(tasks), with_restart(seconds, resolved), at_once)
-        size = resolved.campaign.pack or min(size, most_tasks(request, largest_result, usable) or size)
-        packs = _parts(tasks, min(size, alike.most_pack or size))[: max(most_jobs, 0)]
-        most_jobs -= len(packs)
-        result += [
-            SubmitGroup(request, avoid, not alike.is_first, part, usable, largest_result)
-            for part in _parts(packs, most_in_a_submit)
-        ]
-    return result
-
-
-def _parts(items: list[T], most: int) -> list[list[T]]:
-    """As few parts as can be, of like length."""
-    count = math.ceil(len(items) / most)
-    return [items[len(items) * part // count : len(items) * (part + 1) // count] for part in range(count)]
+def seconds_left(pace: Pace, pending: int, running: Sequence[tuple[int, float]]) -> int | None:
+    """`running` has each running job's number of tasks, and for how long it has run. A limit is no measurement."""
+    if not pace.measured or not running:
+        return None
+    done = sum(min(seconds, tasks * pace.mean) for tasks, seconds in running)
+    return round((pending * pace.mean - done) / len(running))

@@ -1,192 +1,124 @@
-"""Deciding where each task stands, what to start and what to withdraw. Nothing here touches a disk or a scheduler."""
+"""Deciding where a task stands, and whether it starts. `up_to_date` is the one place that compares keys."""
 
 from __future__ import annotations
-
-from collections import defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
 
 from ..errors import counted
 from ..model.causes import Problem
 from ..model.jobs import Job, JobState
 from ..model.keys import PARENT_ATTEMPTS, PARENTS, what_changed
-from ..store.ledger import Record, State
-from ..store.orders import RunRequest
-from ..tasks.resolve import ResolvedCampaign, TaskSpec
-from .packing import others_fit, to_avoid
-from .retry import Slots, next_attempt
-from .status import Dependencies, NextAttempt, TaskStatus
-from .worker_health import Blame, blame
+from ..model.records import Record, State
+from ..model.tasks import CANCELLED, AttemptKind, Category, Dependencies, DesiredTask, NextAttempt, TaskStatus
+from ..spec.campaigns import Campaign
+from .facts import Facts
+from .retry import next_attempt
 
-CANCELLED = Problem("cancelled", "it was cancelled")
+_Outcome = tuple[str, "Problem | None", "NextAttempt | None"]
 
 
-@dataclass(frozen=True)
-class Withdrawal:
-    problem: Problem  # what its tasks' records get
-    even_running: bool
+def key_of(task: DesiredTask, dependencies: Dependencies) -> dict[str, str] | None:
+    """An ancestor that runs again may rewrite files that the task names, whatever its declared outputs are."""
+    if dependencies.state != "ready" or task.lacking:
+        return None
+    if not dependencies.digest:
+        return task.key
+    return {
+        **task.key,
+        PARENTS: dependencies.digest,
+        **({PARENT_ATTEMPTS: dependencies.attempts} if task.paths else {}),
+    }
 
 
-@dataclass(frozen=True)
-class Plan:
-    blame: Blame
-    withdraw: dict[str, Withdrawal] = field(default_factory=dict)  # by job
-
-
-def match_records(
-    resolved: ResolvedCampaign, families: Mapping[str, Dependencies], records: Mapping[str, Record]
-) -> dict[str, TaskStatus]:
-    """Give each task its key, and its record if that is of the same key or is to be kept regardless."""
-    keeps_stale = resolved.campaign.recompute == "never"
-    standings = {}
-    for label, spec in resolved.specs.items():
-        family, record = families[label], records.get(label)
-        key = None
-        if family.state == "ready" and not spec.given.lacking:
-            key = _key(spec, family)
-        counts = record is not None and (record.key == key or (keeps_stale and _is_worth_keeping(record, spec)))
-        left_out = label in resolved.campaign.exclude or family.state == "excluded"
-        standings[label] = TaskStatus(spec, family, key, record if counts and not left_out else None)
-    return standings
+def up_to_date(
+    task: DesiredTask, latest: Record | None, dependencies: Dependencies, campaign: Campaign
+) -> Record | None:
+    """The latest record, if it is of the task's key or is to be kept regardless."""
+    if latest is None or task.label in campaign.exclude or dependencies.state == "excluded":
+        return None
+    is_worth_keeping = latest.state is State.VERIFIED or (latest.awaits_verdict and task.rules_apply_to(latest.key))
+    is_kept = campaign.recompute == "never" and is_worth_keeping
+    return latest if is_kept or latest.key == key_of(task, dependencies) else None
 
 
 def plan(
-    resolved: ResolvedCampaign,
-    standings: Mapping[str, TaskStatus],
-    records: Mapping[str, Record],
-    jobs: Mapping[str, Job],
-    order: RunRequest,
-    slots: Slots,
-    *,
-    replace_held: bool = False,
-) -> Plan:
-    """Fill in the standings. A task whose job is in the queue never starts, so it cannot have two live attempts."""
-    blamed = blame([standing.record for standing in standings.values() if standing.record])
-    for label, standing in standings.items():
-        _assess(standing, records.get(label), jobs, resolved, blamed, slots)
-    _hold_back(standings, resolved, order)
-
-    packs = defaultdict(list)
-    for record in records.values():
-        if record.state is State.QUEUED and record.job in jobs:
-            packs[record.job].append(record)
-    decided = Plan(blamed)
-    for name, pack in packs.items():
-        if withdrawal := _withdrawal(pack, jobs[name], standings, resolved, blamed, slots, replace_held):
-            decided.withdraw[name] = withdrawal
-    return decided
+    task: DesiredTask, latest: Record | None, dependencies: Dependencies, job: Job | None, facts: Facts
+) -> TaskStatus:
+    """`job` is that of the latest record. A task whose job is queued never starts, so it has no two live attempts."""
+    key, record = key_of(task, dependencies), up_to_date(task, latest, dependencies, facts.campaign)
+    known = TaskStatus(task, dependencies, key, latest, record)
+    state, problem, start = _held_back(known, *_assess(known, job, facts), facts)
+    request, usual = None, facts.campaign.resources
+    if state == "pending" and not problem:
+        waits = True
+        if record and record.state is State.QUEUED and record.resources == facts.resources:
+            request, waits = (record.memory, record.disk), job is not None and job.state is JobState.IDLE
+        elif start or (key is None and facts.request.picks(task.label)):
+            request = ((start and start.memory) or usual.memory, usual.disk)
+        if waits and request and request in facts.unmatchable:
+            problem, start = Problem("unmatchable", facts.unmatchable[request]), None
+    return TaskStatus(task, dependencies, key, latest, record, state, problem, start, request)
 
 
-def _key(spec: TaskSpec, family: Dependencies) -> dict[str, str]:
-    """An ancestor that runs again may rewrite files that the task names, whatever its declared outputs are."""
-    if not family.digest:
-        return spec.key
-    return {**spec.key, PARENTS: family.digest, **({PARENT_ATTEMPTS: family.attempts} if spec.paths else {})}
+def category_of(status: TaskStatus, facts: Facts) -> Category:
+    task, dependencies, key, latest, record, state, problem, start, request = status
+    kind = failure = None
+    if start and start.not_before <= facts.now:
+        tried_on = tuple(sorted({earlier["worker"] for earlier in start.tried}))
+        is_first = start.attempt == 1 and not tried_on
+        kind = AttemptKind(is_first, start.memory or 0, start.time or 0, start.most_pack or 0, tried_on)
+    if record and record.state is State.FAILED:
+        failure = (record.worker if record.began else None, record.cause, record.problem.kind if record.problem else "")
+    is_stopped = state in ("pending", "cancelled") and problem is not None
+    return Category(
+        state,
+        is_current=record is not None,
+        is_changed=bool(key and latest and latest.key != key),
+        was_verified=latest is not None and latest.was_verified,
+        cause=problem.cause if problem else "",
+        needs_the_user=not dependencies.tolerated if state == "blocked" else is_stopped,
+        awaits_parents=dependencies.state == "waiting",
+        is_picked=state != "pending" or facts.request.picks(task.label),
+        starts=start is not None,
+        kind=kind,
+        awaits_licence=bool(start and start.refused_since),
+        request=request,
+        failure=failure,
+        has_moved=bool(record and record.tried),
+        misplaced=tuple(finding["cause"] for finding in record.placement) if record else (),
+    )
 
 
-def _is_worth_keeping(record: Record, spec: TaskSpec) -> bool:
-    return record.state is State.VERIFIED or (record.awaits_verdict and spec.rules_apply_to(record.key))
-
-
-def _assess(
-    standing: TaskStatus,
-    latest: Record | None,
-    jobs: Mapping[str, Job],
-    resolved: ResolvedCampaign,
-    blamed: Blame,
-    slots: Slots,
-) -> None:
-    record, family = standing.record, standing.family
-    if standing.label in resolved.campaign.exclude or family.state == "excluded":
-        reason = resolved.campaign.exclude.get(standing.label, "its parents are excluded")
-        standing.state, standing.problem = "excluded", Problem("excluded", reason)
-    elif record and record.state is State.VERIFIED:
-        standing.state = "verified"
-    elif lacking := standing.spec.given.lacking:
-        standing.state, standing.problem = "failed", Problem("missing_input", lacking)
-    elif family.state == "blocked":
-        standing.state, standing.problem = "blocked", family.problem
-    elif latest and latest.state is State.QUEUED:
-        if record and (job := jobs.get(record.job)) and job.cause == "held_by_person":
-            standing.problem = _held(job)
-    elif standing.key is None:
-        pass
-    elif record is None:
-        standing.start = NextAttempt(
-            what_changed(standing.key, latest.key, resolved.changed_files) if latest else "new"
-        )
-    elif record.state is not State.DELIVERED:
-        standing.start = next_attempt(record, resolved, blamed, slots)
-        if standing.start is None:
-            standing.state, standing.problem = "failed", record.problem
-
-
-def _hold_back(standings: Mapping[str, TaskStatus], resolved: ResolvedCampaign, order: RunRequest) -> None:
-    """Stop the pending tasks that were cancelled, come after too many failures, or were not picked."""
-    failed = sum(standing.state == "failed" for standing in standings.values())
-    most = resolved.campaign.abort_after_failures
-    aborted = Problem("aborted", f"Stopped after {counted(failed, 'failed task')}") if most and failed >= most else None
-    for label, standing in standings.items():
-        attempt = standing.start or standing.record
-        tests_a_worker = attempt is not None and bool(attempt.tried)  # and may show that the failures were its fault
-        stopped = CANCELLED if order.cancels(label) else None if tests_a_worker else aborted
-        if stopped and standing.state == "pending":
-            standing.state, standing.problem, standing.start = "cancelled", stopped, None
-        elif not order.picks(label):
-            standing.start = None
-
-
-def _withdrawal(
-    pack: Collection[Record],
-    job: Job,
-    standings: Mapping[str, TaskStatus],
-    resolved: ResolvedCampaign,
-    blamed: Blame,
-    slots: Slots,
-    replace_held: bool,
-) -> Withdrawal | None:
-    """A job that has started is left to finish if any of its tasks is still wanted."""
-    if job.state is JobState.LEAVING:
-        return None
-    reasons = [_why_unwanted(record, standings.get(record.label), resolved) for record in pack]
-    reason = next(filter(None, reasons), None)
-    if all(reasons) or any(reason == CANCELLED.detail for reason in reasons):
-        return Withdrawal(Problem("withdrawn", reason or ""), even_running=True)
-    if job.state is JobState.RUNNING:
-        return None
-    for record in pack:
-        standing = standings.get(record.label)
-        if standing and standing.state == "cancelled":
-            reason = reason or "too many tasks have failed"
-        elif record.resources != resolved.resources:
-            reason = reason or "resources changed"
-        elif job.state is JobState.IDLE and _could_avoid_more(record, resolved, blamed, slots):
-            reason = reason or "a bad worker is to be avoided"
-    if job.cause == "held_by_person" and replace_held:
-        reason = reason or "roost_retry_failed is set"
-    if reason:
-        return Withdrawal(Problem("withdrawn", reason), even_running=False)
-    if job.state is JobState.HELD and job.cause != "held_by_person":
-        return Withdrawal(_held(job), even_running=False)
-    return None
-
-
-def _could_avoid_more(record: Record, resolved: ResolvedCampaign, blamed: Blame, slots: Slots) -> bool:
-    if blamed.bad.keys() <= set(record.avoid):
-        return False
-    request = replace(resolved.campaign.resources, memory=record.memory)
-    return others_fit(to_avoid(resolved, blamed.bad, record.tried), slots(), request)
-
-
-def _why_unwanted(record: Record, standing: TaskStatus | None, resolved: ResolvedCampaign) -> str | None:
-    if standing is None or standing.state == "excluded":
-        return "no longer in the campaign"
-    if standing.problem == CANCELLED:
-        return CANCELLED.detail
-    if standing.key is None:
-        return "its parents or inputs are no longer there"
-    return None if standing.key == record.key else what_changed(standing.key, record.key, resolved.changed_files)
-
-
-def _held(job: Job) -> Problem:
+def held_problem(job: Job) -> Problem:
     return Problem(job.cause, f"Job {job.id} was held: {job.reason}")
+
+
+def _assess(status: TaskStatus, job: Job | None, facts: Facts) -> _Outcome:
+    task, dependencies, key, latest, record = status[:5]
+    if task.label in facts.campaign.exclude or dependencies.state == "excluded":
+        return "excluded", Problem("excluded", facts.campaign.exclude.get(task.label, "its parents are excluded")), None
+    if record and record.state is State.VERIFIED:
+        return "verified", None, None
+    if task.lacking:
+        return "failed", Problem("missing_input", task.lacking), None
+    if dependencies.state == "blocked":
+        return "blocked", dependencies.problem, None
+    if latest and latest.state is State.QUEUED:
+        return "pending", held_problem(job) if record and job and job.cause == "held_by_person" else None, None
+    if key is None or (record and record.state is State.DELIVERED):
+        return "pending", None, None
+    if record is None:
+        return "pending", None, NextAttempt(what_changed(key, latest.key, facts.changed_files) if latest else "new")
+    start = next_attempt(record, facts)
+    return ("pending", None, start) if start else ("failed", record.problem, None)
+
+
+def _held_back(
+    status: TaskStatus, state: str, problem: Problem | None, start: NextAttempt | None, facts: Facts
+) -> _Outcome:
+    """Stop a pending task that was cancelled, comes after too many failures, or was not picked."""
+    attempt = start or status.record
+    tests_a_worker = attempt is not None and bool(attempt.tried)  # and may show that the failures were its fault
+    if state == "pending" and facts.request.cancels(status.task.label):
+        return "cancelled", CANCELLED, None
+    if state == "pending" and facts.aborted_after and not tests_a_worker:
+        return "cancelled", Problem("aborted", f"Stopped after {counted(facts.aborted_after, 'failed task')}"), None
+    return state, problem, start if facts.request.picks(status.task.label) else None

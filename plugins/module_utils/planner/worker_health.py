@@ -1,92 +1,70 @@
-"""Telling a bad worker from a bad task. Nothing here touches a disk or a scheduler.
+"""Telling a bad worker from a bad task.
 
 A worker is bad if a task that failed on it was then verified elsewhere, and nothing has succeeded on it since.
 """
 
 from __future__ import annotations
 
-import time
-from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from ..store.ledger import Record, State
+from ..model.causes import Policy, policy
+from ..model.records import Record, State
 
-WORKERS_FAULTS = frozenset(
-    (
-        "runtime_missing",
-        "runtime_mismatch",
-        "runtime_incomplete",
-        "runtime_cache",
-        "missing_library",
-        "library_conflict",
-        "no_start",
-        "module_missing",
-    )
-)
-_NEVER_THE_WORKERS = ("broken_check", "too_large", "out_of_memory", "out_of_disk", "time_limit", "license")
 _SUSPICIOUS = 3  # like failures on a worker that has had no success
 _MEMORY_SECONDS = 24 * 3600
 
 
+class Failures(NamedTuple):
+    """The tasks that have failed alike on one worker."""
+
+    worker: str
+    kind: tuple[str, str]  # the cause, and its kind
+    tasks: int
+    since_success: int  # how many of them began after the worker's last success
+    first: str  # the least label among those
+
+
 @dataclass(frozen=True)
-class Blame:
-    bad: dict[str, dict[str, Any]]  # worker: the failure that proved it
-    elsewhere: frozenset[str]  # labels of failed tasks that deserve another worker
+class WorkerHealth:
+    bad: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by worker, the failure that proved it
+    probes: frozenset[str] = frozenset()  # labels of the tasks that are to show whether a suspect is bad
+    moved: Mapping[str, int] = field(default_factory=dict)  # by worker, how many tasks have left it
+
+    def suspects(self, worker: str | None, cause: str) -> bool:
+        """Whether the worker is the likely reason for such a failure."""
+        may_be = Policy.NEVER_THE_WORKERS not in policy(cause) and worker in self.bad
+        return bool(worker) and (may_be or Policy.WORKERS_FAULT in policy(cause))
+
+    def deserves_another_worker(self, failed: Record) -> bool:
+        return bool(failed.began) and (failed.label in self.probes or self.suspects(failed.worker, failed.cause))
 
 
-def trial(record: Record) -> dict[str, Any]:
+def as_tried(record: Record) -> dict[str, Any]:
     """A failed attempt, as the records that follow it remember it."""
-    problem = record.problem
-    return {"worker": record.worker, "at": _failed_at(record), **(vars(problem) if problem else {})}
+    return {"worker": record.worker, "at": record.began, **(vars(record.problem) if record.problem else {})}
 
 
-def blame(records: Collection[Record]) -> Blame:
-    succeeded: dict[str | None, float] = defaultdict(float)
-    failed, retried = [], []
-    for record in records:
-        if record.state is State.VERIFIED:
-            succeeded[record.worker] = max(succeeded[record.worker], record.started or 0)
-        elif record.state is State.FAILED and record.worker and _failed_at(record):
-            failed.append(record)
-        if record.tried:
-            retried.append(record)
-
-    since = time.time() - _MEMORY_SECONDS
-    bad = {
-        earlier["worker"]: earlier
-        for record in retried
-        if record.state is State.VERIFIED
-        for earlier in record.tried
-        if earlier["at"] > max(since, succeeded.get(earlier["worker"], 0))
-    }
-    elsewhere = {record.label for record in failed if record.cause in WORKERS_FAULTS}
-    suspects = [record for record in failed if record.cause not in _NEVER_THE_WORKERS]
-    elsewhere.update(record.label for record in suspects if record.worker in bad)
-    if succeeded:
-        elsewhere.update(_probes(suspects, retried, succeeded))
-    return Blame(bad, frozenset(elsewhere))
-
-
-def _probes(failed: Iterable[Record], retried: Iterable[Record], succeeded: dict[str | None, float]) -> Iterable[str]:
-    """One task for each suspect worker. If it fails elsewhere too, the fault was its own, and no other is tried."""
-    alike = defaultdict(list)
-    where_tasks_succeed = set()
-    for record in failed:
-        kind = (record.cause, record.problem and record.problem.kind)
-        if _failed_at(record) > succeeded.get(record.worker, 0):
-            alike[record.worker, kind].append(record.label)
-        else:
-            where_tasks_succeed.add(kind)
-    probed = {earlier["worker"] for record in retried for earlier in record.tried}
-    return [
-        min(labels)
-        for (worker, kind), labels in alike.items()
-        if len(labels) >= _SUSPICIOUS and worker not in probed and kind not in where_tasks_succeed
-        if not any(other != worker and other_kind == kind and other in succeeded for other, other_kind in alike)
-    ]
-
-
-def _failed_at(record: Record) -> float:
-    return record.started or record.held_at or 0
+def worker_health(
+    failures: Sequence[Failures], retried: Iterable[Record], succeeded: Mapping[str, float | None], now: float
+) -> WorkerHealth:
+    """`failures` is empty until a task has succeeded. `succeeded` has each worker's last success, if it has had one."""
+    bad, moved = {}, Counter[str]()
+    for record in retried:
+        moved.update({earlier["worker"] for earlier in record.tried})
+        for earlier in record.tried if record.state is State.VERIFIED else ():
+            if earlier["at"] > max(now - _MEMORY_SECONDS, succeeded[earlier["worker"]] or 0):
+                bad[earlier["worker"]] = earlier
+    suspicious = [each for each in failures if Policy.NEVER_THE_WORKERS not in policy(each.kind[0])]
+    # A failure that also happens where tasks succeed is the tasks' own. So is one that a probe has repeated elsewhere.
+    own = {each.kind for each in suspicious if each.since_success < each.tasks}
+    on_good_workers = Counter(each.kind for each in suspicious if succeeded[each.worker] is not None)
+    probes = (
+        each.first
+        for each in suspicious
+        if each.since_success >= _SUSPICIOUS and each.worker not in moved and each.kind not in own
+        if on_good_workers[each.kind] == (succeeded[each.worker] is not None)
+    )
+    return WorkerHealth(bad, frozenset(probes), moved)

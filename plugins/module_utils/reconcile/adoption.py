@@ -2,46 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
 from ..disk import digest
 from ..model.keys import PARENT_ATTEMPTS, adopted, named_paths
-from ..planner.status import TaskStatus
-from ..store.ledger import Record
+from ..model.records import Record
+from ..model.tasks import Dependencies, DesiredTask
+from ..planner.transitions import key_of
+from ..store.index import CampaignIndex
+from ..tasks.specs import SpecMaker
 from ..tracking.activity import SLACK
 from ..walking import walk
 
 
-def adoptions(
-    standings: Mapping[str, TaskStatus], records: Mapping[str, Record], *, with_links: bool
-) -> Iterator[Record]:
-    """The records whose keys change. Only a call that looks at the disk anyway does so `with_links`."""
-    links = _LinksOfFormat1(records)
-    for label, standing in standings.items():
-        wanted = standing.key or standing.spec.key
-        if (record := records.get(label)) and wanted and record.key != wanted:
-            key = links.migrated(record, standing) if with_links and standing.spec.given.links else record.key
-            key = adopted(key, wanted)
-            if standing.family.state == "waiting" and standing.spec.paths and key != record.key:
-                key.setdefault(PARENT_ATTEMPTS, "")  # they are about to run again
-            if key != record.key:
-                yield replace(record, key=key)
+def adopt(record: Record, task: DesiredTask, dependencies: Dependencies, links: LinksOfFormat1 | None) -> Record:
+    """The record with its key brought up to date. Only a step that looks at the disk anyway has `links`."""
+    desired = key_of(task, dependencies) or task.key
+    if not desired or record.key == desired:
+        return record
+    key = adopted(links.migrated(record, task) if links else record.key, desired)
+    if dependencies.state == "waiting" and task.paths and key != record.key:
+        key.setdefault(PARENT_ATTEMPTS, "")  # they are about to run again
+    return record if key == record.key else replace(record, key=key)
 
 
-class _LinksOfFormat1:
+class LinksOfFormat1:
     """Format 1 has a linked input's sizes and times in the part `inputs`, which now has only its path."""
 
-    def __init__(self, records: Mapping[str, Record]) -> None:
-        self._records = records
+    def __init__(self, index: CampaignIndex, maker: SpecMaker) -> None:
+        self._index, self._maker = index, maker
         self._stamps = cache(self._read_stamps)
 
-    def migrated(self, record: Record, standing: TaskStatus) -> dict[str, str]:
-        given, inputs = standing.spec.given, standing.spec.key["inputs"]
-        if record.key["inputs"] != inputs and not named_paths(record.key):
-            for form in range(2):
+    def migrated(self, record: Record, task: DesiredTask) -> dict[str, str]:
+        inputs = task.key["inputs"]
+        if inputs and record.key["inputs"] != inputs and not named_paths(record.key):
+            given = self._maker.spec(self._maker.task(task)).given
+            for form in range(2) if given.links else ():
                 stamps = {name: self._stamps(path)[form] for name, path in given.links.items()}
                 if record.key["inputs"] == digest({**given.digests, **stamps}):
                     return {**record.key, "inputs": inputs}
@@ -57,6 +55,7 @@ class _LinksOfFormat1:
 
     @cached_property
     def _span(self) -> tuple[float, float]:
-        ran = [(each.started, each.started + (each.seconds or 0)) for each in self._records.values() if each.started]
+        records = (row.latest for row in self._index.rows(self._index.every()))
+        ran = [(each.started, each.started + (each.seconds or 0)) for each in records if each and each.started]
         began, ended = min((start for start, end in ran), default=0), max((end for start, end in ran), default=0)
         return began - SLACK, ended + SLACK

@@ -1,157 +1,176 @@
-"""One campaign's share of a call of `advance()`: first it is reviewed, and then what was planned is done."""
+"""One campaign's part of a step: verify and plan the tasks that have changed, and withdraw the jobs that must go."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 from ..job import periods
-from ..job.disk_request import largest_result
 from ..model.causes import Problem
-from ..model.jobs import FOLLOWER, Job, JobState, batch_of
-from ..planner.dependencies import families
-from ..planner.idle import explain_idle
-from ..planner.licences import seats_taken, waiting_notice
-from ..planner.packing import lots, typical_seconds
-from ..planner.retry import forgiven
-from ..planner.status import TaskStatus
-from ..planner.transitions import match_records, plan
+from ..model.jobs import Job, JobState
+from ..model.keys import what_changed
+from ..model.records import Record, State
+from ..model.tasks import Category, Dependencies, DesiredTask, RunRequest, TaskStatus
+from ..planner.retry import reset_for_retry
+from ..planner.transitions import category_of, plan, up_to_date
+from ..planner.withdrawal import Withdrawal, withdrawal
 from ..schedulers.base import Scheduler
-from ..store.layout import Workspace
-from ..store.ledger import Ledger, Record
-from ..store.orders import RunRequest
+from ..store.index import DONE, TO_PLACE, TO_PLAN, CampaignIndex, Details, Row
 from ..tasks.resolve import ResolvedCampaign
+from ..tasks.specs import SpecMaker
 from ..verify.checker import Checker
-from .adoption import adoptions
-from .mode import Mode
+from .adoption import LinksOfFormat1, adopt
+from .facts import gather_facts
 from .notes import Notes
+from .parents import Parents
 from .result_store import ResultStore
-from .submit import submit
+
+
+@dataclass(frozen=True)
+class Mode:
+    """How a step is taken."""
+
+    dry_run: bool = False
+    is_new_run: bool = False  # it says what is asked for, and tries again what may have been mended
+    thorough: bool = False  # it looks for damage among all results
+    retry_failed: bool = False
+    use_follower: bool = True
+    is_attended: bool = True  # a follower or a waiting play will take the next step
 
 
 class CampaignReconciler:
     def __init__(
         self,
         resolved: ResolvedCampaign,
-        ledger: Ledger,
-        order: RunRequest,
-        workspace: Workspace,
+        index: CampaignIndex,
+        request: RunRequest,
+        parents: Parents,
+        notes: Notes,
+        jobs: Mapping[str, Job],
         scheduler: Scheduler,
-        mode: Mode,
     ) -> None:
-        self.resolved, self.ledger, self.order, self.mode = resolved, ledger, order, mode
-        self.workspace, self._scheduler = workspace, scheduler
-        self.name = resolved.campaign.name
+        self.resolved, self.index, self.request, self.parents, self.notes = resolved, index, request, parents, notes
+        self.name, self.jobs, self.scheduler = index.name, jobs, scheduler
         self.slots = cache(lambda: scheduler.slots(resolved.campaign.resources))
-        self.notes = Notes(self.name)
-        self.holdings = ResultStore(resolved, ledger, workspace, mode, self.notes)
+        self.maker = SpecMaker(resolved, index.note("unused"))
+        self.results = ResultStore(resolved, index, self.maker, notes)
+        self.notices: list[Problem] = []
+        self.withdrawals: dict[str, Withdrawal] = {}  # by job
+        self._jobs_to_look_at: set[str] = set()
 
-    def review(self, courses: Mapping[str, CampaignReconciler], jobs: Mapping[str, Job], checker: Checker) -> None:
-        """Verify and plan. The parents among `courses` have been reviewed."""
-        resolved, campaign = self.resolved, self.resolved.campaign
-        if self.mode.fresh:
-            self._scheduler.check(campaign.resources, f"{campaign.where}.resources")
-            self.holdings.refuse_strangers()
-        self.holdings.read_warnings()
-        records = self.ledger.records
-        if self.mode.thorough:
-            self.holdings.find_damage((resolved.specs.keys() & records.keys()) - campaign.exclude.keys())
-        needed = [courses[need.campaign] for need in campaign.needs]
-        parents = {course.name: (course.resolved.campaign, course.standings) for course in needed}
-        tasks = [spec.task for spec in resolved.specs.values()]
-        related = families(campaign, tasks, parents)
-        self.standings: dict[str, TaskStatus] = match_records(resolved, related, records)
-        if self.ledger.annotate(list(adoptions(self.standings, records, with_links=self.mode.thorough))):
-            self.standings = match_records(resolved, related, records)
-        self._commit(self.holdings.verify(self.standings.values(), checker))
-        if self.mode.fresh:
-            self._commit(list(self._forgiven()))
-        if campaign.recompute == "never":
-            self._recall_params()
-        replace_held = self.mode.retry_failed
-        self.plan = plan(resolved, self.standings, records, jobs, self.order, self.slots, replace_held=replace_held)
-        self.idle_notice = explain_idle(self.standings.values(), resolved, self.order, jobs, self.slots)
-        self.idle_notice = waiting_notice(self.starting) or self.idle_notice
+    def review(self, checker: Checker, mode: Mode) -> None:
+        """Verify and plan until no task is marked. The parents have been reviewed."""
+        index, campaign, now = self.index, self.resolved.campaign, time.time()
+        if mode.is_new_run:
+            self.scheduler.check(campaign.resources, f"{campaign.where}.resources")
+        self.results.read_warnings()
+        if mode.thorough:
+            index.mark(self.results.touched())
+            index.mark(index.find(lambda each: each.state != "verified" or each.is_stale or each.has_moved))
+        index.mark(index.due(now))
+        self.parents.update()
+        links = LinksOfFormat1(index, self.maker) if mode.thorough else None
+        while True:
+            self.facts = gather_facts(self.resolved, index, self.request, self.jobs, self.slots, now)
+            if not (marked := index.marked(TO_PLAN)):
+                return
+            for rows in index.chunks(marked):
+                self._review(rows, checker, mode, links)
+            mode, links = Mode(mode.dry_run), None
 
-    @property
-    def starting(self) -> list[TaskStatus]:
-        return [standing for standing in self.standings.values() if standing.start]
+    def status(self, row: Row) -> TaskStatus | None:
+        """None for a task that has left the campaign."""
+        if row.task is None:
+            return None
+        task = self.resolved.with_fingerprints(row.task)
+        return plan(task, row.latest, self.parents.dependencies(task), self._job_of(row.latest), self.facts)
 
-    @property
-    def is_unmatchable(self) -> bool:
-        return any(each.problem and each.problem.cause == "unmatchable" for each in self.standings.values())
+    def statuses(self, ids: Sequence[int]) -> Iterator[TaskStatus]:
+        return filter(None, map(self.status, self.index.rows(ids)))
 
-    def withdraw(self, jobs: Mapping[str, Job]) -> None:
-        withdrawals = self.plan.withdraw
-        news = [
-            _withdrawn(record, withdrawals[record.job].problem, jobs[record.job])
-            for record in self.ledger.queued()
-            if record.job in withdrawals
-        ]
-        for record in news:
-            self.notes.add("Withdraw", withdrawals[record.job].problem.detail, record.label)
-        self.ledger.commit(news)
-        for even_running in () if self.mode.dry_run else (True, False):
-            if ids := [jobs[name].id for name, why in withdrawals.items() if why.even_running == even_running]:
-                self._scheduler.remove(ids, even_running=even_running)
+    def plan_withdrawals(self, *, replace_held: bool) -> None:
+        self.withdrawals = {}
+        for name in sorted(self._jobs_to_look_at & self.jobs.keys()):
+            rows = sorted(
+                self.index.rows(self.index.of_job(name)), key=lambda row: row.latest.slot if row.latest else 0
+            )
+            pack = [(row.latest, self.status(row)) for row in rows if row.latest]
+            if pack and (why := withdrawal(pack, self.jobs[name], self.facts, replace_held=replace_held)):
+                self.withdrawals[name] = why
+        self._jobs_to_look_at.clear()
 
-    def start(self, courses: Mapping[str, CampaignReconciler], jobs: dict[str, Job]) -> None:
-        """Submit as much as the limits allow, and add it to `jobs`."""
-        now = time.time()
-        if not (starting := [each for each in self.starting if each.start and each.start.not_before <= now]):
-            return
-        if self.mode.dry_run:
-            self._note_starts(starting)
-            return
-        in_a_submit, in_the_queue = self._scheduler.limits(self.resolved.campaign.resources)
-        most_jobs = in_the_queue - len(jobs)
-        if most_jobs <= 0 and all(batch_of(name) == FOLLOWER for name in jobs):
-            self.idle_notice = Problem("queue_full", "Your other jobs fill the queue, up to the site's limit")
-        if most_running := self.resolved.campaign.max_running:
-            most_jobs = min(most_jobs, most_running - len({record.job for record in self.ledger.queued()}))
-        if seats := self.resolved.launch.seats:
-            most_jobs = min(most_jobs, seats - seats_taken(self.resolved.launch.runtime, jobs, self.workspace))
-        seconds = typical_seconds(self.resolved, self.ledger.records.values())
-        largest = largest_result(self.ledger.records.values())
-        results = {name: course.resolved.results for name, course in courses.items()}
-        for lot in lots(
-            starting, self.resolved, seconds, self.slots(), self.plan.blame.bad, most_jobs, in_a_submit, seats, largest
-        ):
-            jobs |= submit(lot, self.resolved, results, self.ledger, self.workspace, self._scheduler)
-            submitted = [standing for pack in lot.packs for standing in pack]
-            self._note_starts(submitted)
-            for standing in submitted:
-                standing.record, standing.start = self.ledger.records[standing.label], None
-        standings = self.standings.values()
-        self.idle_notice = self.idle_notice or explain_idle(standings, self.resolved, self.order, jobs, self.slots)
+    def withdraw(self) -> None:
+        news = []
+        for name, why in self.withdrawals.items():
+            for record in self.index.pack(name):
+                self.notes.add("Withdraw", why.problem.detail, record.label)
+                news += [new] if (new := _withdrawn(record, why.problem, self.jobs[name])) != record else []
+        self.index.commit(news)
+        for even_running in () if self.index.dry_run else (True, False):
+            if ids := [
+                self.jobs[name].id for name, why in self.withdrawals.items() if why.even_running == even_running
+            ]:
+                self.scheduler.remove(ids, even_running=even_running)
 
-    def _note_starts(self, standings: Iterable[TaskStatus]) -> None:
-        for standing in standings:
-            self.notes.add("Submit", standing.start.reason if standing.start else "", standing.label)
+    def _review(self, rows: Sequence[Row], checker: Checker, mode: Mode, links: LinksOfFormat1 | None) -> None:
+        campaign = self.resolved.campaign
+        if mode.is_new_run:
+            self.results.refuse_strangers(rows)
+        tasks = {row.label: self.resolved.with_fingerprints(row.task) for row in rows if row.task}
+        needs = {label: self.parents.dependencies(task) for label, task in tasks.items()}
+        records = {row.label: row.latest for row in rows if row.latest}
+        known = [label for label in records if label in tasks and label not in campaign.exclude]
 
-    def _commit(self, records: Sequence[Record]) -> None:
-        self.ledger.commit(records)
-        for record in records:
-            if self.standings[record.label].record:
-                self.standings[record.label].record = record
+        def current(label: str) -> Record | None:
+            return up_to_date(tasks[label], records[label], needs[label], campaign)
 
-    def _forgiven(self) -> Iterator[Record]:
-        """While a task waits for its parents, its latest record may yet turn out to be the current one."""
-        for label, standing in self.standings.items():
-            record = standing.record if standing.key else self.ledger.records.get(label)
-            if record and self.order.picks(label) and label not in self.resolved.campaign.exclude:
-                new = forgiven(record, is_current=standing.record is not None, retry_failed=self.mode.retry_failed)
-                if new is not record:
-                    yield new
+        def store(news: Iterator[Record], *, is_change: bool = True) -> None:
+            changed = {new.label: new for new in news if new is not records[new.label] and new != records[new.label]}
+            self.index.commit(changed.values(), is_change=is_change)
+            records.update(changed)
 
-    def _recall_params(self) -> None:
+        if mode.thorough:
+            store(self.results.as_found(records[label]) for label in known)
+        store((adopt(records[label], tasks[label], needs[label], links) for label in known), is_change=False)
+        to_verify = [(tasks[label], records[label]) for label in known if current(label)]
+        store(self.results.verify(to_verify, checker, is_new_run=mode.is_new_run))
+        if mode.is_new_run:
+            # While a task waits for its parents, its latest record may yet turn out to be the current one.
+            store(
+                reset_for_retry(records[label], is_current=bool(current(label)), retry_failed=mode.retry_failed)
+                for label in filter(self.request.picks, known)
+                if current(label) or needs[label].state != "ready" or tasks[label].lacking
+            )
+        updated = (row._replace(latest=records.get(row.label)) for row in rows)
+        self.index.set_statuses(self._planned(row, tasks.get(row.label), needs.get(row.label)) for row in updated)
+
+    def _planned(
+        self, row: Row, task: DesiredTask | None, dependencies: Dependencies | None
+    ) -> tuple[Row, Category, Details, float, int]:
+        latest, job = row.latest, self._job_of(row.latest)
+        category, details, due, status = Category(), Details(), 0.0, None
+        if task and dependencies:
+            status = plan(task, latest, dependencies, job, self.facts)
+            category, details = category_of(status, self.facts), self._details(status)
+            due = status.start.not_before if status.start and not category.kind else 0
+        if latest and job and withdrawal([(latest, status)], job, self.facts, replace_held=True):
+            self._jobs_to_look_at.add(latest.job)
+        is_misplaced = latest and self.results.is_misplaced(latest, is_verified=category.state == "verified")
+        return row, category, details, due, TO_PLACE if is_misplaced else DONE
+
+    def _details(self, status: TaskStatus) -> Details:
         """A result that `recompute: never` has kept goes with the parameters that made it."""
-        for standing in self.standings.values():
-            record, key = standing.record, standing.spec.key
-            if record and any(record.key[part] != key.get(part) for part in ("arguments", "inputs")):
-                standing.made_with = self.holdings.origins.params_of(record)
+        record, problem, made_with = status.record, status.problem, None
+        if record and any(record.key[part] != status.task.key.get(part) for part in ("arguments", "inputs")):
+            made_with = self.results.origins.params_of(record)
+        if record and status.is_stale:
+            problem = Problem("stale", what_changed(status.key or {}, record.key, self.resolved.changed_files))
+        return Details(problem, made_with, status.dependencies.attempts if status.dependencies.digest else None)
+
+    def _job_of(self, record: Record | None) -> Job | None:
+        return self.jobs.get(record.job) if record and record.state is State.QUEUED else None
 
 
 def _withdrawn(record: Record, problem: Problem, job: Job) -> Record:

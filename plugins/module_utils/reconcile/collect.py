@@ -1,57 +1,70 @@
-"""Bringing the ledger up to date with the jobs that have left the queue."""
+"""Bringing the ledger up to date with the queue."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..job import periods
-from ..model.jobs import Job
+from ..model.jobs import Job, JobState
+from ..model.records import Record
 from ..schedulers.base import Scheduler
+from ..store.index import AT_ONCE, CampaignIndex
 from ..store.layout import Workspace
-from ..store.ledger import Ledger, Record
 from .delivery import records_of_ended_job, remove_job_files
+from .notes import Notes
 
 _MOST_UNCOMMITTED_BYTES = 1 << 28  # a delivery takes its space twice until its records are stored
 
 
 def collect(
-    ledger: Ledger, campaign: str, jobs: Mapping[str, Job], workspace: Workspace, scheduler: Scheduler, *, dry_run: bool
-) -> list[str]:
-    """Return the labels of the tasks whose jobs have delivered."""
-    packs = defaultdict(list)
-    for record in ledger.queued():
-        packs[record.job].append(record)
+    index: CampaignIndex, jobs: Mapping[str, Job], workspace: Workspace, scheduler: Scheduler, notes: Notes
+) -> None:
+    """Take in the jobs that have left the queue. A dry run opens no delivery."""
+    news, ended, size = list[Record](), list[str](), 0
 
-    news: list[Record] = []
-    observed: list[Record] = []
-    ended: list[str] = []
-    labels: list[str] = []
-    size = 0
-    for name, pack in packs.items():
-        delivery = workspace.delivery(name)
-        if job := jobs.get(name):
-            news += [replace(record, job_id=job.id) for record in pack if record.job_id is None]
-            observed += (periods.as_observed(record, job) for record in pack if record.job_id)
-        elif not delivery.exists():
-            news += records_of_ended_job(pack, campaign, workspace, scheduler)
+    def store() -> None:
+        index.commit(news)
+        for name in () if index.dry_run else ended:
+            remove_job_files(name, workspace)
+
+    for name in (name for name in index.jobs() if name not in jobs):
+        pack, delivery = index.pack(name), workspace.delivery(name)
+        if has_delivered := delivery.exists():
+            size += delivery.stat().st_size
+            for record in pack:
+                notes.add("Collect", "ended", record.label)
+        if not (has_delivered and index.dry_run):
+            news += _with_job_seconds(records_of_ended_job(pack, index.name, workspace, scheduler))
             ended.append(name)
-        else:
-            labels += [record.label for record in pack]
-            if not dry_run:
-                news += records_of_ended_job(pack, campaign, workspace, scheduler)
-                ended.append(name)
-                size += delivery.stat().st_size
-        if size > _MOST_UNCOMMITTED_BYTES:
-            _store(ledger, news, ended, workspace)
+        if size > _MOST_UNCOMMITTED_BYTES or len(news) >= AT_ONCE:
+            store()
             news, ended, size = [], [], 0
-    _store(ledger, news, [] if dry_run else ended, workspace)
-    ledger.annotate(observed)
-    return labels
+    store()
 
 
-def _store(ledger: Ledger, records: Sequence[Record], ended: Sequence[str], workspace: Workspace) -> None:
-    ledger.commit(records)
-    for name in ended:
-        remove_job_files(name, workspace)
+def follow_jobs(index: CampaignIndex, jobs: Mapping[str, Job]) -> None:
+    """Take in the jobs whose state has changed, and mark their tasks unless the job has merely started."""
+    queued = {name: job for name in index.jobs() if (job := jobs.get(name))}
+    for name, before in index.note_jobs({name: describe(job) for name, job in queued.items()}).items():
+        job, pack = queued[name], index.pack(name)
+        index.commit(replace(record, job_id=job.id) for record in pack if record.job_id is None)
+        observed = ((record, periods.as_observed(record, job)) for record in pack if record.job_id)
+        index.commit((new for record, new in observed if new is not record and new != record), is_change=False)
+        if job.state is not JobState.RUNNING or not before.startswith(JobState.IDLE.value):
+            index.mark(index.of_job(name))
+
+
+def describe(job: Job) -> str:
+    return f"{job.state.value} {job.cause} {job.started} {job.reason if job.cause else ''}"
+
+
+def _with_job_seconds(pack: Sequence[Record]) -> Sequence[Record]:
+    """The records are new, so nobody else has them yet."""
+    ran = [(each.started, each.started + each.seconds) for each in pack if each.started and each.seconds is not None]
+    if len(ran) > 1:
+        between = max(end for start, end in ran) - min(ran)[0] - sum(end - start for start, end in ran)
+        for record in pack:
+            if record.seconds is not None:
+                record.job_seconds = round(record.seconds + max(between, 0) / (len(ran) - 1), 4)
+    return pack

@@ -14,10 +14,10 @@ from ..job.archive import unpack
 from ..job.printed import Printed
 from ..model.causes import Problem
 from ..model.jobs import REPORT_SUFFIX, Ending
+from ..model.records import Record, State
 from ..schedulers.base import Scheduler
 from ..store import results
 from ..store.layout import Workspace
-from ..store.ledger import Record, State
 
 # These befall a whole job, and do not say which of its tasks was to blame.
 _OF_A_WHOLE_PACK = ("out_of_memory", "out_of_disk", "time_limit", "input_transfer", "held", "over_limit")

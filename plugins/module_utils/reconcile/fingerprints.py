@@ -4,57 +4,59 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from ..disk import digest
 from ..errors import counted, listing
 from ..job import periods
 from ..model.causes import Problem
 from ..model.jobs import Job, batch_of
 from ..model.keys import named_paths
+from ..model.records import State
+from ..store.index import CampaignIndex
 from ..store.layout import Workspace
-from ..store.ledger import Ledger, State, store, stored
-from ..store.manifest import FileManifest
-from ..tasks.resolve import ResolvedCampaign, with_fingerprints
+from ..store.ledger import store, stored
+from ..tasks.resolve import ResolvedCampaign
 from ..tracking.activity import Activity, Period
 from ..tracking.changes import Comparison, Reader, are_intact
 from ..tracking.history import Seen, from_stored, inherited, updated
-from ..tracking.scan import DANGLING, FOLDER, LINKED, Scan, Tracked
+from ..tracking.scan import DANGLING, FOLDER, LINKED, Tracked
+from .expansion import tracked_paths
 from .provenance import ORIGIN_FILE
 
 _FILE = "files.json"
 
+Indexes = Callable[[str], CampaignIndex]  # by campaign
+
 
 @dataclass
 class Look:
-    campaigns: list[ResolvedCampaign]
     notices: dict[str, list[Problem]] = field(default_factory=dict)
     undecided: bool = False  # until the jobs that are running have delivered
     to_store: dict[str, Seen] = field(default_factory=dict)  # all paths, if any is new
 
-    def keep(self, workspace: Workspace) -> None:
+    def store(self, workspace: Workspace) -> None:
         if self.to_store:
             _write(self.to_store, workspace)
 
 
 def look(
-    campaigns: Sequence[ResolvedCampaign], ledgers: Mapping[str, Ledger], jobs: Mapping[str, Job], workspace: Workspace
+    campaigns: Sequence[ResolvedCampaign], indexes: Indexes, jobs: Mapping[str, Job], workspace: Workspace
 ) -> Look:
     """The caller has the lock, and has collected the jobs that have ended."""
     if not campaigns:
-        return Look([])
-    named = {resolved.campaign.name: resolved.tracked for resolved in campaigns}
+        return Look()
+    named = {resolved.campaign.name: tracked_paths(resolved, indexes(resolved.campaign.name)) for resolved in campaigns}
     manifest = campaigns[0].snapshot.manifest
     summaries = manifest.listing.setdefault("tracked", {})
     known = _read(workspace) if any(named.values()) else {}
     by_part = defaultdict(list)
     for name, each in known.items():
         by_part[name.partition("\0")[0]].append(each)
-    activity = cache(lambda: Activity(_attempts(campaigns, ledgers, jobs, workspace)))
+    activity = cache(lambda: Activity(_attempts(campaigns, indexes, jobs, workspace)))
     reader, results = Reader(), {}
     news: dict[str, Seen] = {}
     for name, tracked in {name: each for paths in named.values() for name, each in paths.items()}.items():
@@ -63,28 +65,18 @@ def look(
             own_reader = Reader(0) if tracked.kind == LINKED else reader
             seen, results[name] = updated(seen, found, tracked.top, activity, own_reader)
         if seen:
-            summaries[name] = _summary(tracked, found, seen, name in results and results[name].undecided)
+            summaries[name] = _summary(seen)
             news |= {} if seen is known.get(name) else {name: seen}
     notices = {campaign: list(_notices(paths, results)) for campaign, paths in named.items()}
     undecided = any(result.undecided for result in results.values())
-    return Look([with_fingerprints(resolved) for resolved in campaigns], notices, undecided, news and known | news)
+    return Look(notices, undecided, news and known | news)
 
 
-def are_as_seen(seen: Mapping[str, Mapping[str, Any]], manifest: FileManifest) -> bool:
-    """Whether no file has been touched since the run that stored these."""
-    for each in seen.values():
-        path, without, kind = each["of"]
-        found = manifest.scan(Tracked(path, tuple(without), kind))
-        if found is not None and digest(found) != each["scan"]:
-            return False
-    return True
-
-
-def confirm(resolved: ResolvedCampaign, workspace: Workspace) -> None:
+def confirm(names: Collection[str], workspace: Workspace) -> None:
     """As a campaign's work ends, note which paths are still as they were. A later `touch` there is then no change."""
-    if names := resolved.tracked.keys():
+    if names:
         known, now = _read(workspace), time.time()
-        read = (name for name in names & known.keys() if any(each.was_read for each in known[name].entries.values()))
+        read = (name for name in known.keys() & names if any(each.was_read for each in known[name].entries.values()))
         if news := {name: replace(known[name], intact_at=now) for name in read if are_intact(known[name].entries)}:
             _write({**known, **news}, workspace)
 
@@ -94,12 +86,10 @@ def has_seen_files(workspace: Workspace, name: str) -> bool:
     return known is not None and any(not entry.contents.startswith(FOLDER) for entry in known.entries.values())
 
 
-def _summary(tracked: Tracked, found: Scan | None, seen: Seen, undecided: bool) -> dict[str, Any]:
+def _summary(seen: Seen) -> dict[str, Any]:
     """What the run's later calls and the follower need to know of a path."""
     dangling = (path for path, entry in seen.entries.items() if entry.counted and entry.contents.startswith(DANGLING))
     return {
-        "of": tracked,
-        "scan": None if undecided else digest(found),
         "fingerprint": seen.fingerprint,
         "changed": seen.changed,
         "rewrites": seen.rewrites,
@@ -118,7 +108,7 @@ def _write(known: Mapping[str, Seen], workspace: Workspace) -> None:
 
 
 def _attempts(
-    campaigns: Sequence[ResolvedCampaign], ledgers: Mapping[str, Ledger], jobs: Mapping[str, Job], workspace: Workspace
+    campaigns: Sequence[ResolvedCampaign], indexes: Indexes, jobs: Mapping[str, Job], workspace: Workspace
 ) -> Iterator[tuple[str, str, list[Period]]]:
     """Of every campaign, since one that this run leaves out may write to the same folder."""
 
@@ -128,15 +118,15 @@ def _attempts(
             return (workspace.batches / tag / ORIGIN_FILE).stat().st_mtime
         return time.time()
 
-    for resolved in campaigns:  # whose records of format 1 name no paths yet
-        name, records = resolved.campaign.name, ledgers[resolved.campaign.name].records
-        for label, spec in resolved.specs.items():
-            if (old := records.get(label)) and old.started and old.seconds is not None and not named_paths(old.key):
-                ran = [Period(old.started, old.started + old.seconds, [])]
-                yield from ((name, each.top, ran) for each in (*resolved.app_paths, *spec.paths))
+    app_paths = {resolved.campaign.name: resolved.app_paths for resolved in campaigns}
     for name in workspace.campaigns():
-        for record in (ledgers.get(name) or Ledger(workspace.ledger(name))).records.values():
-            if not (paths := named_paths(record.key)):
+        for row in indexes(name).rows(indexes(name).every()):
+            if not (record := row.latest):
+                continue
+            if not (paths := named_paths(record.key)):  # as one of format 1
+                if row.task and name in app_paths and record.started and record.seconds is not None:
+                    ran = [Period(record.started, record.started + record.seconds, [])]
+                    yield from ((name, each.top, ran) for each in (*app_paths[name], *row.task.paths))
                 continue
             ran = periods.of(record)
             if record.state is State.QUEUED and (job := jobs.get(record.job)):

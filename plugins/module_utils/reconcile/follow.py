@@ -7,6 +7,7 @@ import logging
 import math
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from ..disk import locked
@@ -15,16 +16,13 @@ from ..model.jobs import FOLLOWER, Job, batch_of
 from ..schedulers.base import HANDED_OVER, Scheduler
 from ..schedulers.choice import open_scheduler
 from ..store.layout import Home, Workspace
-from ..store.orders import open_campaigns
 from ..verify.checker import warm_up
-from . import bulletins
+from .campaign import Mode
 from .follower import appointed
-from .mode import Mode
-from .recall import Recall
-from .step import Progress, Reconciler, Request
+from .step import Progress, Reconciler, StepRequest
 
-_GLANCE = 0.25  # seconds between looks at a few files' sizes
-_RESPITE_A_TASK = 5e-5  # after a step, however much has happened: about what a step costs when nothing has
+_PAUSE = 0.25  # seconds between looks at a few files' sizes
+_RESPITE_A_JOB = 1e-4  # after a step, however much has happened: about what reading the queue costs
 _LONGEST_REST = 300
 _QUIET_REST = 4  # one this long without a sign of life is a time to hand over
 _SHIFT = 1200  # seconds, after which it hands over in any case
@@ -33,45 +31,17 @@ _MOST_FAILURES = 30  # in a row, which is about two hours of a full disk or a si
 log = logging.getLogger("follower")
 
 
-class _Steps:
-    """Keeps the tasks and the ledgers between steps."""
-
-    def __init__(self, home: Home, workspace: Workspace, scheduler: Scheduler) -> None:
-        self._workspace, self._scheduler = workspace, scheduler
-        self._runner, self._recall = Reconciler(home, workspace, scheduler), Recall(home, workspace)
-        self._last: Progress | None = None
-
-    def take(self) -> Progress:
-        workspace, last, self._last = self._workspace, self._last, None
-        with locked(workspace.lock):
-            jobs = self._scheduler.observe()
-            if last and last.outlook.holds(workspace, jobs):
-                self._last = last
-                return last
-            del last  # which frees its tasks' standings
-            campaigns, identities = self._recall.ordered(open_campaigns(workspace))
-            progress = self._runner.step(Request(campaigns, Mode(), identities), jobs, as_follower=True)
-            if open_campaigns(workspace):
-                bulletins.post(progress, workspace, self._scheduler)
-        for course in progress.courses.values():
-            for sentence in course.notes.sentences():
-                log.info("%s", sentence)
-        self._last = progress
-        return progress
-
-
 def follow(home: Home, workspace: Workspace, scheduler_name: str, tag: str) -> int:
     """Return the exit status."""
     scheduler = open_scheduler(scheduler_name, workspace)
-    steps = _Steps(home, workspace, scheduler)
+    reconciler = Reconciler(home, workspace, scheduler)
     batches: set[str] = set()
     rest, failures, shift_ends = 1.0, 0, time.monotonic() + _SHIFT
     while appointed(workspace) == tag:
         signs = _signs(workspace, scheduler, batches)
         try:
-            progress = steps.take()
+            progress = reconciler.step(StepRequest(Mode()), _logged, as_follower=True)
         except (RoostError, OSError) as error:
-            bulletins.withdraw(workspace)
             failures += 1
             if failures > _MOST_FAILURES:
                 raise
@@ -80,17 +50,17 @@ def follow(home: Home, workspace: Workspace, scheduler_name: str, tag: str) -> i
             continue
         failures = 0
         warm_up()
-        batches = {batch_of(record.job) for course in progress.courses.values() for record in course.ledger.queued()}
+        batches = set(map(batch_of, progress.jobs)) - {FOLLOWER}
 
         # A job's last event comes a moment before it leaves the queue, so it looks again, ever less often.
-        respite = _RESPITE_A_TASK * sum(len(course.standings) for course in progress.courses.values())
-        for glance in range(int((respite + rest) / _GLANCE)):
+        respite = _RESPITE_A_JOB * len(progress.jobs)
+        for pause in range(int((respite + min(rest, max(progress.next_start - time.time(), 1))) / _PAUSE)):
             if appointed(workspace) != tag:
                 return 0
-            if (glance + 0.5) * _GLANCE > respite and _signs(workspace, scheduler, batches) != signs:
+            if (pause + 0.5) * _PAUSE > respite and _signs(workspace, scheduler, batches) != signs:
                 rest = 1.0
                 break
-            time.sleep(_GLANCE)
+            time.sleep(_PAUSE)
         else:
             if rest >= _QUIET_REST and (awaited := _awaited(progress)):
                 with locked(workspace.lock):  # so that a run which adds work finds either follower, and not a gap
@@ -100,6 +70,13 @@ def follow(home: Home, workspace: Workspace, scheduler_name: str, tag: str) -> i
         if time.monotonic() > shift_ends and scheduler.hand_over([]):
             return HANDED_OVER
     return 0
+
+
+def _logged(progress: Progress) -> Progress:
+    for own in progress.campaigns.values():
+        for sentence in own.notes.sentences():
+            log.info("%s", sentence)
+    return replace(progress, campaigns={})
 
 
 def _awaited(progress: Progress) -> list[Job]:

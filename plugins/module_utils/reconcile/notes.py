@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
-from ..errors import counted, listing
+from ..errors import counted
+
+NAMED = 5  # tasks in a sentence
 
 
 class Notes:
     def __init__(self, campaign: str) -> None:
         self._campaign = campaign
-        self._labels: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        self._tasks = Counter[tuple[str, str]]()
+        self._labels: dict[tuple[str, str], list[str]] = defaultdict(list)
 
     def add(self, verb: str, reason: str, label: str) -> None:
-        self._labels[verb, reason][label] = None
+        self._tasks[verb, reason] += 1
+        if self._tasks[verb, reason] <= NAMED:
+            self._labels[verb, reason].append(label)
 
     def sentences(self) -> list[str]:
-        return [self.sentence(verb, reason, labels) for (verb, reason), labels in self._labels.items()]
+        return [self.sentence(*topic, self._labels[topic], tasks) for topic, tasks in self._tasks.items()]
 
-    def sentence(self, verb: str, reason: str, labels: Collection[str]) -> str:
-        return f"{verb} {counted(len(labels), 'task')} of {self._campaign} ({reason}): {listing(labels, 5)}"
+    def sentence(self, verb: str, reason: str, labels: Iterable[str], tasks: int) -> str:
+        return f"{verb} {counted(tasks, 'task')} of {self._campaign} ({reason}): {first_labels(labels, tasks)}"
+
+
+def first_labels(labels: Iterable[str], tasks: int) -> str:
+    return ", ".join(labels) + (f" and {tasks - NAMED:,} more" if tasks > NAMED else "")

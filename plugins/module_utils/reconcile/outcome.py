@@ -1,54 +1,54 @@
-"""What the modules `campaign` and `campaign_info` tell their action plugins."""
+"""What a run and `status` tell the controller."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any
 
+from ..disk import digest
 from ..errors import counted, listing
 from ..model.jobs import FOLLOWER, batch_of
-from ..schedulers.base import Scheduler
+from ..model.rows import pack_rows
+from ..model.tasks import Category
 from . import summary
+from .notes import NAMED
 from .step import Progress
-
-NO_FOLLOWER = "No follower is at work."
 
 
 def describe(
-    progress: Progress, scheduler: Scheduler, since: Mapping[str, Sequence[int]], *, in_full: bool
-) -> dict[str, Any]:
-    """A poll gets the counts. Only the last call gets what grows with the number of tasks."""
-    campaigns, rows, files = {}, {}, {}
-    for name, course in progress.courses.items():
-        campaigns[name] = summary.counts(course, progress.jobs, since[name])
-        campaigns[name]["notices"] = summary.notices(course, scheduler, progress.notices[name])
+    progress: Progress, since: Mapping[str, Sequence[int]], reported: Mapping[str, str | None], *, in_full: bool
+) -> str:
+    """As one text, which Ansible neither walks through nor reads as a template.
+
+    A poll gets the counts. The last call gets what grows with the number of tasks, but for the rows of a report that
+    the controller has `reported` to be of this revision.
+    """
+    campaigns, revisions, rows, files = {}, {}, {}, {}
+    for name, own in progress.campaigns.items():
+        campaigns[name] = summary.counts(own, since[name])
         if in_full:
-            campaigns[name] |= summary.details(course, progress.jobs)
-            rows[name] = summary.task_rows(course)
-            if course.resolved.campaign.fetch:
-                files[name] = summary.verified_files(course)
-    return {"campaigns": campaigns, "rows": rows, "files": files, "finished": in_full}
-
-
-def as_text(described: Mapping[str, Any]) -> str:
-    """One text, which Ansible neither walks through nor reads as a template."""
-    return json.dumps(described)
+            campaigns[name] |= summary.details(own)
+            revisions[name] = digest([own.index.note("revision"), {**campaigns[name], "submitted": 0, "jobs": 0}])
+            rows[name] = None if revisions[name] == reported.get(name) else pack_rows(summary.task_rows(own))
+            if own.resolved.campaign.fetch:
+                files[name] = {label: outputs for number, label, outputs in own.index.verified_files()}
+    return json.dumps(
+        {"campaigns": campaigns, "revisions": revisions, "rows": rows, "files": files, "finished": in_full}
+    )
 
 
 def actions(progress: Progress) -> list[str]:
+    def starts_later(category: Category) -> bool:
+        return category.state == "pending" and category.awaits_parents and category.is_picked
+
     lines = []
     if progress.unseen_jobs is not None:
         lines.append(f"Look for {counted(progress.unseen_jobs, 'job')} in the queue, which does not answer now")
-    for course in progress.courses.values():
-        lines += course.notes.sentences()
-        waiting = [
-            label
-            for label, standing in course.standings.items()
-            if standing.state == "pending" and standing.key is None and course.order.picks(label)
-        ]
-        if lines and waiting:
-            lines.append(course.notes.sentence("Submit", "after the parents, if their results are new", waiting))
+    for own in progress.campaigns.values():
+        lines += own.notes.sentences()
+        if lines and (waiting := own.index.count(starts_later)):
+            labels = own.index.labels(starts_later, NAMED)
+            lines.append(own.notes.sentence("Submit", "after the parents, if their results are new", labels, waiting))
     return lines
 
 
@@ -56,7 +56,7 @@ def remarks(progress: Progress) -> list[str]:
     """What `status` says of the project as a whole."""
     if progress.unseen_jobs is not None:
         return ["The scheduler does not answer, so the jobs are listed as the ledger last saw them."]
-    listed = {record.job for course in progress.courses.values() for record in course.ledger.queued()}
+    listed = {job for own in progress.campaigns.values() for job in own.index.jobs()}
     lines, others = [], []
     for name, job in progress.jobs.items():
         if batch_of(name) == FOLLOWER:
@@ -65,4 +65,4 @@ def remarks(progress: Progress) -> list[str]:
             others.append(job.id)
     if others:
         lines.append(f"Jobs of campaigns that are not listed here: {listing(others)}")
-    return lines or [NO_FOLLOWER]
+    return lines or ["No follower is at work."]

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime, timezone
+from functools import lru_cache
 from typing import Any
 
 from ..model.jobs import batch_of
-from ..planner.status import TaskStatus
+from ..model.keys import PARENTS
+from ..model.records import Record
 from ..store.layout import Workspace
-from ..store.ledger import Record
 from ..tasks.resolve import ResolvedCampaign
+from ..tasks.specs import TaskSpec
 
 ORIGIN_FILE = "origin.json"
 
@@ -31,13 +33,13 @@ def shared_origin(resolved: ResolvedCampaign) -> dict[str, Any]:
     }
 
 
-def own_origin(standing: TaskStatus) -> dict[str, Any]:
-    task, given = standing.spec.task, standing.spec.given
+def own_origin(spec: TaskSpec) -> dict[str, Any]:
+    task, given = spec.task, spec.given
     return {
         "arguments": task.variables or task.arguments,
         "inputs": {name: text for name, text in given.digests.items() if name not in given.texts},
         "templates": given.texts,
-        "parents": standing.family.digest,
+        "parents": spec.key.get(PARENTS),
         "outputs": task.outputs,
         "seed": task.seed,
     }
@@ -47,27 +49,27 @@ def app_files(resolved: ResolvedCampaign) -> dict[str, str]:
     return {name: file.sha256[:12] for name, file in resolved.build.contents.files.items()}
 
 
-def batch_origin(resolved: ResolvedCampaign, standings: Iterable[TaskStatus]) -> bytes:
-    tasks = {standing.label: own_origin(standing) for standing in standings}
-    params = {label: resolved.specs[label].task.params for label in tasks}
+def batch_origin(resolved: ResolvedCampaign, specs: Sequence[TaskSpec]) -> bytes:
+    tasks = {spec.task.label: own_origin(spec) for spec in specs}
+    params = {spec.task.label: spec.task.params for spec in specs}
     note = {"shared": shared_origin(resolved), "files": app_files(resolved), "tasks": tasks, "params": params}
     return json.dumps(note).encode()
 
 
 class Origins:
-    """Reads each batch's note once."""
+    """Reads the notes of batches, and keeps the last few."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._batches: dict[str, dict[str, Any]] = {}
+        self._note = lru_cache(maxsize=8)(self._read)
 
     def of(self, record: Record) -> dict[str, Any]:
         """Empty if the batch's folder has been deleted."""
-        batch = self._note(record)
+        batch = self._note(batch_of(record.job))
         return batch and {**batch["shared"], **batch["tasks"][record.label], "files": batch["files"]}
 
     def params_of(self, record: Record) -> dict[str, Any] | None:
-        params: dict[str, dict[str, Any]] = self._note(record).get("params", {})
+        params: dict[str, dict[str, Any]] = self._note(batch_of(record.job)).get("params", {})
         return params.get(record.label)
 
     def write_provenance(self, record: Record, campaign: str) -> None:
@@ -91,9 +93,6 @@ class Origins:
         with open(f"{folder}/provenance.json", "w", encoding="ascii") as stream:
             stream.write(f"{{\n{lines}\n}}\n")  # json's own `indent` is several times slower
 
-    def _note(self, record: Record) -> dict[str, Any]:
-        tag = batch_of(record.job)
-        if tag not in self._batches:
-            path = self._workspace.batches / tag / ORIGIN_FILE
-            self._batches[tag] = json.loads(path.read_bytes()) if path.exists() else {}
-        return self._batches[tag]
+    def _read(self, tag: str) -> dict[str, Any]:
+        path = self._workspace.batches / tag / ORIGIN_FILE
+        return json.loads(path.read_bytes()) if path.exists() else {}

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from ..errors import counted, listing, time_text
 from ..model.causes import Problem
+from ..model.records import Record
+from ..model.tasks import Category
 from ..spec.labels import names_in
-from ..store import results
 from ..store.layout import Workspace
-from ..store.ledger import Record
 from ..store.orders import read_request
 from .campaign import CampaignReconciler
 from .provenance import app_files, own_origin, shared_origin
@@ -19,66 +23,46 @@ from .provenance import app_files, own_origin, shared_origin
 _MOST_IN_A_DIFF = 20  # tasks of a campaign
 
 
-def explain(courses: Mapping[str, CampaignReconciler], notices: Mapping[str, list[Problem]]) -> None:
-    for name, course in courses.items():
-        if earlier := _relabelled(course):
-            new = next(standing.label for standing in course.starting if standing.label not in course.ledger.records)
-            detail = (
-                f"The default label is made of the parameters, and they have changed: {counted(len(earlier), 'task')} "
-                f"labelled like {earlier[0].label!r} would be new ones labelled like {new!r}"
-            )
-            notices[name].append(Problem("relabelled", detail))
-
-
-def refusal(courses: Mapping[str, CampaignReconciler], workspace: Workspace, most_seconds: float) -> str | None:
+def refusal(campaigns: Mapping[str, CampaignReconciler], workspace: Workspace, most_seconds: float) -> str | None:
     """Why the run must stop before it changes anything. Work that an earlier run has begun to redo is not counted."""
-    redone = {}
-    for name, course in courses.items():
-        order = read_request(workspace, name)
-        if not (order.open and order.identity == course.order.identity and order.picked == course.order.picked):
-            renamed = [*_relabelled(course), *_with_other_labels(course)]
-            redone[name] = _outdated(course) | {record.label: "relabelled" for record in renamed}
-    seconds = {
-        name: sum(courses[name].ledger.records[label].seconds or 0 for label in labels)
-        for name, labels in redone.items()
-    }
-    if sum(seconds.values()) <= most_seconds:
+    seconds, parts = 0.0, []
+    for name, own in campaigns.items():
+        earlier, reasons = read_request(workspace, name), Counter[str]()
+        is_begun = earlier.open and (earlier.identity, earlier.picked) == (own.request.identity, own.request.picked)
+        relabelled = [(record, "relabelled") for record in _relabelled(own)]
+        for record, reason in () if is_begun else chain(_outdated(own), relabelled):
+            seconds += record.seconds or 0
+            reasons[reason] += 1
+        parts += [f"{counted(sum(reasons.values()), 'task')} of {name} ({listing(reasons, 3)})"] if reasons else []
+    if seconds <= most_seconds:
         return None
-    parts = [
-        f"{counted(len(reasons), 'task')} of {name} ({listing(dict.fromkeys(reasons.values()), 3)})"
-        for name, reasons in redone.items()
-        if reasons
-    ]
     return (
-        f"This run would redo {time_text(sum(seconds.values()))} of finished work, and roost_max_recompute is "
+        f"This run would redo {time_text(seconds)} of finished work, and roost_max_recompute is "
         f"{time_text(most_seconds)}: {'; '.join(parts)}. Nothing was submitted or moved. --check --diff shows what "
         "changed. To go on, raise roost_max_recompute; to keep the results, undo the change or set recompute: never."
     )
 
 
-def differences(course: CampaignReconciler) -> dict[str, str] | None:
+def differences(own: CampaignReconciler) -> dict[str, str] | None:
     """What has changed for the tasks that run again, as the before and after of a diff."""
-    changed = [
-        (standing, earlier)
-        for standing in course.standings.values()
-        if standing.key and (earlier := course.ledger.records.get(standing.label)) and earlier.key != standing.key
-    ]
-    shared = {**shared_origin(course.resolved), "files": app_files(course.resolved)}
+    if not (changed := own.index.count(lambda category: category.is_changed)):
+        return None
+    shared = {**shared_origin(own.resolved), "files": app_files(own.resolved)}
     before: dict[str, None] = {}
     after: dict[str, None] = {}
-    for standing, earlier in changed[:_MOST_IN_A_DIFF]:
-        old, new = (
-            _flat(origin) for origin in (course.holdings.origins.of(earlier), {**shared, **own_origin(standing)})
-        )
+    for status in own.statuses(own.index.find(lambda category: category.is_changed, _MOST_IN_A_DIFF)):
+        spec = replace(own.maker.spec(own.maker.task(status.task)), key=status.key or {})
+        old = _flat(own.results.origins.of(status.latest) if status.latest else {})
+        new = _flat({**shared, **own_origin(spec)})
         for path in {**old, **new}:
             if old.get(path) != new.get(path):
-                title = path if path.partition(" ")[0] in shared else f"{standing.label}: {path}"
+                title = path if path.partition(" ")[0] in shared else f"{status.task.label}: {path}"
                 for lines, side in ((before, old), (after, new)):
                     lines.update({f"{title} = {side[path]}\n": None} if path in side else {})
     if not after and not before:
         return None
-    some = f" (the first {_MOST_IN_A_DIFF} of {len(changed):,} tasks)" if len(changed) > _MOST_IN_A_DIFF else ""
-    headers = {"before_header": f"{course.name}, as it ran", "after_header": f"{course.name}, as it is wanted{some}"}
+    some = f" (the first {_MOST_IN_A_DIFF} of {changed:,} tasks)" if changed > _MOST_IN_A_DIFF else ""
+    headers = {"before_header": f"{own.name}, as it ran", "after_header": f"{own.name}, as it is wanted{some}"}
     return {**headers, "before": "".join(before), "after": "".join(after)}
 
 
@@ -92,37 +76,40 @@ def _flat(origin: Mapping[str, Any], above: str = "") -> dict[str, str]:
     return flat
 
 
-def _outdated(course: CampaignReconciler) -> dict[str, str]:
+def _outdated(own: CampaignReconciler) -> Iterator[tuple[Record, str]]:
     """The verified tasks that are to run again, now or after their parents, with the reason."""
-    reasons = {}
-    for label, standing in course.standings.items():
-        earlier = course.ledger.records.get(label)
-        if earlier and earlier.was_verified and standing.state == "pending" and course.order.picks(label):
-            reasons[label] = standing.start.reason if standing.start else "their parents run again"
-    return reasons
+
+    def is_outdated(category: Category) -> bool:
+        return category.was_verified and category.state == "pending" and category.is_picked
+
+    for status in own.statuses(own.index.find(is_outdated)):
+        if status.latest:
+            yield status.latest, status.start.reason if status.start else "their parents run again"
 
 
-def _relabelled(course: CampaignReconciler) -> list[Record]:
-    """Published results that lose their tasks only because the default label has taken another form."""
-    records = course.ledger.records
-    new = next((standing.label for standing in course.starting if standing.label not in records), None)
-    if new is None or course.resolved.campaign.label is not None:
+def _relabelled(own: CampaignReconciler) -> list[Record]:
+    """Published results that leave while new tasks would do the same work, or since the default label has changed.
+
+    The latter gets a notice too.
+    """
+    index, published = own.index, own.results.folders[0]
+    gone = (row.latest for row in index.rows(index.find(lambda category: not category.state)) if row.latest)
+    leaving = sorted((each for each in gone if os.path.isdir(f"{published}/{each.label}")), key=lambda each: each.label)
+    starting = index.rows(index.find(lambda category: category.starts) if leaving else ())
+    new = {
+        (row.task.key["arguments"], row.task.key["inputs"]): row.label
+        for row in starting
+        if row.task and not row.latest
+    }
+    if not new:
         return []
-    forms = {tuple(names_in(label)) for label in course.standings}
-    return [record for record in _leaving(course) if tuple(names_in(record.label)) not in forms]
-
-
-def _with_other_labels(course: CampaignReconciler) -> list[Record]:
-    """Published results that leave while new tasks would do the same work."""
-
-    def work(key: Mapping[str, str]) -> tuple[str, str]:
-        return key["arguments"], key["inputs"]
-
-    new = {work(each.spec.key) for each in course.starting if each.label not in course.ledger.records}
-    return [record for record in _leaving(course) if work(record.key) in new] if new else []
-
-
-def _leaving(course: CampaignReconciler) -> list[Record]:
-    records = course.ledger.records
-    labels = (results.folders_in(course.holdings.folders[0]) & records.keys()) - course.standings.keys()
-    return [records[label] for label in sorted(labels)]
+    forms = {tuple(names_in(label)) for label in index.labels(lambda category: category.state)}
+    has_default = own.resolved.campaign.label is None
+    renamed = {each.label: each for each in leaving if has_default and tuple(names_in(each.label)) not in forms}
+    if renamed:
+        detail = (
+            f"The default label is made of the parameters, and they have changed: {counted(len(renamed), 'task')} "
+            f"labelled like {min(renamed)!r} would be new ones labelled like {next(iter(new.values()))!r}"
+        )
+        own.notices.append(Problem("relabelled", detail))
+    return [each for each in leaving if each.label in renamed or (each.key["arguments"], each.key["inputs"]) in new]

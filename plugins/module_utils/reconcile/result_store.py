@@ -1,109 +1,122 @@
-"""A campaign's outputs on the disk: finding damage, having them judged, and putting each where it belongs."""
+"""A campaign's outputs on the disk: finding damage, having them verified, and putting each where it belongs."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ..planner.retry import CHECKED_AGAIN
-from ..planner.status import TaskStatus
+from ..model.causes import Policy, policy
+from ..model.records import Record, State
+from ..model.tasks import DesiredTask
 from ..store import results as outputs
 from ..store.access import Publisher
-from ..store.layout import Workspace
-from ..store.ledger import Ledger, Record, State
+from ..store.index import DONE, TO_PLACE, CampaignIndex, Row
 from ..tasks.resolve import ResolvedCampaign
+from ..tasks.specs import SpecMaker
 from ..verify.checker import Checker
-from ..verify.tasks import Case, judge_all, wrongly_verified
-from .mode import Mode
+from ..verify.tasks import Case, verify_tasks, wrongly_verified
 from .notes import Notes
 from .provenance import Origins
 
 
 class ResultStore:
-    def __init__(
-        self, resolved: ResolvedCampaign, ledger: Ledger, workspace: Workspace, mode: Mode, notes: Notes
-    ) -> None:
-        self._wanted, self._ledger, self._workspace, self._mode, self._notes = resolved, ledger, workspace, mode, notes
-        self._name = resolved.campaign.name
-        self.origins = Origins(workspace)
+    def __init__(self, resolved: ResolvedCampaign, index: CampaignIndex, maker: SpecMaker, notes: Notes) -> None:
+        self._resolved, self._index, self._maker, self._notes = resolved, index, maker, notes
+        self._name, self._workspace = index.name, resolved.workspace
+        self.origins = Origins(self._workspace)
+        recorded = Path(index.totals["results_dir"] or self._workspace.results(self._name))
+        self.folders = list(dict.fromkeys([recorded, resolved.results]))  # the first is replaced, if there are two
 
-    @property
-    def folders(self) -> list[Path]:
-        """The results folder, after the one that it replaces if the setting has changed."""
-        recorded = Path(self._ledger.totals["results_dir"] or self._workspace.results(self._name))
-        return list(dict.fromkeys([recorded, self._wanted.results]))
+    def locate(self, record: Record) -> str:
+        return outputs.locate(record, self._name, self._workspace, self.folders)
 
-    def refuse_strangers(self) -> None:
+    def as_found(self, record: Record) -> Record:
+        """A verified result's record, as the disk has it now."""
+        return outputs.as_found(record, self.locate(record)) if record.was_verified else record
+
+    def touched(self) -> list[int]:
+        """The verified tasks whose outputs are not among the results just as they were delivered."""
+        results, verified = self._resolved.results, self._index.verified_files()
+        return [number for number, label, files in verified if not outputs.are_untouched(files, f"{results}/{label}")]
+
+    def refuse_strangers(self, rows: Sequence[Row]) -> None:
         """Somebody's own folder under a task's label would be moved aside, and then pruned."""
-        campaign, records, results = self._wanted.campaign, self._ledger.records, self._wanted.results
-        if not campaign.results_dir:
-            return
-        labels = self._wanted.specs.keys() - campaign.exclude.keys()
-        there = outputs.folders_in(results)
+        campaign, results = self._resolved.campaign, self._resolved.results
+        there = [row for row in rows if os.path.isdir(f"{results}/{row.label}")] if campaign.results_dir else []
+        records = {row.label: row.latest for row in there if row.latest}
+        labels = {row.label for row in there if row.task and row.label not in campaign.exclude}
         if len(self.folders) > 1:
-            strangers = there & (labels | records.keys())
+            strangers = labels | records.keys()
         else:
-            strangers = outputs.foreign(there & labels, records, results, self._name, self._workspace)
+            strangers = outputs.foreign(labels, records, results, self._name, self._workspace)
         if strangers:
             raise outputs.in_the_way(strangers, results, self._name)
 
     def read_warnings(self) -> None:
         """Once for a ledger: format 1 verified results in spite of older releases' warning of an unsaved variable."""
-        ledger = self._ledger
-        if not ledger.records:
-            ledger.totals["warnings_read"] = True  # stored with its first records
-        elif not ledger.totals.get("warnings_read"):
-            wrong = list(wrongly_verified(ledger.records.values(), self._workspace))
+        index = self._index
+        if not index.has_records:
+            index.totals["warnings_read"] = True  # stored with its first records
+        elif not index.totals.get("warnings_read"):
+            records = (row.latest for row in index.rows(index.every()) if row.latest)
+            wrong = list(wrongly_verified(records, self._workspace))
             for record in wrong:
                 self._notes.add("Reject the results of", "a variable was not saved", record.label)
-            ledger.commit(wrong)
-            ledger.annotate([], warnings_read=True)
+            index.commit(wrong)
+            index.commit([], is_change=False, warnings_read=True)
 
-    def find_damage(self, labels: Iterable[str]) -> bool:
-        """Look at these tasks' verified results now. If any record changes, the campaign needs another review."""
-        verified = (record for label in labels if (record := self._ledger.records[label]).was_verified)
-        locate = outputs.locator(self._name, self._workspace, self.folders)
-        news = [new for record in verified if (new := outputs.as_found(record, locate(record))) is not record]
-        return self._ledger.commit(news)
-
-    def verify(self, standings: Iterable[TaskStatus], checker: Checker) -> list[Record]:
-        """The new records of the outputs that are new, or have new rules."""
-        locate = outputs.locator(self._name, self._workspace, self.folders)
-        news, due = [], []
-        for standing in standings:
-            if (record := standing.record) and self._is_due(record, standing):
-                folder = locate(record)
-                if (found := outputs.as_found(record, folder)) != record:
-                    news.append(found)
+    def verify(
+        self, tasks: Sequence[tuple[DesiredTask, Record]], checker: Checker, *, is_new_run: bool
+    ) -> Iterator[Record]:
+        """The new records of those of these outputs that are new, or have new rules."""
+        due = {}
+        for task, record in tasks:
+            has_outputs = record.files is not None and record.state is not State.PENDING
+            is_due = record.rules != task.rules or (is_new_run and Policy.CHECKED_EACH_RUN in policy(record.cause))
+            if has_outputs and is_due and task.rules_apply_to(record.key):
+                folder = self.locate(record)
+                if (found := outputs.as_found(record, folder)) is not record:
+                    yield found
                     continue
-                if record.rules not in (None, standing.spec.rules):
+                if record.rules not in (None, task.rules):
                     self._notes.add("Check again", "verify rules changed", record.label)
-                due.append(Case(record, standing.spec, folder))
-        for judged in () if self._mode.dry_run else judge_all(due, self._wanted, self._workspace, checker):
-            earlier = self._ledger.records[judged.label]
-            if earlier.rules is None or earlier.checked != judged.checked:
-                self.origins.write_provenance(judged, self._name)
-            news.append(judged)
-        return news
+                due[record.label] = Case(record, self._maker.task(task), task.rules, folder)
+        for new in () if self._index.dry_run else verify_tasks(list(due.values()), self._resolved, checker):
+            earlier = due[new.label].record
+            if earlier.rules is None or earlier.checked != new.checked:
+                self.origins.write_provenance(new, self._name)
+            yield new
 
-    def place(self, standings: Mapping[str, TaskStatus]) -> None:
-        verified = {label for label, standing in standings.items() if standing.state == "verified"}
-        *replaced, results = self.folders
+    def is_misplaced(self, record: Record, *, is_verified: bool) -> bool:
+        if is_verified:
+            return self.locate(record) != f"{self.folders[-1]}/{record.label}"
+        return any(os.path.isdir(f"{folder}/{record.label}") for folder in self.folders)
+
+    def place(self) -> None:
+        """Move the outputs of the tasks that are marked for it."""
+        index, (*replaced, results) = self._index, self.folders
+        marked = index.marked(TO_PLACE)
         for folder in replaced:
-            for label in self._keep_only((), folder) if folder.exists() else ():
-                self._notes.add("Move the results of", "results_dir changed", label)
-            self._ledger.commit([], results_dir=self._wanted.campaign.results_dir and str(results))
-        for label in self._keep_only(verified, results):
-            if label in verified:
-                self._notes.add("Publish the results of", "verified", label)
-            else:
-                reason = "no longer verified" if label in standings else "no longer in the campaign"
-                self._notes.add("Move aside the results of", reason, label)
+            for rows in index.chunks(marked if folder.exists() else ()):
+                for label in self._keep_only((), rows, folder):
+                    self._notes.add("Move the results of", "results_dir changed", label)
+            index.commit([], results_dir=self._resolved.campaign.results_dir and str(results))
+        self.folders = [results]
+        for rows in index.chunks(marked) if marked else [[]]:  # the folder is made in any case
+            states = {row.label: row.category.state for row in rows}
+            for label in self._keep_only({label for label in states if states[label] == "verified"}, rows, results):
+                if states[label] == "verified":
+                    self._notes.add("Publish the results of", "verified", label)
+                else:
+                    reason = "no longer verified" if states[label] else "no longer in the campaign"
+                    self._notes.add("Move aside the results of", reason, label)
+        index.mark(marked, DONE)
 
-    def _keep_only(self, verified: Collection[str], folder: Path) -> list[str]:
-        records, dry_run = self._ledger.records, self._mode.dry_run
+    def _keep_only(self, verified: Collection[str], rows: Sequence[Row], folder: Path) -> list[str]:
+        records: Mapping[str, Record] = {row.label: row.latest for row in rows if row.latest}
         publisher = Publisher(folder, self._workspace)
-        if not dry_run:
+        if not self._index.dry_run:
             publisher.make_folder()
         return outputs.place(
             records,
@@ -111,13 +124,7 @@ class ResultStore:
             folder,
             self._name,
             self._workspace,
-            dry_run=dry_run,
+            dry_run=self._index.dry_run,
             is_results_dir=folder != self._workspace.results(self._name),
             prepare=publisher.prepare,
         )
-
-    def _is_due(self, record: Record, standing: TaskStatus) -> bool:
-        if record.rules == standing.spec.rules and not (self._mode.fresh and record.cause in CHECKED_AGAIN):
-            return False
-        has_outputs = record.files is not None and record.state is not State.PENDING
-        return has_outputs and standing.spec.rules_apply_to(record.key)

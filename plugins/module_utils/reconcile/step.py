@@ -1,153 +1,167 @@
-"""The one way in which a project moves forward: lock, observe, collect, verify, plan, submit."""
+"""The one way in which a project moves forward: lock, observe, collect, verify, plan, apply."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+import sqlite3
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, TypeVar
 
-from ..disk import locked, write_text
+from ..disk import digest, locked, write_text
 from ..errors import RoostError
-from ..model.causes import Problem
 from ..model.jobs import Job, JobState
+from ..model.tasks import RunRequest
+from ..planner.packing import FIRST_BUDGET
+from ..planner.picking import pick
 from ..schedulers.base import Scheduler
+from ..spec.project import parents_first
+from ..spec.values import Params
+from ..store.database import with_database
+from ..store.index import CampaignIndex
 from ..store.layout import Home, Workspace
-from ..store.ledger import Ledger
-from ..store.orders import RunRequest, open_campaigns, read_request, refuse_to_leave_behind, write_request
+from ..store.orders import ProjectSnapshot, open_campaigns, read_request, refuse_to_leave_behind, write_request
 from ..store.seeds import note_beginning
 from ..tasks.column_types import note_columns
-from ..tasks.resolve import ResolvedCampaign
+from ..tasks.resolve import ResolvedCampaign, resolve_campaign
 from ..verify.checker import Checker
 from . import follower, recompute
-from .campaign import CampaignReconciler
-from .collect import collect
-from .fingerprints import Look, confirm, look
-from .mode import Mode
-from .outlook import Outlook
+from .campaign import CampaignReconciler, Mode
+from .collect import collect, describe, follow_jobs
+from .expansion import index_tasks, tracked_paths
+from .fingerprints import Indexes, Look, confirm, look
+from .notes import Notes
+from .parents import Parents
+from .start import DamagedParentError, start
+
+T = TypeVar("T")
 
 
 class SupersededError(RoostError):
-    """The run that started last says what is wanted. Otherwise two could undo each other's work for ever."""
+    """The run that started last says what is asked for. Otherwise two could undo each other's work for ever."""
+
+
+class SilentSchedulerError(RoostError):
+    """The queue could not be read."""
 
 
 @dataclass(frozen=True)
-class Request:
-    campaigns: Sequence[ResolvedCampaign]  # parents first
+class StepRequest:
+    """A run's first call and `status` bring the campaigns. Other steps carry on the stored requests."""
+
     mode: Mode
-    identities: Mapping[str, str] = field(default_factory=dict)  # of the orders that a later call follows
-    picked: Mapping[str, list[str] | None] = field(default_factory=dict)
+    campaigns: Sequence[ResolvedCampaign] | None = None  # parents first
+    labels: Any = None  # roost_labels
     max_recompute: float = math.inf
-    use_follower: bool = True
+    identities: Mapping[str, str] | None = None  # of the requests to carry on. None is all that are open
 
 
 @dataclass
 class Progress:
-    courses: dict[str, CampaignReconciler]
+    """What a step has done and found. Its campaigns can be read only while the step has the index open."""
+
     jobs: dict[str, Job]
-    began_with: dict[str, list[int]]  # each campaign's submitted tasks and jobs before this call
-    notices: dict[str, list[Problem]]
-    unseen_jobs: int | None = None  # how many the ledger has, if a forecast could not read the queue
+    began_with: dict[str, list[int]]  # each campaign's submitted tasks and jobs before this step
+    campaigns: dict[str, CampaignReconciler] = field(default_factory=dict)
+    unseen_jobs: int | None = None  # how many the ledger has, if a dry run could not read the queue
     differences: list[dict[str, str]] = field(default_factory=list)
     refusal: str | None = None
     undecided: bool = False  # some files have changed, and only jobs that are still running can tell who did it
-    moving: set[str] = field(default_factory=set)  # the campaigns that are worth waiting for
-    outlook: Outlook = field(default_factory=Outlook)
-
-    @property
-    def is_stuck(self) -> bool:
-        return any(course.is_unmatchable for course in self.courses.values())
-
-    @property
-    def next_start(self) -> float:
-        """When a task that waits for a time, as for a licence, is due."""
-        starts = (standing.start for course in self.courses.values() for standing in course.starting)
-        return min((start.not_before for start in starts if start and start.not_before), default=math.inf)
+    is_moving: bool = False  # there is something that a play should wait for
+    next_start: float = math.inf  # when tasks that wait for a time are due
 
 
 class Reconciler:
-    """Advances one project. A caller that lives long keeps it, and so reads only what is new in the ledgers."""
+    """Advances one project. A step is safe to kill at any point, and two may be taken at once."""
 
     def __init__(self, home: Home, workspace: Workspace, scheduler: Scheduler, *, patience: float = math.inf) -> None:
         self._home, self._workspace, self._scheduler, self._patience = home, workspace, scheduler, patience
-        self._ledgers: dict[str, Ledger] = {}
+        self._resolved: dict[tuple[str, str], ResolvedCampaign] = {}  # by name and snapshot
 
-    def advance(self, request: Request) -> Progress:
-        """Do all that can be done now, without waiting. It is safe to kill at any point, and to call twice at once."""
-        with locked(self._workspace.lock, read_only=request.mode.dry_run, patience=self._patience):
-            return self.step(request)
+    def step(self, request: StepRequest, read: Callable[[Progress], T], *, as_follower: bool = False) -> T:
+        """Do all that can be done now, without waiting, and return what `read` makes of it."""
+        workspace, dry_run = self._workspace, request.mode.dry_run
+        with locked(workspace.lock, read_only=dry_run, patience=self._patience):
+            return with_database(workspace, lambda db: read(self._step(db, request, as_follower)), dry_run=dry_run)
 
-    def step(self, request: Request, jobs: dict[str, Job] | None = None, *, as_follower: bool = False) -> Progress:
-        """`advance` for a caller that holds the lock, and may have read the queue under it."""
-        dry_run, ledgers = request.mode.dry_run, self._read_ledgers(request)
+    def _step(self, database: sqlite3.Connection, request: StepRequest, as_follower: bool) -> Progress:
+        workspace, mode = self._workspace, request.mode
+        indexes = cache(lambda name: CampaignIndex(database, name, workspace, dry_run=mode.dry_run))
+        given = self._carried_on(request.identities) if request.campaigns is None else request.campaigns
+        campaigns = {each.campaign.name: each for each in given}
+        if mode.is_new_run:
+            refuse_to_leave_behind(set(open_campaigns(workspace)) - campaigns.keys(), workspace)
+        stored = {name: read_request(workspace, name) for name in campaigns}
+        new = [
+            name for name in campaigns if request.campaigns or indexes(name).note("snapshot") != stored[name].snapshot
+        ]
+        for snapshot in {id(campaigns[name].snapshot) for name in new}:
+            index_tasks([(campaigns[name], indexes(name)) for name in new if id(campaigns[name].snapshot) == snapshot])
+        totals = {name: [indexes(name).totals[key] for key in ("submitted", "jobs")] for name in campaigns}
+        progress, notes = Progress({}, totals), {name: Notes(name) for name in campaigns}
+
         # The queue is read before the disk: a job that is not in the queue has delivered all that it ever will.
-        totals = {name: [ledger.totals[key] for key in ("submitted", "jobs")] for name, ledger in ledgers.items()}
-        progress = Progress({}, {}, totals, {name: [] for name in ledgers})
-        self._observe(request, progress, ledgers, jobs)
-        ended = {
-            name: collect(ledger, name, progress.jobs, self._workspace, self._scheduler, dry_run=dry_run)
-            for name, ledger in ledgers.items()
-        }
-        seen = Look(list(request.campaigns), progress.notices)
-        if request.mode.thorough:
-            seen = look(request.campaigns, ledgers, progress.jobs, self._workspace)
-        progress.notices, progress.undecided = seen.notices, seen.undecided
-        for resolved in seen.campaigns:
-            course = progress.courses[resolved.campaign.name] = self._open(resolved, request)
-            for label in ended[course.name]:
-                course.notes.add("Collect", "ended", label)
-        self._review(progress)
-        if request.mode.fresh:
-            recompute.explain(progress.courses, progress.notices)
-            progress.differences = list(filter(None, map(recompute.differences, progress.courses.values())))
-            progress.refusal = recompute.refusal(progress.courses, self._workspace, request.max_recompute)
-        if not (dry_run or progress.refusal):
-            seen.keep(self._workspace)
-        if dry_run or not progress.refusal:
-            self._act(request, progress, as_follower)
-        tasks = sum(len(resolved.specs) for resolved in request.campaigns)
-        progress.outlook = Outlook.of(self._workspace, progress.jobs, tasks, progress.next_start)
+        self._observe(progress, campaigns, indexes, dry_run=mode.dry_run)
+        for name in campaigns:
+            collect(indexes(name), progress.jobs, workspace, self._scheduler, notes[name])
+            follow_jobs(indexes(name), progress.jobs)
+        seen = look(list(campaigns.values()), indexes, progress.jobs, workspace) if mode.thorough else Look()
+        progress.undecided = seen.undecided
+
+        pairs = {name: (resolved.campaign, indexes(name)) for name, resolved in campaigns.items()}
+        for name, resolved in campaigns.items():
+            index, parents = indexes(name), Parents(*pairs[name], pairs)
+            if name in new:
+                index.set_note("snapshot", "" if request.campaigns else stored[name].snapshot)
+                if index.set_note("settings", resolved.settings_digest(tracked_paths(resolved, index).values())):
+                    index.mark(index.every())
+            parents.link()
+            own = CampaignReconciler(
+                resolved, index, stored[name], parents, notes[name], progress.jobs, self._scheduler
+            )
+            own.notices += seen.notices.get(name, [])
+            progress.campaigns[name] = own
+        if request.campaigns:
+            _renew_requests(progress.campaigns, request)
+        with Checker() as checker:
+            self._review_and_apply(request, progress, seen, checker, as_follower)
         return progress
 
-    def _read_ledgers(self, request: Request) -> dict[str, Ledger]:
-        names = [resolved.campaign.name for resolved in request.campaigns]
-        if request.mode.fresh:
-            refuse_to_leave_behind(set(open_campaigns(self._workspace)).difference(names), self._workspace)
-        for name in names:
-            if name in self._ledgers:
-                self._ledgers[name].refresh()
-            else:
-                self._ledgers[name] = Ledger(self._workspace.ledger(name), dry_run=request.mode.dry_run)
-        return {name: self._ledgers[name] for name in names}
-
-    def _open(self, resolved: ResolvedCampaign, request: Request) -> CampaignReconciler:
-        name = resolved.campaign.name
-        order = read_request(self._workspace, name)
-        if request.mode.fresh:
-            order = _new_order(resolved, order, request.picked.get(name))
-        elif name not in request.identities:  # only looking
-            order = replace(order, picked=None)
-        elif order.identity != request.identities[name]:
-            raise SupersededError(
-                f"Another run has since changed the campaign {name!r}, and carries it on. This one stops."
-            )
-        return CampaignReconciler(resolved, self._ledgers[name], order, self._workspace, self._scheduler, request.mode)
+    def _carried_on(self, identities: Mapping[str, str] | None) -> list[ResolvedCampaign]:
+        """These campaigns and all that they need, parents first, as their stored requests have them."""
+        workspace, found, known = self._workspace, dict[str, ResolvedCampaign](), {}
+        load = cache(lambda snapshot: ProjectSnapshot.load(snapshot, workspace))
+        names = list(open_campaigns(workspace) if identities is None else identities)
+        for name in (name for name in names if name not in found):
+            request = read_request(workspace, name)
+            if identities and identities.get(name, request.identity) != request.identity:
+                raise SupersededError(
+                    f"Another run has since changed the campaign {name!r}, and carries it on. This one stops."
+                )
+            resolved = self._resolved.get((name, request.snapshot))
+            resolved = resolved or resolve_campaign(load(request.snapshot), name, self._home, workspace)
+            found[name] = known[name, request.snapshot] = resolved
+            names += [need.campaign for need in resolved.campaign.needs]
+        self._resolved = known
+        needs = {name: [need.campaign for need in resolved.campaign.needs] for name, resolved in found.items()}
+        return [found[name] for name in parents_first(needs)]
 
     def _observe(
-        self, request: Request, progress: Progress, ledgers: Mapping[str, Ledger], seen: dict[str, Job] | None
+        self, progress: Progress, campaigns: Mapping[str, ResolvedCampaign], indexes: Indexes, *, dry_run: bool
     ) -> None:
-        queued = {record.job: record for ledger in ledgers.values() for record in ledger.queued()}
-        shares_seats = any(resolved.launch.seats for resolved in request.campaigns) and not request.mode.dry_run
-        self._keep_to_one_scheduler(bool(queued), dry_run=request.mode.dry_run)
+        queued = [(name, job) for name in campaigns for job in indexes(name).jobs()]
+        shares_seats = any(resolved.launch.seats for resolved in campaigns.values()) and not dry_run
+        self._keep_to_one_scheduler(bool(queued), dry_run=dry_run)
         try:
-            if seen is not None:
-                progress.jobs = seen
-            elif queued or shares_seats or follower.appointed(self._workspace):
+            if queued or shares_seats or follower.appointed(self._workspace):
                 progress.jobs = self._scheduler.observe()
-        except RoostError:
-            if not request.mode.dry_run:  # in which a stopped personal pool has not been started
-                raise
+        except RoostError as error:
+            if not dry_run:  # in which a stopped personal pool has not been started
+                raise SilentSchedulerError(str(error)) from error
             progress.unseen_jobs = len(queued)
-            progress.jobs = {name: Job(record.job_id or "", JobState.IDLE) for name, record in queued.items()}
+            progress.jobs = {job: Job(indexes(name).pack(job)[0].job_id or "", JobState.IDLE) for name, job in queued}
 
     def _keep_to_one_scheduler(self, has_jobs: bool, *, dry_run: bool) -> None:
         """Another would take the queued jobs for lost, and start their tasks a second time."""
@@ -161,84 +175,102 @@ class Reconciler:
         if earlier != name and not dry_run:
             write_text(note, name)
 
-    def _review(self, progress: Progress) -> None:
-        with Checker() as checker:
-            while True:
-                for course in progress.courses.values():
-                    course.review(progress.courses, progress.jobs, checker)
-                if not _parents_are_damaged(progress.courses):
-                    return
+    def _review_and_apply(
+        self, request: StepRequest, progress: Progress, seen: Look, checker: Checker, as_follower: bool
+    ) -> None:
+        """Every campaign is planned before any is acted on, so that roost_max_recompute can stop a run unharmed."""
+        campaigns, mode, workspace = progress.campaigns, request.mode, self._workspace
+        for own in campaigns.values():
+            own.review(checker, mode)
+        if mode.is_new_run:
+            progress.differences = list(filter(None, map(recompute.differences, campaigns.values())))
+            progress.refusal = recompute.refusal(campaigns, workspace, request.max_recompute)
+        if progress.refusal and not mode.dry_run:
+            return
+        if not mode.dry_run:
+            seen.store(workspace)
+        while not self._apply(progress, mode, as_follower):
+            for own in campaigns.values():
+                own.review(checker, Mode())
+        if not mode.dry_run:
+            for own in campaigns.values():
+                own.index.note_jobs({name: describe(progress.jobs[name]) for name in own.index.jobs()})
+                own.review(checker, Mode())
+                own.index.compact_ledger()
+                progress.next_start = min(progress.next_start, own.index.next_due() or math.inf)
+            progress.is_moving = any(_under_way(campaigns, for_the_play=True).values())
+            if not open_campaigns(workspace):
+                follower.retire(workspace, self._scheduler, {} if as_follower else progress.jobs)
 
-    def _act(self, request: Request, progress: Progress, as_follower: bool) -> None:
-        courses, mode = progress.courses, request.mode
+    def _apply(self, progress: Progress, mode: Mode, as_follower: bool) -> bool:
+        """False if the campaigns have to be planned again first."""
+        campaigns = progress.campaigns
+        for own in campaigns.values():
+            own.plan_withdrawals(replace_held=mode.retry_failed)
         if not mode.dry_run:
             # The follower is there before the first job, so that the controller may die at any moment after that.
-            self._store_orders(progress)
-            under_way = [course.resolved for course in courses.values() if course.order.open]
-            if not as_follower and request.use_follower and under_way:
-                resolved = min(under_way, key=lambda each: each.campaign.resources.gpus)  # the follower needs none
-                appoint = (self._home, self._workspace, self._scheduler, resolved, progress.jobs)
-                if trouble := follower.ensure(*appoint, replace_failed=mode.fresh):
-                    progress.notices[resolved.campaign.name].append(trouble)
-        for course in courses.values():
-            course.holdings.place(course.standings)
-            course.withdraw(progress.jobs)
-            course.start(courses, progress.jobs)
-        if not mode.dry_run:
-            awaited = _under_way(courses, progress.jobs, for_the_play=True)
-            progress.moving = {name for name in courses if awaited[name]}
-            if not open_campaigns(self._workspace):
-                follower.retire(self._workspace, self._scheduler, {} if as_follower else progress.jobs)
+            self._store_requests(campaigns, is_new_run=mode.is_new_run)
+            under_way = [own for own in campaigns.values() if own.request.open]
+            if not as_follower and mode.use_follower and under_way:
+                own = min(under_way, key=lambda each: each.resolved.campaign.resources.gpus)  # the follower needs none
+                appoint = (self._home, self._workspace, self._scheduler, own.resolved, progress.jobs)
+                own.notices += filter(None, [follower.ensure(*appoint, replace_failed=mode.is_new_run)])
+        try:
+            for own in campaigns.values():
+                own.results.place()
+                own.withdraw()
+                if start(own, campaigns, progress.jobs, is_attended=mode.is_attended):
+                    progress.next_start = time.time() + FIRST_BUDGET
+        except DamagedParentError:
+            return False
+        return True
 
-    def _store_orders(self, progress: Progress) -> None:
-        kept = None
-        for name, under_way in _under_way(progress.courses, progress.jobs, for_the_play=False).items():
-            course = progress.courses[name]
-            if not course.order.snapshot:
-                note_beginning(course.resolved.campaign, self._workspace)
-                note_columns(course.resolved.snapshot, course.resolved.campaign, self._workspace)
-                kept = kept or course.resolved.snapshot.keep(self._workspace)
-            if course.order.open and not under_way:
-                confirm(course.resolved, self._workspace)
-            fitted = not course.is_unmatchable if course.mode.fresh else course.order.fitted
-            course.order = replace(
-                course.order, snapshot=course.order.snapshot or kept or "", open=under_way, fitted=fitted
-            )
-            if course.order != read_request(self._workspace, name):
-                write_request(self._workspace, name, course.order)
+    def _store_requests(self, campaigns: Mapping[str, CampaignReconciler], *, is_new_run: bool) -> None:
+        workspace, snapshot = self._workspace, ""
+        for name, under_way in _under_way(campaigns, for_the_play=False).items():
+            own = campaigns[name]
+            resolved, request = own.resolved, own.request
+            if not request.snapshot:
+                note_beginning(resolved.campaign, workspace)
+                note_columns(resolved.snapshot, resolved.campaign, workspace)
+                snapshot = snapshot or resolved.snapshot.store(workspace)
+            if request.open and not under_way:
+                confirm(tracked_paths(resolved, own.index), workspace)
+            fitted = not own.index.count(lambda each: each.cause == "unmatchable") if is_new_run else request.fitted
+            own.request = replace(request, snapshot=request.snapshot or snapshot, open=under_way, fitted=fitted)
+            own.index.set_note("snapshot", own.request.snapshot)
+            if own.request != read_request(workspace, name):
+                write_request(workspace, name, own.request)
 
 
-def _new_order(resolved: ResolvedCampaign, earlier: RunRequest, picked: list[str] | None) -> RunRequest:
+def _renew_requests(campaigns: Mapping[str, CampaignReconciler], asked: StepRequest) -> None:
     """Work that is under way goes on when a run picks other tasks of the same campaign."""
-    if earlier.open and picked is not None:
-        picked = None if earlier.picked is None else sorted({*picked, *earlier.picked})
-    is_the_same = earlier.identity == resolved.identity and not resolved.snapshot.manifest.listing.get("tracked")
-    return RunRequest(resolved.identity, earlier.snapshot if is_the_same else "", picked)
+
+    def points_of(name: str) -> dict[str, Params]:
+        index = campaigns[name].index
+        return {row.label: row.task.params for row in index.rows(index.every()) if row.task}
+
+    for name, labels in pick([own.resolved.campaign for own in campaigns.values()], points_of, asked.labels).items():
+        own = campaigns[name]
+        earlier, identity = own.request, digest([own.index.note("settings"), own.index.note("tasks")])
+        picked = labels
+        if earlier.open and labels is not None:
+            picked = None if earlier.picked is None else sorted({*labels, *earlier.picked})
+        is_the_same = earlier.identity == identity and not own.resolved.snapshot.manifest.listing.get("tracked")
+        new = RunRequest(identity, earlier.snapshot if is_the_same else "", picked)
+        own.request = new if asked.mode.is_new_run else replace(earlier, picked=None)
 
 
-def _parents_are_damaged(courses: Mapping[str, CampaignReconciler]) -> bool:
-    """A result may have been deleted or altered since the run began, and no child may start on it."""
-    found = False
-    for course in courses.values():
-        for family in {id(standing.family): standing.family for standing in course.starting}.values():
-            for name, parents in () if course.mode.thorough else family.parents.items():
-                found |= courses[name].holdings.find_damage(parent.label for parent in parents)
-    return found
-
-
-def _under_way(
-    courses: Mapping[str, CampaignReconciler], jobs: Mapping[str, Job], *, for_the_play: bool
-) -> dict[str, bool]:
+def _under_way(campaigns: Mapping[str, CampaignReconciler], *, for_the_play: bool) -> dict[str, bool]:
     """Which campaigns can still come further by themselves. A play does not wait for a person to release a job."""
-    paused = {name for name, job in jobs.items() if for_the_play and job.cause == "held_by_person"}
     result: dict[str, bool] = {}
-    for name, course in courses.items():
-        queued = {record.job for record in course.ledger.queued()}
-        live = queued - (paused - course.plan.withdraw.keys())
-        waiting = any(standing.family.state == "waiting" for standing in course.standings.values())
-        result[name] = (
-            bool(live)
-            or (bool(course.starting) and not queued)
-            or (waiting and any(result[need.campaign] for need in course.resolved.campaign.needs))
+    for name, own in campaigns.items():
+        queued = set(own.index.jobs())
+        paused = {job for job in queued & own.jobs.keys() if for_the_play and own.jobs[job].cause == "held_by_person"}
+        needs_moving_parents = any(result[need.campaign] for need in own.resolved.campaign.needs)
+        result[name] = bool(
+            queued - (paused - own.withdrawals.keys())
+            or (not queued and own.index.count(lambda category: category.starts))
+            or (needs_moving_parents and own.index.count(lambda category: category.awaits_parents))
         )
     return result

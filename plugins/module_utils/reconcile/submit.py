@@ -4,139 +4,132 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from ..job.disk_request import app_bytes, file_bytes, input_bytes, job_disk, megabytes
 from ..job.files import Call, has_inputs, job_files, job_seconds, new_batch_folder, work_seconds
 from ..job.values import parent_lists
-from ..model.jobs import Job, JobState, job_name
-from ..planner.licences import RUNTIME_FILE
-from ..planner.packing import SubmitGroup
-from ..planner.status import Dependencies, NextAttempt, TaskStatus
-from ..schedulers.base import Batch, Scheduler
-from ..store.layout import Workspace, new_tag
-from ..store.ledger import Ledger, Record, State
+from ..model.jobs import Job, JobState, Slot, job_name
+from ..model.records import Record, State
+from ..model.tasks import NextAttempt, TaskStatus
+from ..schedulers.base import Batch
+from ..spec.resources import Resources
+from ..store.layout import new_tag
 from ..store.manifest import File
-from ..tasks.resolve import ResolvedCampaign
+from .campaign import CampaignReconciler
 from .provenance import ORIGIN_FILE, batch_origin
 
+RUNTIME_FILE = "runtime"  # in a batch's folder: the name of the runtime that its jobs use
 
-def submit(
-    lot: SubmitGroup,
-    resolved: ResolvedCampaign,
-    results: Mapping[str, Path],
-    ledger: Ledger,
-    workspace: Workspace,
-    scheduler: Scheduler,
-) -> dict[str, Job]:
-    """Record the intent, then submit jobs that bear its tag: after a crash between the two, the queue tells.
+Packs = Sequence[Sequence[TaskStatus]]
+Others = Mapping[str, CampaignReconciler]
 
-    `results` says where each parent campaign keeps its results.
-    """
-    tag = new_tag()
-    folder = workspace.batches / tag
+
+@dataclass(frozen=True)
+class SubmitGroup:
+    """What the jobs of one submit have in common."""
+
+    resources: Resources  # of one task
+    avoid: Sequence[str]
+    is_retry: bool
+    slots: Sequence[Slot]  # that they may use
+    result: float  # MB of the largest result so far
+    budget: int | None = None
+
+
+def submit(packs: Packs, group: SubmitGroup, own: CampaignReconciler, others: Others) -> dict[str, Job]:
+    """Record the intent, then submit jobs that bear its tag: after a crash between the two, the queue tells."""
+    resolved, index, tag = own.resolved, own.index, new_tag()
+    folder, archive = resolved.workspace.batches / tag, resolved.build.archive
     try:
-        carried = _write_jobs(folder, lot, resolved, results)
-        carried += app_bytes(resolved.build.archive, is_compiled=resolved.launch.carried)
+        carried = _write_jobs(folder, packs, group, own, others) + app_bytes(
+            archive, is_compiled=resolved.launch.carried
+        )
     except OSError:
         shutil.rmtree(folder, ignore_errors=True)  # so that a full disk is no fuller for the attempt
         raise
+    longest, restarts, each = max(map(len, packs)), resolved.launch.restarts, group.resources
+    disk = job_disk(each, longest, megabytes(carried), group.slots, group.result)
+    request = replace(each, time=job_seconds(each.time, longest, restarts=restarts), disk=disk)
+    batch = Batch(
+        tag, own.name, folder, archive, len(packs), request, has_inputs(resolved), group.avoid, group.is_retry
+    )
+    work = work_seconds(each.time, longest, restarts=restarts)
 
-    longest, restarts = max(map(len, lot.packs)), resolved.launch.restarts
-    limit = job_seconds(lot.resources.time, longest, restarts=restarts)
-    name, archive = resolved.campaign.name, resolved.build.archive
-    disk = job_disk(lot.resources, longest, megabytes(carried), lot.slots, lot.result)
-    request = replace(lot.resources, time=limit, disk=disk)
-    batch = Batch(tag, name, folder, archive, len(lot.packs), request, has_inputs(resolved), lot.avoid, lot.is_retry)
-    work = work_seconds(lot.resources.time, longest, restarts=restarts)
-    batch = replace(batch, runtime=resolved.runtime_key, work_seconds=work)
+    def intent(status: TaskStatus, job: str, slot: int, pack: int) -> Record:
+        start = status.start or NextAttempt("new")
+        return Record(
+            status.task.label,
+            State.QUEUED,
+            status.key or {},
+            resolved.resources,
+            job,
+            attempts=start.attempt,
+            slot=slot,
+            pack=pack,
+            most_pack=start.most_pack,
+            retry=resolved.retry,
+            memory=each.memory,
+            disk=disk,
+            time=each.time,
+            avoid=list(group.avoid),
+            tried=[dict(failure) for failure in start.tried],
+            ran=status.latest.ran if status.latest else [],
+            refused_since=start.refused_since,
+        )
 
-    intents = [
-        [
-            _intent(standing, job_name(tag, number), slot, len(pack), lot, batch, resolved, ledger)
-            for slot, standing in enumerate(pack)
-        ]
-        for number, pack in enumerate(lot.packs)
+    names = [job_name(tag, number) for number in range(len(packs))]
+    records = [
+        intent(status, name, slot, len(pack)) for name, pack in zip(names, packs) for slot, status in enumerate(pack)
     ]
-    ledger.commit(record for pack in intents for record in pack)
-    ids = scheduler.submit(batch)
-    queued = [replace(record, job_id=job_id) for pack, job_id in zip(intents, ids) for record in pack]
-    totals = ledger.totals
-    ledger.commit(queued, submitted=totals["submitted"] + len(queued), jobs=totals["jobs"] + len(ids))
-    return {job_name(tag, number): Job(job_id, JobState.IDLE) for number, job_id in enumerate(ids)}
+    index.commit(records)
+    ids = dict(zip(names, own.scheduler.submit(replace(batch, runtime=resolved.runtime_key, work_seconds=work))))
+    for record in records:  # which nobody else has
+        record.job_id = ids[record.job]
+    index.commit(records, submitted=index.totals["submitted"] + len(records), jobs=index.totals["jobs"] + len(ids))
+    return {name: Job(job_id, JobState.IDLE) for name, job_id in ids.items()}
 
 
-def _write_jobs(folder: Path, lot: SubmitGroup, resolved: ResolvedCampaign, results: Mapping[str, Path]) -> int:
+def _write_jobs(folder: Path, packs: Packs, group: SubmitGroup, own: CampaignReconciler, others: Others) -> int:
     """Return the most bytes that any job's inputs take on its worker, with the copies of the task that is running."""
+    resolved, specs, most = own.resolved, [], 0
+    from_parents = cache(lambda groups: _from_parents(groups, own, others))
     new_batch_folder(folder, resolved.snapshot.manifest)
     (folder / RUNTIME_FILE).write_text(resolved.launch.runtime or "", "utf-8")
-    (folder / ORIGIN_FILE).write_bytes(batch_origin(resolved, (standing for pack in lot.packs for standing in pack)))
-
-    inheritances: dict[int, tuple[dict[str, File], dict[str, bytes]]] = {}
-    most = 0
-    for number, pack in enumerate(lot.packs):
-        for standing in pack:
-            if id(standing.family) not in inheritances:
-                inheritances[id(standing.family)] = _inheritance(standing.family, resolved, results)
-        calls = [Call(standing.spec, *inheritances[id(standing.family)]) for standing in pack]
+    for number, pack in enumerate(packs):
+        calls = []
+        for status in pack:
+            specs.append(replace(own.maker.spec(own.maker.task(status.task)), key=status.key or {}))
+            calls.append(Call(specs[-1], *from_parents(own.parents.groups_of(status.task))))
         if has_inputs(resolved):
             (folder / f"{number}.in").mkdir()
         carried = max(map(input_bytes, calls))
-        for name, contents in job_files(str(number), calls, resolved, lot.resources.time).items():
+        for name, contents in job_files(str(number), calls, resolved, group.resources.time).items():
             if isinstance(contents, Path):
                 (folder / name).symlink_to(contents)
                 carried += file_bytes(contents)
             else:
-                with open(folder / name, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+                with open(f"{folder}/{name}", "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
                     stream.write(contents)  # for the owner alone: an app's environment may hold secrets
                 carried += len(contents)
         most = max(most, carried)
+    (folder / ORIGIN_FILE).write_bytes(batch_origin(resolved, specs))
     return most
 
 
-def _inheritance(
-    family: Dependencies, resolved: ResolvedCampaign, results: Mapping[str, Path]
+def _from_parents(
+    groups: Sequence[str], own: CampaignReconciler, others: Others
 ) -> tuple[dict[str, File], dict[str, bytes]]:
     files: dict[str, File] = {}
     lists: dict[str, bytes] = {}
-    for campaign, parents in family.parents.items():
-        for parent in parents:
-            for name, (*_stat, sha256) in ((parent.record and parent.record.files) or {}).items():
-                files[f"{campaign}/{parent.label}/{name}"] = File(sha256, results[campaign] / parent.label / name)
-        tasks = [replace(parent.spec.task, params=parent.params) for parent in parents]
-        lists |= parent_lists(campaign, tasks, text_as_bytes=resolved.launch.dispatched)
+    for campaign, rows in own.parents.verified(groups):
+        results, params = others[campaign].resolved.results, {}
+        for row in rows:
+            params[row.label] = row.params
+            for name, (*_stat, sha256) in ((row.record and row.record.files) or {}).items():
+                files[f"{campaign}/{row.label}/{name}"] = File(sha256, results / row.label / name)
+        lists |= parent_lists(campaign, params, text_as_bytes=own.resolved.launch.dispatched)
     return files, lists
-
-
-def _intent(
-    standing: TaskStatus,
-    job: str,
-    slot: int,
-    pack: int,
-    lot: SubmitGroup,
-    batch: Batch,
-    resolved: ResolvedCampaign,
-    ledger: Ledger,
-) -> Record:
-    start, earlier = standing.start or NextAttempt("new"), ledger.records.get(standing.label)
-    return Record(
-        standing.label,
-        State.QUEUED,
-        standing.key or {},
-        resolved.resources,
-        job,
-        attempts=start.attempt,
-        slot=slot,
-        pack=pack,
-        most_pack=start.most_pack,
-        retry=resolved.retry,
-        memory=lot.resources.memory,
-        disk=batch.resources.disk,
-        time=lot.resources.time,
-        avoid=list(lot.avoid),
-        tried=[dict(failure) for failure in start.tried],
-        ran=earlier.ran if earlier else [],
-        refused_since=start.refused_since,
-    )

@@ -2,170 +2,154 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..errors import counted, listing
 from ..model.causes import REMEDIES, Problem
-from ..model.jobs import Job, JobState, batch_of
-from ..model.keys import what_changed
-from ..planner.packing import typical_seconds
-from ..planner.status import STATES, TaskStatus
-from ..schedulers.base import Scheduler
-from ..store.ledger import Record
-from ..tasks.parameters import replaced_constants
+from ..model.jobs import JobState, batch_of
+from ..model.records import Record
+from ..model.tasks import STATES
+from ..planner.idle import why_idle
+from ..planner.packing import seconds_left
 from .campaign import CampaignReconciler
+from .facts import is_busy, unmatchable
+from .notes import NAMED, first_labels
+from .start import pace_of
+
+_USED = ("worker", "attempts", "started", "seconds", "cpu_seconds", "memory_mb", "collected")
 
 
-def counts(course: CampaignReconciler, jobs: Mapping[str, Job], since: Sequence[int]) -> dict[str, Any]:
+def counts(own: CampaignReconciler, since: Sequence[int]) -> dict[str, Any]:
     """The figures of `summary.json`. `since` has the tasks and jobs that had been submitted when the run began."""
-    standings, campaign = course.standings.values(), course.resolved.campaign
-    states = Counter(standing.state for standing in standings)
-    queued = Counter(
-        standing.record.job
-        for standing in standings
-        if standing.state == "pending" and standing.record and standing.record.job in jobs
-    )
-    running = sum(jobs[name].state is JobState.RUNNING for name in queued)  # a job runs one task at a time
-    seconds = typical_seconds(course.resolved, course.ledger.records.values()) if running else None
-    allowed = campaign.allow_failed.of(len(standings) - states["excluded"])
+    index, jobs, states, now = own.index, own.jobs, own.index.states(), time.time()
+    queued = Counter[str]()
+    for count in index.counts():
+        if count.category.state == "pending" and count.category.is_current and count.job in jobs:
+            queued[count.job] += count.tasks
+    running = [
+        (tasks, now - (jobs[name].started or now))
+        for name, tasks in queued.items()
+        if jobs[name].state is JobState.RUNNING
+    ]
+    allowed = own.resolved.campaign.allow_failed.of(sum(states.values()) - states["excluded"])
     return {
-        "campaign": course.name,
-        "ok": states["failed"] <= allowed and not any(map(_needs_the_user, standings)),
-        "tasks": len(standings),
+        "campaign": own.name,
+        "ok": states["failed"] <= allowed and not index.count(lambda category: category.needs_the_user),
+        "tasks": sum(states.values()),
         **{state: states[state] for state in STATES},
-        "stale": sum(standing.is_stale for standing in standings),
-        "running": running,
-        "idle": sum(tasks for name, tasks in queued.items() if jobs[name].state is not JobState.HELD) - running,
-        "seconds_left": None if seconds is None else round(seconds * states["pending"] / running),
+        "stale": index.count(lambda category: category.is_stale),
+        "running": len(running),  # a job runs one task at a time
+        "idle": sum(tasks for name, tasks in queued.items() if jobs[name].state is not JobState.HELD) - len(running),
+        "seconds_left": seconds_left(pace_of(own), states["pending"], running),
         "allowed_failed": allowed,
-        "submitted": course.ledger.totals["submitted"] - since[0],
-        "jobs": course.ledger.totals["jobs"] - since[1],
-        "results_dir": str(course.resolved.results),
+        "submitted": index.totals["submitted"] - since[0],
+        "jobs": index.totals["jobs"] - since[1],
+        "results_dir": str(own.resolved.results),
+        "notices": [_told(problem, own) for problem in _notices(own)],
     }
 
 
-def notices(course: CampaignReconciler, scheduler: Scheduler, others: Iterable[Problem]) -> list[dict[str, str]]:
-    """What concerns the campaign as a whole."""
-    found = [*others, *filter(None, [course.idle_notice])]
-    for worker, proof in course.plan.blame.bad.items():
-        moved = [
-            s for s in course.standings.values() if s.record and any(t["worker"] == worker for t in s.record.tried)
-        ]
-        detail = f"{worker} is a bad worker, and {counted(len(moved), 'task')} ran elsewhere, uncharged"
-        found.append(Problem("bad_worker", f"{detail}. There, {proof['cause']}: {proof['detail']}"))
-    if unqualified := course.resolved.unqualified:
-        first = min(unqualified)
-        detail = f"Failed qualify, and avoided while others fit: {listing(sorted(unqualified), 5)}"
-        found.append(Problem("unqualified_worker", f"{detail}. On {first}, {unqualified[first]}"))
-    if ignored := scheduler.ignored(course.resolved.campaign.resources):
-        found.append(Problem("ignored_resource", f"{scheduler.name} cannot honour {listing(ignored)}"))
-    wanted = course.resolved
-    if names := replaced_constants(wanted.campaign, wanted.build.contents.analysis.entry, wanted.points.values()):
-        found.append(Problem("replaced_constant", f"The campaign's values replace the script's own {listing(names)}"))
-    found += _placement(course.standings.values())
-    if stale := [standing for standing in course.standings.values() if standing.is_stale]:
-        labels = listing((standing.label for standing in stale), 5)
-        found.append(Problem("stale", f"{counted(len(stale), 'result is', 'results are')} stale, and kept: {labels}"))
-    return [_told(problem, course) for problem in found]
-
-
-def details(course: CampaignReconciler, jobs: Mapping[str, Job]) -> dict[str, Any]:
+def details(own: CampaignReconciler) -> dict[str, Any]:
     """The rest of `summary.json`."""
-    standings, resources = course.standings.values(), course.resolved.campaign.resources
-    live = dict.fromkeys(jobs[record.job].id for record in course.ledger.queued() if record.job in jobs)
+    index, resources = own.index, own.resolved.campaign.resources
+    entries = Counter[tuple[str, str, tuple[str, ...]]]()
+    for checked, tasks in index.passed_rules():
+        for item in checked:
+            entries[item["file"], item["variable"], tuple(item["rules"])] += item["entries"] * tasks
+    live = (own.jobs[name].id for name in index.jobs() if name in own.jobs)
     return {
-        "scheduler_ids": list(live),
+        "scheduler_ids": sorted(live, key=lambda job_id: list(map(int, re.findall(r"\d+", job_id)))),
         "requested": {"cpus": resources.cpus, "memory_mb": resources.memory, "seconds": resources.time},
-        "checked": _checked(standing.record for standing in standings if standing.state == "verified"),
+        "checked": [
+            {"file": file, "variable": variable, "rules": list(rules), "entries": total}
+            for (file, variable, rules), total in entries.items()
+        ],
         "problems": [
-            {
-                "label": standing.label,
-                **_told(standing.problem, course),
-                "kind": standing.problem.kind,
-                "logs": _logs(standing.record, course),
-            }
-            for standing in standings
-            if standing.problem and standing.problem.cause in REMEDIES
+            {"label": row.label, **_told(problem, own), "kind": problem.kind, "logs": _logs(row.record, own)}
+            for row in index.rows(index.find(lambda category: category.cause in REMEDIES))
+            if (problem := row.details.problem)
         ],
     }
 
 
-def task_rows(course: CampaignReconciler) -> list[dict[str, Any]]:
-    rows = []
-    for label, standing in course.standings.items():
-        task, record, problem = standing.spec.task, standing.record, standing.problem
-        if record and standing.is_stale:
-            problem = Problem("stale", what_changed(standing.key or {}, record.key, course.resolved.changed_files))
-        row = {"label": label, "params": standing.params, "state": standing.state, "seed": task.seed, "attempts": 0}
-        if problem:
-            row |= {"cause": problem.cause, "detail": problem.detail}
-        if record:
-            used = ("worker", "attempts", "started", "seconds", "cpu_seconds", "memory_mb", "collected")
-            row |= {name: getattr(record, name) for name in used}
-            row |= {"scheduler_id": record.job_id, "seed": int(record.key["seed"]), "logs": _logs(record, course)}
-        rows.append(row)
-    return rows
+def task_rows(own: CampaignReconciler) -> Iterator[dict[str, Any]]:
+    for row in own.index.rows(own.index.every()):
+        if row.task:
+            told = {"label": row.label, "params": row.params, "state": row.category.state, "seed": row.task.seed}
+            told["attempts"] = 0
+            if problem := row.details.problem:
+                told |= {"cause": problem.cause, "detail": problem.detail}
+            if record := row.record:
+                told |= {name: getattr(record, name) for name in _USED}
+                told |= {"scheduler_id": record.job_id, "seed": int(record.key["seed"]), "logs": _logs(record, own)}
+            yield told
 
 
-def apart_from_the_run(summary: Mapping[str, Any]) -> dict[str, Any]:
-    """As a run that submitted nothing would give it."""
-    return {**summary, "submitted": 0, "jobs": 0}
+def _notices(own: CampaignReconciler) -> Iterator[Problem]:
+    """What concerns the campaign as a whole."""
+    index, resolved, health = own.index, own.resolved, own.facts.health
+    yield from own.notices
+    yield from filter(None, [_licence_notice(own) or _idle_notice(own)])
+    for worker, proof in health.bad.items():
+        detail = f"{worker} is a bad worker, and {counted(health.moved[worker], 'task')} ran elsewhere, uncharged"
+        yield Problem("bad_worker", f"{detail}. There, {proof['cause']}: {proof['detail']}")
+    if unqualified := resolved.unqualified:
+        first = min(unqualified)
+        detail = f"Failed qualify, and avoided while others fit: {listing(sorted(unqualified), 5)}"
+        yield Problem("unqualified_worker", f"{detail}. On {first}, {unqualified[first]}")
+    if ignored := own.scheduler.ignored(resolved.campaign.resources):
+        yield Problem("ignored_resource", f"{own.scheduler.name} cannot honour {listing(ignored)}")
+    if names := index.note("constants"):
+        yield Problem("replaced_constant", f"The campaign's values replace the script's own {listing(names)}")
+    for cause in dict.fromkeys(cause for count in index.counts() for cause in count.category.misplaced):
+        yield _placement_notice(own, cause)
+    if stale := index.count(lambda category: category.is_stale):
+        labels = first_labels(index.labels(lambda category: category.is_stale, NAMED), stale)
+        yield Problem("stale", f"{counted(stale, 'result is', 'results are')} stale, and kept: {labels}")
 
 
-def edition(summary: Mapping[str, Any], rows: Sequence[Mapping[str, Any]]) -> str:
-    """A name for all that a campaign's page and table are made from."""
-    made_from = hashlib.sha256()
-    for part in (apart_from_the_run(summary), *rows):
-        made_from.update(json.dumps(part).encode())
-    return made_from.hexdigest()
+def _licence_notice(own: CampaignReconciler) -> Problem | None:
+    for row in own.index.rows(own.index.find(lambda category: category.awaits_licence, 1)):
+        waiting = counted(own.index.count(lambda category: category.awaits_licence), "task waits", "tasks wait")
+        refusal = row.record.problem.detail if row.record and row.record.problem else ""
+        return Problem("license_wait", f"{waiting} for a licence: {refusal.rstrip('.')}")
+    return None
 
 
-def verified_files(course: CampaignReconciler) -> dict[str, dict[str, list[Any]]]:
-    """For `fetch`: each verified task's files."""
-    verified = (standing for standing in course.standings.values() if standing.state == "verified")
-    return {standing.label: standing.record.files or {} for standing in verified if standing.record}
+def _idle_notice(own: CampaignReconciler) -> Problem | None:
+    resolved, jobs = own.resolved, own.jobs
+    for reason in unmatchable(resolved, own.index, jobs, own.slots).values():
+        if resolved.snapshot.project.pool_grows:
+            return Problem("unmatchable", f"{reason}. It waits, since roost_pool_grows is set")
+        if own.facts.unmatchable:  # which is the tasks' own problem
+            return None
+        return Problem("unmatchable", f"{reason}. It waits, since the pool had such a worker when the run began")
+    asking = {count.job for count in own.index.counts() if count.category.request and count.job in jobs}
+    if (idle := [jobs[name] for name in asking if jobs[name].state is JobState.IDLE]) and not is_busy(jobs):
+        return why_idle(idle, resolved.campaign.resources, resolved.runtime_key, own.slots(), time.time())
+    return None
 
 
-def _placement(standings: Iterable[TaskStatus]) -> Iterator[Problem]:
-    alike = defaultdict(list)
-    for standing in standings:
-        for finding in standing.record.placement if standing.record else ():
-            alike[finding["cause"]].append(f"in {standing.label}: {finding['detail']}")
-    for cause, found in alike.items():
-        yield Problem(cause, f"{counted(len(found), 'task')} did not use what was asked for, as {found[0]}")
+def _placement_notice(own: CampaignReconciler, cause: str) -> Problem:
+    (row,) = own.index.rows(own.index.find(lambda category: cause in category.misplaced, 1))
+    detail = next(each["detail"] for each in (row.record.placement if row.record else ()) if each["cause"] == cause)
+    tasks = counted(own.index.count(lambda category: cause in category.misplaced), "task")
+    return Problem(cause, f"{tasks} did not use what was asked for, as in {row.label}: {detail}")
 
 
-def _needs_the_user(standing: TaskStatus) -> bool:
-    if standing.state == "blocked":
-        return not standing.family.tolerated
-    return standing.state in ("pending", "cancelled") and standing.problem is not None
-
-
-def _told(problem: Problem, course: CampaignReconciler) -> dict[str, str]:
-    app = course.resolved.campaign.app
-    remedy = problem.remedy(course.name, app.name, course.resolved.launch.runtime)
+def _told(problem: Problem, own: CampaignReconciler) -> dict[str, str]:
+    remedy = problem.remedy(own.name, own.resolved.campaign.app.name, own.resolved.launch.runtime)
     return {"cause": problem.cause, "detail": problem.detail, "remedy": remedy}
 
 
-def _logs(record: Record | None, course: CampaignReconciler) -> str | None:
+def _logs(record: Record | None, own: CampaignReconciler) -> str | None:
     """The attempt's own folder or, if its job has delivered nothing, the one with the scheduler's log."""
     if record is None:
         return None
     if record.started:
-        return course.workspace.attempt_folder(record.job, record.slot)
-    return f"{course.workspace.batches}/{batch_of(record.job)}"
-
-
-def _checked(verified: Iterable[Record | None]) -> list[dict[str, Any]]:
-    entries: dict[tuple[str, str, tuple[str, ...]], int] = defaultdict(int)
-    for record in filter(None, verified):
-        for item in record.checked:
-            entries[item["file"], item["variable"], tuple(item["rules"])] += item["entries"]
-    return [
-        {"file": file, "variable": variable, "rules": list(rules), "entries": total}
-        for (file, variable, rules), total in entries.items()
-    ]
+        return own.resolved.workspace.attempt_folder(record.job, record.slot)
+    return f"{own.resolved.workspace.batches}/{batch_of(record.job)}"

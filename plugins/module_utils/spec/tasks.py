@@ -62,7 +62,9 @@ class Expansion:
         self.points = points = _points(campaign, table, names, remarks, kept or Kept())
         for label in campaign.exclude.keys() - points.keys():
             raise RoostError(f"{campaign.where}.exclude: no task has the label {label!r}. {suggestion(label, points)}")
-        self._campaign, self._maker = campaign, _TaskMaker(campaign, unused_by_script(campaign, names.values(), script))
+        unused = unused_by_script(campaign, names.values(), script)
+        self.unused = None if unused is None else sorted(unused)
+        self._campaign, self._maker = campaign, TaskMaker(campaign, unused)
 
     def tasks(self) -> list[Task]:
         return self._make(self.points)
@@ -105,7 +107,7 @@ def _points(
     return points
 
 
-class _TaskMaker:
+class TaskMaker:
     """Fills a campaign's placeholders. Settings that have none are filled once, and shared by its tasks."""
 
     def __init__(self, campaign: Campaign, unused: Collection[str] | None) -> None:

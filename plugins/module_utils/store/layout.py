@@ -80,10 +80,7 @@ class Home:
     @property
     def private_tools(self) -> list[Path]:
         """The folders that hold data of projects."""
-        return [self.qualify, self.digests.parent, self.tools / "settled"]
-
-    def settled(self, workspace: Workspace) -> Path:
-        return self.tools / "settled" / workspace.root.name
+        return [self.qualify, self.digests.parent]
 
     def use_personal_pool(self) -> None:
         """Point this process's commands and bindings, of either scheduler, at the personal pool."""
@@ -118,7 +115,7 @@ class Workspace:
     @property
     def folders(self) -> list[Path]:
         """All that Roost makes at the top. Sharing the results makes them first, so that none comes to be open."""
-        named = [self.follower, self.bulletins, self.export, self.store, self.builds, self.batches, self.reports]
+        named = [self.follower, self.index.parent, self.export, self.store, self.builds, self.batches, self.reports]
         return [*named, self.tracked, self.all_results, self.root / "ledger", self.root / "aside"]
 
     @property
@@ -136,8 +133,8 @@ class Workspace:
         return self.root / "follower"
 
     @property
-    def bulletins(self) -> Path:
-        return self.root / "bulletins"
+    def index(self) -> Path:
+        return self.root / "index/index.sqlite"
 
     @property
     def tracked(self) -> Path:

@@ -1,7 +1,4 @@
-"""What is wanted, kept on the submit host so that the follower can carry on without the controller.
-
-A *wish* is a whole project as one run saw it. Each campaign has an *order*, which names the wish that holds for it.
-"""
+"""What a run asked for, stored on the submit host so that the follower can carry on without the controller."""
 
 from __future__ import annotations
 
@@ -9,12 +6,13 @@ import hashlib
 import json
 import time
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
 from ..disk import write_text
 from ..errors import RoostError, listing
+from ..model.tasks import RunRequest
 from ..spec.project import Project, parse_project
 from .layout import Workspace
 from .ledger import store, stored
@@ -23,6 +21,8 @@ from .manifest import FileManifest
 
 @dataclass(frozen=True)
 class ProjectSnapshot:
+    """A whole project as one run saw it."""
+
     variables: dict[str, Any]
     manifest: FileManifest
 
@@ -30,7 +30,7 @@ class ProjectSnapshot:
     def project(self) -> Project:
         return parse_project(self.variables)
 
-    def keep(self, workspace: Workspace) -> str:
+    def store(self, workspace: Workspace) -> str:
         """Store it for its owner alone, since an app's environment may hold secrets. Return its name."""
         text = json.dumps({"variables": self.variables, "listing": self.manifest.listing})
         name = hashlib.sha256(text.encode()).hexdigest()
@@ -39,34 +39,9 @@ class ProjectSnapshot:
         return name
 
     @classmethod
-    def kept(cls, name: str, workspace: Workspace) -> ProjectSnapshot:
+    def load(cls, name: str, workspace: Workspace) -> ProjectSnapshot:
         contents = json.loads((workspace.store / name).read_bytes())
         return cls(contents["variables"], FileManifest(contents["listing"], store=workspace.store))
-
-
-@dataclass(frozen=True)
-class RunRequest:
-    identity: str = ""  # digest of all that the wish says of this campaign
-    snapshot: str = ""
-    picked: list[str] | None = None  # the labels that may start; None is all
-    cancelled: list[str] = field(default_factory=list)
-    all_cancelled: bool = False
-    open: bool = False  # work is under way, so the follower looks after it
-    fitted: bool = False  # the pool could meet the request when it was made, so a missing worker is waited for
-
-    def picks(self, label: str) -> bool:
-        return self.picked is None or label in self._picked
-
-    def cancels(self, label: str) -> bool:
-        return self.all_cancelled or label in self._cancelled
-
-    @cached_property
-    def _picked(self) -> frozenset[str]:
-        return frozenset(self.picked or ())
-
-    @cached_property
-    def _cancelled(self) -> frozenset[str]:
-        return frozenset(self.cancelled)
 
 
 def read_request(workspace: Workspace, campaign: str) -> RunRequest:
@@ -77,18 +52,18 @@ def read_request(workspace: Workspace, campaign: str) -> RunRequest:
         return RunRequest(snapshot=contents.pop("wish"), **contents)
 
 
-def write_request(workspace: Workspace, campaign: str, order: RunRequest) -> None:
-    contents = asdict(order)
+def write_request(workspace: Workspace, campaign: str, request: RunRequest) -> None:
+    contents = asdict(request)
     store(workspace.ledger(campaign) / "order.json", {"wish": contents.pop("snapshot"), **contents})
 
 
 def refuse_to_leave_behind(campaigns: Collection[str], workspace: Workspace) -> None:
-    """These are under way, and not in this run. Its follower cannot carry on what format 1 has ordered."""
+    """These are under way, and not in this run. Its follower cannot carry on what format 1 has stored."""
     snapshots = {name: read_request(workspace, name).snapshot for name in campaigns}
     earlier = {
         snapshot
         for snapshot in set(snapshots.values())
-        if "tracked" not in ProjectSnapshot.kept(snapshot, workspace).manifest.listing
+        if "tracked" not in ProjectSnapshot.load(snapshot, workspace).manifest.listing
     }
     if names := sorted(name for name, snapshot in snapshots.items() if snapshot in earlier):
         raise RoostError(
@@ -98,10 +73,10 @@ def refuse_to_leave_behind(campaigns: Collection[str], workspace: Workspace) -> 
 
 
 def await_closing(workspace: Workspace, campaigns: Collection[str], seconds: float) -> None:
-    """Sleep for this long, or until the follower has closed these campaigns' orders."""
+    """Sleep for this long, or until the follower has closed these campaigns' requests."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline and any(read_request(workspace, name).open for name in campaigns):
-        time.sleep(0.2)
+        time.sleep(0.1)
 
 
 def open_campaigns(workspace: Workspace) -> list[str]:

@@ -12,7 +12,7 @@ import stat
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +21,8 @@ from ..errors import RoostError, listing
 from ..model.causes import Problem
 from ..model.jobs import batch_of
 from ..model.mat_header import is_header
+from ..model.records import Record, State
 from .layout import Workspace, new_tag
-from .ledger import Record, State
 
 _DATED_HEADER = 116  # bytes at the start of a MAT-file
 _MADE_BY = "user.roost.batch"  # an extended attribute of a task's folder in a `results_dir`
@@ -68,16 +68,23 @@ def aside(record: Record, campaign: str, workspace: Workspace) -> Path:
     return workspace.aside(campaign).joinpath(batch_of(record.job), record.label)
 
 
-def locator(campaign: str, workspace: Workspace, results: Sequence[Path]) -> Callable[[Record], str]:
-    """Finds a record's outputs. `results` is the results folder, after any that it replaces."""
-    set_aside, (*replaced, last) = str(workspace.aside(campaign)), map(str, results)
-    labels_in = cache(folders_in)
+def locate(record: Record, campaign: str, workspace: Workspace, results: Sequence[Path]) -> str:
+    """Find a record's outputs. `results` is the results folder, after any that it replaces."""
+    set_aside = f"{workspace.root}/aside/{campaign}/{batch_of(record.job)}"
+    *places, last = (f"{place}/{record.label}" for place in (set_aside, *results))
+    return next(filter(os.path.isdir, places), last)
 
-    def locate(record: Record) -> str:
-        places = (f"{set_aside}/{batch_of(record.job)}", *replaced)
-        return f"{next((place for place in places if record.label in labels_in(place)), last)}/{record.label}"
 
-    return locate
+def are_untouched(files: Mapping[str, Sequence[Any]], folder: str) -> bool:
+    """A quick test, by sizes and times. `as_found` tells what has happened if it fails."""
+    try:
+        for name, facts in files.items():
+            found = os.stat(f"{folder}/{name}")
+            if found.st_size != facts[0] or found.st_mtime_ns != facts[1]:
+                return False
+    except OSError:
+        return False
+    return bool(files) or os.path.isdir(folder)
 
 
 def as_found(record: Record, folder: str) -> Record:
@@ -144,14 +151,14 @@ def place(
     is_results_dir: bool = False,
     prepare: Callable[[Path], None] = lambda folder: None,
 ) -> list[str]:
-    """Leave a folder among the results for each `verified` label and no other task. Return the labels that moved.
+    """Of these tasks, leave a folder among the results for the `verified` alone. Return the labels that moved.
 
     Others may write in a `results_dir` too. `prepare` is given each folder that is about to be published.
     """
-    batches = {tag: folders_in(workspace.aside(campaign) / tag) for tag in folders_in(workspace.aside(campaign))}
-    set_aside = ((tag, label) for tag, labels in batches.items() for label in labels)
-    arriving = {label for tag, label in set_aside if label in verified and batch_of(records[label].job) == tag}
-    leaving = {label for label in folders_in(results) & records.keys() if label not in verified or label in arriving}
+    set_aside = workspace.aside(campaign)
+    arriving = {label for label in verified if os.path.isdir(f"{set_aside}/{batch_of(records[label].job)}/{label}")}
+    unwanted = (label for label in records if label not in verified or label in arriving)
+    leaving = {label for label in unwanted if os.path.isdir(f"{results}/{label}")}
     others = foreign(leaving, records, results, campaign, workspace) if is_results_dir else set()
     if others & arriving:
         raise in_the_way(others & arriving, results, campaign)

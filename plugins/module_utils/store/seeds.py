@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..spec.campaigns import Campaign
 from .layout import Workspace
-from .ledger import has_records, store
+from .ledger import segments, store
 
 _NOTE = "seeds.json"
 
@@ -12,7 +12,7 @@ _NOTE = "seeds.json"
 def seed_of(campaign: Campaign, workspace: Workspace) -> int | None:
     """None stands for its name. A campaign that began in format 1 has no note, and keeps that format's 0."""
     folder = workspace.ledger(campaign.name)
-    if campaign.seed is None and has_records(folder) and not (folder / _NOTE).exists():
+    if campaign.seed is None and segments(folder) and not (folder / _NOTE).exists():
         return 0
     return campaign.seed
 
@@ -20,5 +20,5 @@ def seed_of(campaign: Campaign, workspace: Workspace) -> int | None:
 def note_beginning(campaign: Campaign, workspace: Workspace) -> None:
     """Called before the campaign's first record is written."""
     folder = workspace.ledger(campaign.name)
-    if not has_records(folder) and not (folder / _NOTE).exists():
+    if not segments(folder) and not (folder / _NOTE).exists():
         store(folder / _NOTE, {"default": "name"})

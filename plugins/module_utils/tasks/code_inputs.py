@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from os.path import basename
 from typing import Any
 
@@ -10,29 +11,30 @@ from ..apps.compiled import packaged_names
 from ..errors import RoostError
 from ..spec.tasks import Task
 from .resolve import ResolvedCampaign
+from .specs import TaskSpec
 
 _CODE = (".m", ".p", ".mlx")
 
 
-def check_code_inputs(resolved: ResolvedCampaign) -> None:
-    """The Runtime ignores such a file in silence if the app has one of its name, or first asks whether it exists.
+def refusing_code_inputs(specs: Iterable[TaskSpec], resolved: ResolvedCampaign) -> Iterator[TaskSpec]:
+    """Pass these on. The Runtime ignores code in silence if the app has a file of its name, or asks whether it exists.
 
     A file may also be meant to be read as text, as SPM reads a batch. That is taken to be so if an argument names it,
     or if the app is a binary, whose author knew what a compiled app can do.
     """
     campaign = resolved.campaign
-    if resolved.launch.engine != "matlab_runtime" or not (campaign.inputs or campaign.templates):
-        return
-    tasks = [spec.task for spec in resolved.specs.values() if spec.key and not spec.given.lacking]
-    packaged: Collection[str] | None = None
-    for task in tasks:
-        for setting, name in _code_given(task):
-            packaged = _packaged(resolved) if packaged is None else packaged
-            if basename(name) in packaged:
-                raise _refusal(resolved, setting, name, f"would run its own {basename(name)} in every task")
-            if not campaign.app.binary and not _is_named(basename(name), [task.arguments, task.variables]):
-                raise _refusal(resolved, setting, name, "cannot run it")
-    _check_folders(resolved, tasks)
+    packaged, copied = cache(lambda: _packaged(resolved)), set[tuple[str, str]]()
+    for spec in specs:
+        if resolved.launch.engine == "matlab_runtime" and spec.key and not spec.given.lacking:
+            task = spec.task
+            copied |= {(source.path, place) for place, source in task.inputs.items() if not source.link}
+            for setting, name in _code_given(task):
+                if basename(name) in packaged():
+                    raise _refusal(resolved, setting, name, f"would run its own {basename(name)} in every task")
+                if not campaign.app.binary and not _is_named(basename(name), [task.arguments, task.variables]):
+                    raise _refusal(resolved, setting, name, "cannot run it")
+        yield spec
+    _check_folders(resolved, copied)
 
 
 def _code_given(task: Task) -> Iterator[tuple[str, str]]:
@@ -40,11 +42,10 @@ def _code_given(task: Task) -> Iterator[tuple[str, str]]:
         yield from ((setting, name) for name in names if name.endswith(_CODE))
 
 
-def _check_folders(resolved: ResolvedCampaign, tasks: list[Task]) -> None:
+def _check_folders(resolved: ResolvedCampaign, copied: Collection[tuple[str, str]]) -> None:
     """Scripts often lie among data, unused. One matters if the app has another file of its name."""
     own = {(basename(name), file.sha256) for name, file in resolved.build.contents.files.items()}
     names = {name for name, _sha256 in own if name.endswith(_CODE)}
-    copied = {(source.path, place) for task in tasks for place, source in task.inputs.items() if not source.link}
     for path, place in sorted(copied):
         if resolved.snapshot.manifest.has(path):
             for name, file in resolved.snapshot.manifest.placed(path, place, f"{resolved.campaign.where}.inputs")[

@@ -12,13 +12,14 @@ from typing import Any
 
 from ..apps.contents import read_app
 from ..errors import RoostError
+from ..model.records import State
 from ..spec.campaigns import Campaign
 from ..spec.columns import Kept, Uses, cells_of, refuse_doubts, spellings_in
 from ..spec.tables.cells import Column
 from ..spec.tables.reader import Table
 from ..spec.values import Params, as_text, spelling
 from ..store.layout import Workspace
-from ..store.ledger import Ledger, State, has_records, store, stored
+from ..store.ledger import Ledger, segments, store, stored
 from ..store.orders import ProjectSnapshot, read_request
 from .inputs import KEPT, REMARKS, column_uses, kept_by, read_rows, remarks_on, template_texts
 
@@ -115,14 +116,14 @@ def _read_anew(column: Column, earlier_marks: Mapping[str, str]) -> str | None:
 def _earlier(campaign: str, workspace: Workspace) -> Earlier:
     """With no note, the last order's own copy of the table tells."""
     folder = workspace.ledger(campaign)
-    if not has_records(folder):
+    if not segments(folder):
         return Earlier()
     if (folder / _NOTE).exists():
         with stored(folder / _NOTE) as contents:
             return Earlier(**contents)
     snapshot = read_request(workspace, campaign).snapshot
     listing = (
-        ProjectSnapshot.kept(snapshot, workspace).manifest.listing if (workspace.store / snapshot).is_file() else {}
+        ProjectSnapshot.load(snapshot, workspace).manifest.listing if (workspace.store / snapshot).is_file() else {}
     )
     row: dict[str, Any] = listing.get("tables", {}).get(campaign, [{}])[0]
     types = {identity: _KINDS[type(row[name])] for name, identity in _identities(row).items()}

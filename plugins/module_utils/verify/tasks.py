@@ -1,4 +1,4 @@
-"""Judging tasks' outputs by their campaign's rules."""
+"""Verifying tasks' outputs by their campaign's rules."""
 
 from __future__ import annotations
 
@@ -15,41 +15,42 @@ from ..errors import listing
 from ..job.printed import Printed, first_line_matching, unsaved_variable
 from ..model.causes import Problem, RejectedError
 from ..model.mat_header import has_header
+from ..model.records import Record, State
 from ..spec.rules import Rules
 from ..spec.task_paths import in_result
+from ..spec.tasks import Task
 from ..store.layout import Workspace
-from ..store.ledger import Record, State
-from ..tasks.resolve import ResolvedCampaign, TaskSpec
+from ..tasks.resolve import ResolvedCampaign
+from ..tasks.specs import rule_files_of
 from .checker import Check, Checker, Passed
 
-_AT_ONCE = 200  # tasks that the checking process is given, and works through while their verdicts are recorded
 _ONLY_LOADS = Rules()
 
 
 class Case(NamedTuple):
     record: Record
-    spec: TaskSpec
+    task: Task
+    rules: str  # their digest
     folder: str  # where its outputs lie
 
 
-def judge_all(
-    cases: Sequence[Case], resolved: ResolvedCampaign, workspace: Workspace, checker: Checker
-) -> Iterator[Record]:
+def verify_tasks(cases: Sequence[Case], resolved: ResolvedCampaign, checker: Checker) -> Iterator[Record]:
     """Each one's record, as verified or as failed."""
-    rule_files = {name: os.path.abspath(file.path) for name, file in resolved.rule_files.items()}
     patterns = [re.compile(pattern) for pattern in resolved.campaign.fail_on_output]
-    for first in range(0, len(cases), _AT_ONCE):
-        ready = []
-        for case in cases[first : first + _AT_ONCE]:
-            logs = workspace.attempt_folder(case.record.job, case.record.slot)
-            try:
-                _check_logs(patterns, logs)
-                ready.append((case, _checks(case, logs, rule_files)))
-            except RejectedError as rejection:
-                yield _failed(case, rejection.problem)
-        answers = checker.verify_all([check for case, checks in ready for name, check in checks])
-        for case, checks in ready:
-            yield _verdict(case, [name for name, check in checks], list(islice(answers, len(checks))))
+    ready, rules, rule_files = [], None, {}
+    for case in cases:
+        if case.task.verify is not rules:
+            rules, files = case.task.verify, rule_files_of(case.task, resolved.campaign, resolved.snapshot.manifest)
+            rule_files = {name: os.path.abspath(file.path) for name, file in files.items()}
+        logs = resolved.workspace.attempt_folder(case.record.job, case.record.slot)
+        try:
+            _check_logs(patterns, logs)
+            ready.append((case, _checks(case, logs, rule_files)))
+        except RejectedError as rejection:
+            yield _failed(case, rejection.problem)
+    answers = checker.verify_all([check for case, checks in ready for name, check in checks])
+    for case, checks in ready:
+        yield _verdict(case, [name for name, check in checks], list(islice(answers, len(checks))))
 
 
 def wrongly_verified(records: Iterable[Record], workspace: Workspace) -> Iterator[Record]:
@@ -71,7 +72,7 @@ def _check_logs(patterns: Sequence[re.Pattern[str]], logs: str) -> None:
 
 def _checks(case: Case, logs: str, rule_files: Mapping[str, str]) -> list[tuple[str, Check]]:
     """Each file with its rules. A MAT-file that has none must still load."""
-    task, folder, files = case.spec.task, case.folder, case.record.files or {}
+    task, folder, files = case.task, case.folder, case.record.files or {}
     found = {
         pattern: [pattern] if pattern in files else _matches(folder, pattern)
         for pattern in map(in_result, task.outputs)
@@ -99,11 +100,11 @@ def _verdict(case: Case, names: Sequence[str], answers: Sequence[Passed | Proble
         checked += [{"file": name, **item} for item in answer.checked]
         collected |= {f"{name}:{key}" if key in collected else key: item for key, item in answer.collected.items()}
     passed: dict[str, Any] = {"checked": checked, "collected": collected, "problem": None}
-    return replace(case.record, state=State.VERIFIED, rules=case.spec.rules, **passed)
+    return replace(case.record, state=State.VERIFIED, rules=case.rules, **passed)
 
 
 def _failed(case: Case, problem: Problem) -> Record:
-    return replace(_rejected(case.record, problem), rules=case.spec.rules)
+    return replace(_rejected(case.record, problem), rules=case.rules)
 
 
 def _rejected(record: Record, problem: Problem) -> Record:

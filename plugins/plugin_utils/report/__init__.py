@@ -10,9 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ...module_utils.disk import replacing
-from ...module_utils.reconcile.summary import edition
 from .page import write_page
-from .stamp import note_edition
 from .table import Row, task_table, write_csv
 
 FILES = ("summary.json", "tasks.csv", "report.html")
@@ -29,7 +27,6 @@ def write_report(folder: Path, summary: Mapping[str, Any], rows: Sequence[Row] |
             write_csv(stream, table)
         with _text_file(folder / "report.html", mode) as stream:
             write_page(stream, summary, rows, table)
-        note_edition(folder, edition(summary, rows))
     return folder / "report.html"
 
 

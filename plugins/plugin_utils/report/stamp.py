@@ -1,4 +1,4 @@
-"""Knowing what a report was made from, so that a run with nothing new neither fetches its rows nor draws it again."""
+"""Which revision of its campaign a report shows, so that a run with nothing new does not draw it again."""
 
 from __future__ import annotations
 
@@ -8,19 +8,19 @@ from pathlib import Path
 
 from ...module_utils.disk import digest, file_digest, write_text
 
-_STAMP = ".edition"
+_STAMP = ".revision"
 
 
-def note_edition(folder: Path, edition: str) -> None:
-    write_text(folder / _STAMP, f"{edition} {_seal(folder)}\n")
+def note_revision(folder: Path, revision: str) -> None:
+    write_text(folder / _STAMP, f"{revision} {_seal(folder)}\n")
 
 
-def written_edition(folder: Path) -> str | None:
+def written_revision(folder: Path) -> str | None:
     """None if the page or the table has been touched since, or the code that draws them."""
     with suppress(OSError, ValueError):
-        edition, seal = (folder / _STAMP).read_text("ascii").split()
+        revision, seal = (folder / _STAMP).read_text("ascii").split()
         if seal == _seal(folder):
-            return edition
+            return revision
     return None
 
 

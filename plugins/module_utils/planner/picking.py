@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from ..errors import RoostError, suggestion
-from ..planner.dependencies import ParentIndex
 from ..spec import fields
-from ..tasks.resolve import ResolvedCampaign
+from ..spec.campaigns import Campaign
+from ..spec.values import Params
+from .dependencies import ParentIndex
 
 
 def picks_all(raw: Any) -> bool:
@@ -33,17 +34,19 @@ def named_labels(raw: Any, known: Collection[str]) -> set[str]:
     return set(labels)
 
 
-def pick(campaigns: Sequence[ResolvedCampaign], raw: Any) -> Mapping[str, list[str] | None]:
+def pick(
+    campaigns: Sequence[Campaign], points_of: Callable[[str], Mapping[str, Params]], raw: Any
+) -> Mapping[str, list[str] | None]:
     """For each campaign, the tasks with these labels and the parents that they need. None is all."""
-    by_name = {resolved.campaign.name: resolved for resolved in campaigns}
     if picks_all(raw):
-        return dict.fromkeys(by_name)
-    labels = named_labels(raw, {label for resolved in campaigns for label in resolved.specs})
-    picked = {name: labels & resolved.specs.keys() for name, resolved in by_name.items()}
-    for name, resolved in reversed(by_name.items()):
-        for need in resolved.campaign.needs:
-            parent_index = ParentIndex(need, resolved.campaign, by_name[need.campaign].points)
-            children = picked[name] - resolved.campaign.exclude.keys()
-            for group in {parent_index.group_of(label, resolved.specs[label].task.params) for label in children}:
-                picked[need.campaign].update(parent_index.labels[group])
+        return dict.fromkeys(campaign.name for campaign in campaigns)
+    points = {campaign.name: points_of(campaign.name) for campaign in campaigns}
+    labels = named_labels(raw, set[str]().union(*points.values()))
+    picked = {name: labels & each.keys() for name, each in points.items()}
+    for campaign in reversed(campaigns):
+        children = picked[campaign.name] - campaign.exclude.keys()
+        for need in campaign.needs:
+            parents = ParentIndex(need, campaign, points[need.campaign])
+            for group in {parents.group_of(label, points[campaign.name][label]) for label in children}:
+                picked[need.campaign].update(parents.labels[group])
     return {name: sorted(chosen) for name, chosen in picked.items()}

@@ -1,0 +1,141 @@
+"""A task as the planner sees it: what is asked of it, and where it stands."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ..spec.values import Params
+from ..tracking.scan import Tracked
+from .causes import Problem
+from .keys import Key
+from .records import Record
+
+STATES = ("verified", "failed", "pending", "blocked", "cancelled", "excluded")
+_NO_ATTEMPTS = digest([])
+CANCELLED = Problem("cancelled", "it was cancelled")
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    """What the last run asked of a campaign."""
+
+    identity: str = ""  # digest of all that the snapshot says of this campaign
+    snapshot: str = ""
+    picked: list[str] | None = None  # the labels that may start; None is all
+    cancelled: list[str] = field(default_factory=list)
+    all_cancelled: bool = False
+    open: bool = False  # work is under way, so the follower looks after it
+    fitted: bool = False  # the pool could meet the request when it was made, so a missing worker is waited for
+
+    def picks(self, label: str) -> bool:
+        return self.picked is None or label in self._picked
+
+    def cancels(self, label: str) -> bool:
+        return self.all_cancelled or label in self._cancelled
+
+    @cached_property
+    def _picked(self) -> frozenset[str]:
+        return frozenset(self.picked or ())
+
+    @cached_property
+    def _cancelled(self) -> frozenset[str]:
+        return frozenset(self.cancelled)
+
+
+class DesiredTask(NamedTuple):
+    label: str
+    params: Params
+    seed: int
+    key: dict[str, str]  # in parts, so that a change can be named. The parents' part is added once they are verified
+    rules: str  # a digest
+    paths: Sequence[Tracked] = ()  # that it names itself
+    lacking: str | None = None  # an input that is not there
+
+    def rules_apply_to(self, key: Key) -> bool:
+        """Rules that were filled for other arguments say nothing of a result that `recompute: never` has kept."""
+        return all(key.get(part) == self.key.get(part) for part in ("arguments", "outputs"))
+
+
+class ParentGroup(NamedTuple):
+    """The states of the parents that a task needs from one campaign."""
+
+    has_pending: bool
+    has_verified: bool
+    has_excluded: bool
+    lost: Sequence[tuple[str, str]]  # the label and the state of each other one, which may be "tolerated"
+
+
+class Dependencies(NamedTuple):
+    """What a task's parents mean for it."""
+
+    state: str = "ready"  # or waiting, blocked or excluded
+    problem: Problem | None = None
+    tolerated: bool = False  # blocked by failures that their campaign allows
+    digest: str | None = None  # of the parents' results, once it is ready
+    attempts: str = _NO_ATTEMPTS  # changes whenever an ancestor has run again, also to the same result
+
+
+class NextAttempt(NamedTuple):
+    """Without `memory` and `time` it asks for what the campaign does."""
+
+    reason: str
+    attempt: int = 1
+    memory: int | None = None
+    time: int | None = None
+    most_pack: int | None = None
+    tried: Sequence[Mapping[str, Any]] = ()
+    refused_since: float | None = None
+    not_before: float = 0
+
+
+class TaskStatus(NamedTuple):
+    task: DesiredTask
+    dependencies: Dependencies
+    key: dict[str, str] | None  # None while it cannot be known
+    latest: Record | None
+    record: Record | None  # the latest, if that describes the task as it is asked for now
+    state: str = "pending"
+    problem: Problem | None = None
+    start: NextAttempt | None = None
+    request: tuple[int, int] | None = None  # the memory and the disk that it has asked for, or is to
+
+    @property
+    def is_stale(self) -> bool:
+        return self.state == "verified" and self.record is not None and self.key not in (None, self.record.key)
+
+
+class AttemptKind(NamedTuple):
+    """Attempts of one kind can share a job. Retries sort first."""
+
+    is_first: bool
+    memory: int
+    time: int
+    most_pack: int
+    tried_on: Sequence[str]
+
+
+class Category(NamedTuple):
+    """All that a step asks about tasks that have not changed. The index counts and finds tasks by it."""
+
+    state: str = ""  # is empty for a record whose task has left the campaign
+    is_current: bool = False  # its record describes it as it is asked for now
+    is_changed: bool = False  # its record has another key
+    was_verified: bool = False
+    cause: str = ""  # of its problem
+    needs_the_user: bool = False
+    awaits_parents: bool = False
+    is_picked: bool = True
+    starts: bool = False  # now, or after a pause
+    kind: AttemptKind | None = None  # if it may start now
+    awaits_licence: bool = False
+    request: tuple[int, int] | None = None
+    failure: tuple[str | None, str, str] | None = None  # of a current record: the worker, the cause and the kind
+    has_moved: bool = False  # from a worker that may have been at fault
+    misplaced: Sequence[str] = ()  # the causes in its record's `placement`
+
+    @property
+    def is_stale(self) -> bool:
+        return self.state == "verified" and self.is_changed

@@ -1,0 +1,81 @@
+"""Putting the campaigns' tasks into the index. That is done again only if something that they are made from differs."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from ..errors import RoostError
+from ..model.tasks import DesiredTask
+from ..store.index import CampaignIndex
+from ..store.manifest import FileManifest
+from ..store.seeds import seed_of
+from ..tasks.code_inputs import refusing_code_inputs
+from ..tasks.column_types import hold_columns
+from ..tasks.inputs import template_texts
+from ..tasks.parameters import replaced_constants
+from ..tasks.resolve import ResolvedCampaign
+from ..tasks.specs import expansion_of, task_specs
+from ..tracking.scan import Tracked
+
+_READ_FOR_A_TASK = {"files": FileManifest.file, "data": FileManifest.data, "links": FileManifest.link}
+
+
+def index_tasks(campaigns: Sequence[tuple[ResolvedCampaign, CampaignIndex]]) -> None:
+    """They have one snapshot. Afterwards its manifest lists all that their tasks read, made anew or not."""
+    manifest = campaigns[0][0].snapshot.manifest
+    for resolved, index in campaigns:
+        hold_columns(resolved.snapshot, index.name, resolved.workspace)
+        template_texts(resolved.campaign, manifest)
+    before, again = _shared(campaigns), manifest.copy()
+    notes = [index.note("made from") for resolved, index in campaigns]
+    with suppress(OSError, RoostError):  # it is for the expansion to report a file that a task still names
+        for kind, names in notes[0][1].items() if notes[0] else ():
+            for name in names:
+                _READ_FOR_A_TASK[kind](again, name, "")
+        if notes[0] and notes == [[_digest(before, again), notes[0][1]]] * len(notes):
+            manifest.listing.update(again.listing)
+            return
+    for each in campaigns:
+        _expand(*each)
+    read = {kind: list(filter(os.path.isabs, manifest.listing.get(kind, ()))) for kind in _READ_FOR_A_TASK}
+    made_from = [_digest(before, manifest), read]
+    for _resolved, index in campaigns:
+        index.set_note("made from", made_from)
+
+
+def tracked_paths(resolved: ResolvedCampaign, index: CampaignIndex) -> dict[str, Tracked]:
+    """By name, those of the app and then those of the tasks."""
+    own = (Tracked(path, tuple(without), kind) for path, without, kind in index.note("paths"))
+    return {each.name: each for each in (*sorted(resolved.app_paths), *own)}
+
+
+def _shared(campaigns: Sequence[tuple[ResolvedCampaign, CampaignIndex]]) -> list[object]:
+    """What the tasks are made from, beside the manifest."""
+    each = [(one.shared_key, seed_of(one.campaign, one.workspace), str(one.results)) for one, index in campaigns]
+    return [campaigns[0][0].snapshot.variables, each]
+
+
+def _digest(shared: object, manifest: FileManifest) -> str:
+    """The order of a mapping counts, since labels are made in it. Fingerprints join a key later."""
+    kinds = sorted(kind for kind, known in manifest.listing.items() if known and kind != "tracked")
+    listing = [[kind, sorted(manifest.listing[kind].items())] for kind in kinds]
+    return hashlib.sha256(json.dumps([shared, listing]).encode()).hexdigest()
+
+
+def _expand(resolved: ResolvedCampaign, index: CampaignIndex) -> None:
+    expansion, paths = expansion_of(resolved), set[Tracked]()
+
+    def tasks() -> Iterator[DesiredTask]:
+        for spec in refusing_code_inputs(task_specs(resolved, expansion), resolved):
+            paths.update(spec.paths)
+            yield spec.desired
+
+    index.set_note("tasks", index.replace_tasks(tasks()))
+    index.set_note("paths", sorted(paths))
+    index.set_note("unused", expansion.unused)
+    entry = resolved.build.contents.analysis.entry
+    index.set_note("constants", replaced_constants(resolved.campaign, entry, expansion.points.values()))

@@ -1,0 +1,91 @@
+"""A campaign's view of the campaigns that it needs."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
+
+from ..disk import digest
+from ..errors import RoostError
+from ..model.causes import Problem
+from ..model.tasks import Dependencies, DesiredTask
+from ..planner.dependencies import failures_are_allowed, match_values, no_parent, of_all_needs, of_one_need
+from ..spec.campaigns import Campaign, Need
+from ..spec.values import as_typed
+from ..store.groups import Groups
+from ..store.index import CampaignIndex, Row
+
+_NO_PARENTS = Dependencies()
+
+
+class Parents:
+    def __init__(self, campaign: Campaign, index: CampaignIndex, others: Mapping[str, tuple[Campaign, CampaignIndex]]):
+        self._campaign, self._index, self._groups = campaign, index, Groups(index)
+        self._needed = {need.campaign: others[need.campaign] for need in campaign.needs}
+        self._when_ready = lru_cache(maxsize=1024)(self._digests)
+
+    def link(self) -> None:
+        """Put the tasks into groups, if those of either side have changed."""
+        sides = [index.note("tasks") for campaign, index in self._needed.values()]
+        own = [self._index.note("tasks"), repr(self._campaign.needs)] if sides else []
+        if self._index.set_note("linked", [own, sides]):
+            self._groups.replace(self._parent_members(), self._child_members())
+
+    def update(self) -> None:
+        """Mark the tasks whose parents now mean something else for them. The parents have been planned."""
+        allowed = {name: failures_are_allowed(each, index.states()) for name, (each, index) in self._needed.items()}
+        self._when_ready.cache_clear()
+        for group in self._groups.marked(every=self._index.set_note("allowed", allowed)):
+            parent = json.loads(group)[1]
+            self._groups.set_dependencies(group, of_one_need(parent, self._groups.parents(group), allowed[parent]))
+
+    def dependencies(self, task: DesiredTask) -> Dependencies:
+        if not self._needed or task.label in self._campaign.exclude:
+            return _NO_PARENTS
+        needs = []
+        try:
+            groups = self.groups_of(task)
+            for need, group in zip(self._campaign.needs, groups):
+                needs.append(self._groups.dependencies(group))
+                if needs[-1].state == "unmatched":
+                    raise no_parent(need, self._campaign, task.label, json.loads(group)[2])
+        except RoostError as error:  # validation has not seen a table that lies on the submit host
+            return Dependencies("blocked", Problem("blocked", str(error)))
+        found = of_all_needs(needs)
+        return self._when_ready(groups) if found.state == "ready" else found
+
+    def groups_of(self, task: DesiredTask) -> tuple[str, ...]:
+        return tuple(self._group(need, self._campaign.name, task) for need in self._campaign.needs)
+
+    def verified(self, groups: Collection[str]) -> Iterator[tuple[str, Iterator[Row]]]:
+        """By campaign, the verified parents in these groups."""
+        for need, group in zip(self._campaign.needs, groups):
+            yield need.campaign, self._needed[need.campaign][1].rows(self._groups.verified(group))
+
+    def _group(self, need: Need, campaign: str, task: DesiredTask) -> str:
+        values = match_values(need, self._campaign, campaign, task.label, task.params)
+        return json.dumps([self._campaign.name, need.campaign, values])
+
+    def _parent_members(self) -> Iterator[tuple[int, str]]:
+        for need in self._campaign.needs:
+            index = self._needed[need.campaign][1]
+            rows = index.rows(index.every())
+            yield from ((row.id, self._group(need, need.campaign, row.task)) for row in rows if row.task)
+
+    def _child_members(self) -> Iterator[tuple[int, str]]:
+        for row in self._index.rows(self._index.every() if self._needed else ()):
+            try:
+                yield from ((row.id, group) for group in (self.groups_of(row.task) if row.task else ()))
+            except RoostError:  # `dependencies` reports it
+                continue
+
+    def _digests(self, groups: tuple[str, ...]) -> Dependencies:
+        received, attempts = defaultdict(list), []
+        for campaign, rows in self.verified(groups):
+            for row in rows:
+                result, job = (row.record.result, row.record.job) if row.record else (None, None)
+                received[campaign].append([row.label, list(as_typed(dict(row.params)).items()), result])
+                attempts.append([job, row.details.attempts or _NO_PARENTS.attempts])
+        return Dependencies(digest=digest(received), attempts=digest(attempts))

@@ -1,0 +1,343 @@
+"""One campaign's part of the index: each task with its latest record and its status, and counts of them all.
+
+A record reaches the ledger before the index. Whatever changes a task marks it, and a step reads only marked tasks.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import heapq
+import json
+import sqlite3
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ..model.causes import Problem
+from ..model.records import Record, State
+from ..model.tasks import AttemptKind, Category, DesiredTask
+from ..spec.values import Params, Spelt, texts_of
+from ..tracking.scan import Tracked
+from . import ledger
+from .layout import Workspace, new_tag
+
+DONE, TO_PLACE, TO_PLAN = 0, 1, 2  # what is left to do for a task
+AT_ONCE = 1000  # tasks in memory
+_encode = json.JSONEncoder(default=vars, check_circular=False, separators=(",", ":")).encode
+
+Test = Callable[[Category], Any]
+
+
+class Count(NamedTuple):
+    """The tasks of one category that are queued in one job, or in none."""
+
+    category: Category
+    job: str
+    tasks: int
+    seconds: float  # of their jobs' time, if they are verified
+    size: int  # bytes of the largest result among them
+
+
+class Details(NamedTuple):
+    """What a report or a child needs of a task's status, beyond its category."""
+
+    problem: Problem | None = None
+    made_with: Params | None = None  # the parameters of a stale result
+    attempts: str | None = None  # as its Dependencies have it, if it has parents
+
+
+class Row(NamedTuple):
+    id: int
+    label: str
+    task: DesiredTask | None  # None once it has left the campaign
+    latest: Record | None
+    category: Category
+    details: Details
+
+    @property
+    def record(self) -> Record | None:
+        return self.latest if self.category.is_current else None
+
+    @property
+    def params(self) -> Params:
+        """Those that its result was made with."""
+        own = self.task.params if self.task else {}
+        return {**own, **self.details.made_with} if self.details.made_with else own
+
+
+class CampaignIndex:
+    """Opening it reads what the ledger has gained. A dry run's `database` is a copy, and its ledger is not written."""
+
+    def __init__(self, database: sqlite3.Connection, name: str, workspace: Workspace, *, dry_run: bool) -> None:
+        self.database, self.name, self._folder, self.dry_run = database, name, workspace.ledger(name), dry_run
+        self.changed = False  # in a way that the user would call a change
+        self._counts: list[Count] | None = None
+        self._is_revised = False
+        read = self.note("ledger") or ({}, 0, dict(ledger.NO_TOTALS))
+        self._segments: dict[str, list[int]] = read[0]
+        self._records: int = read[1]  # in those, with the superseded ones
+        self.totals: dict[str, Any] = read[2]
+        self._replay()
+
+    @property
+    def has_records(self) -> bool:
+        return bool(self._records)
+
+    def note(self, name: str) -> Any:
+        found = self._query("SELECT value FROM notes WHERE campaign = ? AND name = ?", name).fetchone()
+        return found and _decode(found[0])
+
+    def set_note(self, name: str, value: Any) -> bool:
+        """Say whether it is new."""
+        text = _encode(value)
+        if self._query("SELECT 1 FROM notes WHERE campaign = ? AND name = ? AND value = ?", name, text).fetchone():
+            return False
+        self._query("REPLACE INTO notes VALUES (?, ?, ?)", name, text)
+        return True
+
+    def commit(self, records: Iterable[Record], *, is_change: bool = True, **totals: Any) -> None:
+        """Store all of these records or none."""
+        news, totals = list(records), {**self.totals, **totals}
+        if news or totals != self.totals:
+            texts = list(map(ledger.as_json, news))
+            if not self.dry_run:
+                ledger.append(self._folder, self._segments, texts, totals)
+            self._take_in(news, texts, totals)
+            self.changed |= is_change
+
+    def compact_ledger(self) -> None:
+        tasks = sum(count.tasks for count in self.counts())
+        if ledger.is_due_for_compaction(len(self._segments), self._records, tasks):
+            self._records = ledger.compact(self._folder, self._segments, self.totals)
+            self._take_in([], [], self.totals)
+
+    def replace_tasks(
+        self,
+        tasks: Iterable[DesiredTask],
+    ) -> str:
+        """Make these the campaign's tasks, and mark those that differ. Return a digest of them all."""
+        sha256 = hashlib.sha256()
+        self.database.execute("CREATE TEMP TABLE listed (position INTEGER PRIMARY KEY, label UNIQUE, desired)")
+
+        def texts() -> Iterator[tuple[str, str]]:
+            for task in tasks:
+                sha256.update((text := _encode([*task, texts_of(task.params)])).encode())
+                yield task.label, text
+
+        self.database.executemany("INSERT INTO listed (label, desired) VALUES (?, ?)", texts())
+        changes = self._change(
+            """INSERT INTO tasks (campaign, label, position, desired, todo)
+            SELECT ?, label, position, desired, 2 FROM listed WHERE true
+            ON CONFLICT (campaign, label) DO UPDATE
+            SET position = excluded.position, desired = excluded.desired, todo = 2
+            WHERE (position, desired) IS NOT (excluded.position, excluded.desired)"""
+        )
+        gone = "campaign = ? AND position NOT NULL AND label NOT IN (SELECT label FROM listed)"
+        changes += self._change(f"DELETE FROM tasks WHERE {gone} AND record IS NULL")
+        changes += self._change(f"UPDATE tasks SET position = NULL, desired = NULL, todo = 2 WHERE {gone}")
+        self.database.execute("DROP TABLE listed")
+        if changes:
+            self._revise()
+        return sha256.hexdigest()
+
+    def set_statuses(self, news: Iterable[tuple[Row, Category, Details, float, int]]) -> None:
+        """Each with the time at which it is due, if any, and what is left to do. A row has its latest record."""
+        rows = []
+        for row, category, details, due, todo in news:
+            if (category, details) != (row.category, row.details):
+                self._revise()
+            rows.append((*_status_columns(row.latest, category), _encode(details), due, todo, row.id))
+        names = "state, category, worker, began, seconds, size, checked, files, details, due, todo"
+        self.database.executemany(f"UPDATE tasks SET ({names}) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?", rows)
+        self._counts = None
+
+    def counts(self) -> list[Count]:
+        if self._counts is None:
+            self._query("DELETE FROM counts WHERE campaign = ? AND tasks = 0")
+            found = self._query("SELECT category, job, tasks, seconds, size FROM counts WHERE campaign = ?")
+            self._counts = [Count(_category(text), *rest) for text, *rest in found]
+        return self._counts
+
+    def count(self, test: Test) -> int:
+        return sum(count.tasks for count in self.counts() if test(count.category))
+
+    def states(self) -> Counter[str]:
+        states = Counter[str]()
+        for count in self.counts():
+            states[count.category.state] += count.tasks
+        del states[""]
+        return states
+
+    def jobs(self) -> list[str]:
+        """The names of those that the ledger has as queued."""
+        return list(dict.fromkeys(count.job for count in self.counts() if count.job))
+
+    def find(self, test: Test, most: int | None = None) -> Sequence[int]:
+        """The ids of the first tasks whose category passes the test, in the campaign's order."""
+        query = (
+            "SELECT ifnull(position, 0), id FROM tasks WHERE campaign = ? AND category = ? ORDER BY position LIMIT ?"
+        )
+        categories = {count.category for count in self.counts() if test(count.category)}
+        found = [self._query(query, _category_text(each), -1 if most is None else most) for each in categories]
+        return array("q", (number for position, number in islice(heapq.merge(*found), most)))
+
+    def labels(self, test: Test, most: int | None = None) -> Iterator[str]:
+        for number in self.find(test, most):
+            yield self.database.execute("SELECT label FROM tasks WHERE id = ?", [number]).fetchone()[0]
+
+    def marked(self, todo: int) -> Sequence[int]:
+        return self._ids("campaign = ? AND todo > 0 AND todo = ? ORDER BY position", todo)
+
+    def every(self) -> Sequence[int]:
+        return self._ids("campaign = ? ORDER BY position")
+
+    def of_job(self, job: str) -> Sequence[int]:
+        return self._ids("+campaign = ? AND job > '' AND job = ?", job)
+
+    def pack(self, job: str) -> list[Record]:
+        """The queued records of a job, in its order."""
+        return sorted((row.latest for row in self.rows(self.of_job(job)) if row.latest), key=lambda record: record.slot)
+
+    def due(self, now: float) -> Sequence[int]:
+        return self._ids("campaign = ? AND due > 0 AND due <= ?", now)
+
+    def next_due(self) -> float | None:
+        return self._time("SELECT min(due) FROM tasks WHERE campaign = ? AND due > 0")
+
+    def mark(self, ids: Iterable[int], todo: int = TO_PLAN) -> None:
+        self.database.executemany("UPDATE tasks SET todo = ? WHERE id = ?", ((todo, number) for number in ids))
+
+    def rows(self, ids: Sequence[int]) -> Iterator[Row]:
+        return (row for chunk in self.chunks(ids) for row in chunk)
+
+    def chunks(self, ids: Sequence[int]) -> Iterator[list[Row]]:
+        for first in range(0, len(ids), AT_ONCE):
+            part = ids[first : first + AT_ONCE]
+            query = "SELECT id, label, desired, record, category, details FROM tasks WHERE id IN"
+            found = {row[0]: row for row in self.database.execute(f"{query} ({','.join(map(str, part))})")}
+            try:
+                rows = [_row(*found[number]) for number in part]
+            except (ValueError, LookupError, TypeError) as error:
+                raise sqlite3.DatabaseError(error) from error
+            yield rows
+
+    def last_success(self, worker: str) -> float | None:
+        query = "SELECT max(began) FROM tasks WHERE campaign = ? AND state = 'verified' AND worker = ?"
+        return self._time(query, worker)
+
+    def begun_after(self, category: Category, time: float) -> tuple[int, str]:
+        """How many of its tasks have, and the least of their labels."""
+        query = "SELECT count(*), min(label) FROM tasks INDEXED BY by_category WHERE campaign = ? AND category = ?"
+        tasks, label = self._query(f"{query} AND began > ?", _category_text(category), time).fetchone()
+        return tasks, label
+
+    def verified_files(self) -> Iterator[tuple[int, str, dict[str, list[Any]]]]:
+        """The id, the label and the outputs of each verified task."""
+        found = self._query("SELECT id, label, files FROM tasks NOT INDEXED WHERE campaign = ? AND state = 'verified'")
+        return ((number, label, _decode(files)) for number, label, files in found)
+
+    def passed_rules(self) -> Iterator[tuple[list[dict[str, Any]], int]]:
+        """Each `checked` that verified tasks have, and how many have it."""
+        query = "SELECT checked, count(*) FROM tasks NOT INDEXED WHERE campaign = ? AND state = 'verified'"
+        found = self._query(f"{query} GROUP BY checked ORDER BY min(position)")
+        return ((_decode(checked), tasks) for checked, tasks in found)
+
+    def note_jobs(self, jobs: Mapping[str, str]) -> dict[str, str]:
+        """Note a description of each job, and forget all others. Return the earlier one of each that differs."""
+        before = dict(self._query("SELECT name, seen FROM jobs WHERE campaign = ?"))
+        news = {name: text for name, text in jobs.items() if before.get(name) != text}
+        self.database.executemany("DELETE FROM jobs WHERE name = ?", ([name] for name in before.keys() - jobs.keys()))
+        self.database.executemany("REPLACE INTO jobs VALUES (?, ?, ?)", ((n, self.name, s) for n, s in news.items()))
+        return {name: before.get(name, "") for name in news}
+
+    def _replay(self) -> None:
+        found = ledger.segments(self._folder)
+        if list(found.items())[: len(self._segments)] != list(self._segments.items()):  # not only appended to
+            self._change("UPDATE tasks SET record = NULL, job = '', todo = 2 WHERE campaign = ?")
+            self._segments, self._records = {}, 0
+            self._take_in([], [], dict(ledger.NO_TOTALS))
+        for name in list(found)[len(self._segments) :]:
+            records, totals = ledger.read_segment(self._folder / name)
+            self._segments[name] = found[name]
+            self._take_in(records, map(ledger.as_json, records), {**self.totals, **totals})
+
+    def _take_in(self, records: Sequence[Record], texts: Iterable[str], totals: dict[str, Any]) -> None:
+        jobs = (record.job if record.state is State.QUEUED else "" for record in records)
+        self.database.executemany(
+            """INSERT INTO tasks (campaign, label, job, record, todo) VALUES (?, ?, ?, ?, 2)
+            ON CONFLICT (campaign, label) DO UPDATE SET job = excluded.job, record = excluded.record, todo = 2""",
+            ((self.name, record.label, job, text) for record, job, text in zip(records, jobs, texts)),
+        )
+        self._records, self.totals, self._counts = self._records + len(records), totals, None
+        self.set_note("ledger", [self._segments, self._records, totals])
+        if records:
+            self._revise()
+
+    def _revise(self) -> None:
+        """The *revision* is a name that changes whenever a task's row in the report may have."""
+        if not self._is_revised:
+            self._is_revised = self.set_note("revision", new_tag())
+
+    def _query(self, query: str, *values: Any) -> sqlite3.Cursor:
+        """Its first parameter is the campaign."""
+        return self.database.execute(query, (self.name, *values))
+
+    def _change(self, query: str) -> int:
+        self._counts = None
+        return self._query(query).rowcount
+
+    def _time(self, query: str, *values: Any) -> float | None:
+        time: float | None = self._query(query, *values).fetchone()[0]
+        return time
+
+    def _ids(self, condition: str, *values: Any) -> Sequence[int]:
+        return array("q", (row[0] for row in self._query(f"SELECT id FROM tasks WHERE {condition}", *values)))
+
+
+def _status_columns(record: Record | None, category: Category) -> tuple[Any, ...]:
+    state = "tolerated" if category.state == "blocked" and not category.needs_the_user else category.state
+    if record is None or state != "verified":
+        return state, _category_text(category), None, record and record.began, 0, 0, None, None
+    files, seconds = record.files or {}, record.job_seconds or record.seconds or 0
+    result = (sum(facts[0] for facts in files.values()), _encode(record.checked), _encode(files))
+    return state, _category_text(category), record.worker, record.started or 0, seconds, *result
+
+
+def _row(number: int, label: str, desired: str | None, record: str | None, category: str, details: str | None) -> Row:
+    task = None
+    if desired:
+        own, params, seed, key, rules, paths, lacking, texts = json.loads(desired)
+        tracked = [Tracked(path, tuple(without), kind) for path, without, kind in paths]
+        task = DesiredTask(own, Spelt(params, texts) if texts else params, seed, key, rules, tracked, lacking)
+    latest = ledger.as_record(json.loads(record)) if record else None
+    return Row(number, label, task, latest, _category(category), _details(details))
+
+
+@lru_cache(maxsize=256)
+def _details(text: str | None) -> Details:
+    problem, *rest = json.loads(text or "[null]")
+    return Details(problem and Problem(**problem), *rest)
+
+
+@lru_cache(maxsize=4096)
+def _category(text: str) -> Category:
+    def frozen(value: Any) -> Any:
+        return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+    category = Category(*frozen(_decode(text)))
+    return category._replace(kind=category.kind and AttemptKind(*category.kind))
+
+
+@lru_cache(maxsize=4096)
+def _category_text(category: Category) -> str:
+    return "[]" if category == Category() else _encode(category)
+
+
+def _decode(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, TypeError) as error:
+        raise sqlite3.DatabaseError(error) from error
