@@ -17,7 +17,7 @@ SLOTS = [Slot(name, 4, 16000, 9000, 4, 16000) for name in ("w1", "w2")]
 
 
 def expand(*given, **named):
-    return Expansion(*given, **named).tasks()
+    return list(Expansion(*given, **named).tasks())
 
 
 def wanted_of(campaign, key=None, resources="small", retry="r"):

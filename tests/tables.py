@@ -51,7 +51,7 @@ class Study:
         self.snapshot = ProjectSnapshot(sent["variables"], FileManifest(sent["listing"], store=self.workspace.store))
         self.campaign = self.snapshot.project.campaigns["c"]
         hold_columns(self.snapshot, "c", self.workspace)
-        return expand(self.campaign, self.snapshot.manifest).tasks()
+        return list(expand(self.campaign, self.snapshot.manifest).tasks())
 
     def arguments(self, *given, **settings):
         return [argument for task in self.tasks(*given, **settings) for argument in task.arguments]

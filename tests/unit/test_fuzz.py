@@ -56,7 +56,7 @@ OF_AN_APP = ("source", "entry", "command", "version", "path", "env", "modules", 
 def is_parsed_or_refused(campaign, app=()):
     try:
         expansion = Expansion(parse_campaign(app, **{"sweep": {"n": [1, "x"]}, **campaign}))
-        expansion.samples()
+        list(expansion.samples())
     except RoostError as error:
         return str(error).startswith("roost_")
     return all(task.label for task in expansion.tasks())  # what the samples pass, all tasks pass

@@ -21,7 +21,7 @@ def look(campaign, tmp_path):
         for name, text in {"f.m": code, **dict(others)}.items():
             write(tmp_path / "src" / name, text)
         study, manifest = campaign(**{"sweep": {"C": [1, 10]}, **settings}), FileManifest({}, folder=tmp_path)
-        tasks, entry = expand(study, manifest).tasks(), read_app(study.app, manifest).analysis.entry
+        tasks, entry = list(expand(study, manifest).tasks()), read_app(study.app, manifest).analysis.entry
         replaced = replaced_constants(study, entry, [task.params for task in tasks])
         return replaced, [were_lost(study, entry, task.variables) for task in tasks]
 

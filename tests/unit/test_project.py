@@ -65,12 +65,16 @@ def test_a_script_gets_the_columns_that_it_names(campaign):
     assert task.variables == {"w": 5.0, "N": 1.0}
 
 
+def _seeds(seed, labels):
+    return dict(zip(labels, map(seeds(seed, labels), labels)))
+
+
 def test_seeds_are_never_shared_and_depend_on_no_order():
     labels = [f"n={number}" for number in range(200_000)]  # enough for some digests to begin alike
-    drawn = seeds(0, labels)
+    drawn = _seeds(0, labels)
     assert len(set(drawn.values())) == len(labels)
-    assert seeds(0, reversed(labels[:100])).items() <= drawn.items()
-    assert not set(seeds(1, labels[:100]).items()) & drawn.items()
+    assert _seeds(0, labels[99::-1]).items() <= drawn.items()
+    assert not set(_seeds(1, labels[:100]).items()) & drawn.items()
 
 
 def test_a_cycle_is_named():
@@ -135,7 +139,7 @@ def test_resources_lie_over_the_defaults(campaign):
 )
 def test_mistakes_are_named(campaign, settings, message):
     with pytest.raises(RoostError, match=re.escape(message)):
-        Expansion(campaign(**settings)).samples()
+        list(Expansion(campaign(**settings)).samples())
 
 
 @pytest.mark.parametrize(

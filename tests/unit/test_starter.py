@@ -35,7 +35,7 @@ def validated(folder, text):
     runtime = {"runtimes": {"octave": {"engine": "octave"}}, "default_runtime": "octave"}
     local = load_project({**settings, **runtime, "folder": str(folder)})
     local.gather(local.project.campaigns.values(), validate=True)
-    return {name: expand(campaign, local.manifest).tasks() for name, campaign in local.project.campaigns.items()}
+    return {name: list(expand(campaign, local.manifest).tasks()) for name, campaign in local.project.campaigns.items()}
 
 
 @pytest.fixture

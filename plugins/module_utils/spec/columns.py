@@ -86,11 +86,11 @@ def uses_of(
     return Uses(frozenset(typed | spelt | formatted), frozenset(typed), frozenset(spelt))
 
 
-def unused_by_script(campaign: Campaign, names: Iterable[str], script: Collection[str] | None) -> set[str] | None:
+def unused_by_script(campaign: Campaign, names: Iterable[str], script: Collection[str] | None) -> list[str] | None:
     """A column that a script never names does not reach it, so that adding one outdates nothing."""
     if script is None:
         return None
-    return set() if _READS_ANY_VARIABLE.intersection(script) else set(names).difference(script, campaign.returns)
+    return [] if _READS_ANY_VARIABLE.intersection(script) else sorted(set(names).difference(script, campaign.returns))
 
 
 def refuse_doubts(columns: Mapping[str, Column], reaching: Collection[str]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 from urllib.parse import quote
 
@@ -18,8 +18,8 @@ _SEEDS = 2**32  # what MATLAB's rng takes
 
 
 def default_label(own: Params) -> str:
-    joined = ",".join(f"{name}={as_text(item)}" for name, item in own.items()) or "main"
-    label = _UNSAFE.sub(lambda match: quote(match[0], safe=""), joined)
+    joined = ",".join([f"{name}={as_text(item)}" for name, item in own.items()]) or "main"
+    label = _UNSAFE.sub(lambda match: quote(match[0], safe=""), joined) if _UNSAFE.search(joined) else joined
     return label if len(label.encode()) <= _LONGEST_FILE_NAME else f"{label[:50]}-{digest(joined)}"
 
 
@@ -35,12 +35,17 @@ def explicit_label(pattern: Any, params: Params, where: str) -> str:
     return label
 
 
-def seeds(seed: int | str, labels: Iterable[str]) -> dict[str, int]:
-    """A different seed for each label. Of two that would share one, the later in the alphabet takes the next."""
-    taken: dict[int, str] = {}
+def seeds(seed: int | str, labels: Iterable[str]) -> Callable[[str], int]:
+    """Give each label a different seed. Of two that would share one, the later in the alphabet takes the next."""
+
+    def hashed(label: str) -> int:
+        return int.from_bytes(hashlib.sha256(f"{seed}:{label}".encode()).digest()[:4], "big")
+
+    taken: set[int] = set()
+    moved = {}
     for label in sorted(labels):
-        number = int.from_bytes(hashlib.sha256(f"{seed}:{label}".encode()).digest()[:4], "big")
+        number = hashed(label)
         while number in taken:
-            number = (number + 1) % _SEEDS
-        taken[number] = label
-    return {label: number for number, label in taken.items()}
+            number = moved[label] = (number + 1) % _SEEDS
+        taken.add(number)
+    return lambda label: moved[label] if label in moved else hashed(label)

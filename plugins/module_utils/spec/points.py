@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from ..errors import RoostError
 from .campaigns import Campaign
@@ -17,48 +15,68 @@ from .values import Params, Spelt
 MOST_TASKS = 1_000_000
 
 
-def points_of(campaign: Campaign, rows: Sequence[Params], spellings: Spellings, kept: Kept) -> dict[str, Params]:
-    """By label, in the order written."""
-    own = list(_crossed(campaign, rows))
-    labels = [_label(campaign, params, spellings.in_labels.get(row, {})) for row, params in own]
-    times = Counter(labels)
-    takes_spelling = campaign.label is not None and not kept.short_labels
-    points: dict[str, Params] = {}
-    for (row, params), short in zip(own, labels):
-        label, texts = short, spellings.texts.get(row, {})
-        if texts and (takes_spelling or times[short] > 1):  # 1.1 and 1.10 are two samples
-            label = _label(campaign, params, {**texts, **spellings.in_labels.get(row, {})})
-        if row in spellings.cells and campaign.exclude and times[short] == 1:  # which may have it in any spelling
-            forms = (label, short, *(_label(campaign, params, each) for each in (texts, spellings.cells[row])))
-            label = next((form for form in forms if form in campaign.exclude), label)
-        if label in points:
+class Points(Mapping[str, Params]):
+    """Each task's parameters by its label, in the order written. Only labels are held: the rest is made on demand."""
+
+    def __init__(self, campaign: Campaign, rows: Sequence[Params], spellings: Spellings, kept: Kept) -> None:
+        where, axes = campaign.where, {**campaign.sweep, **campaign.split}
+        self.per_row = math.prod(axis.count for axis in axes.values())
+        if (total := len(rows) * self.per_row) > MOST_TASKS:
             raise RoostError(
-                f"{campaign.where}: two tasks have the label {label!r}. "
-                "Remove the repeated one, or give `label` a placeholder that tells them apart."
+                f"{where}: expected at most {MOST_TASKS:,} tasks, found {total:,}. "
+                "Shorten the sweep, or divide it between campaigns."
             )
-        points[label] = Spelt({**campaign.params, **params}, texts) if texts else {**campaign.params, **params}
-    return points
+        if twice := {name for row in rows for name in row} & axes.keys():
+            source = "table" if campaign.table else "tasks"
+            raise RoostError(f"{where}: {min(twice)!r} is set in both {source} and sweep. Keep one of them.")
+        self._campaign, self._rows, self._spellings = campaign, rows, spellings
+        self._axes, stride = [], self.per_row
+        for name, axis in axes.items():
+            stride //= axis.count
+            self._axes.append((name, axis.at, stride, axis.count))
+        self._places: dict[str, int] = {}
+        for place, label in enumerate(self._labels(total, kept)):
+            if self._places.setdefault(label, place) != place:
+                raise RoostError(
+                    f"{where}: two tasks have the label {label!r}. "
+                    "Remove the repeated one, or give `label` a placeholder that tells them apart."
+                )
 
+    def __getitem__(self, label: str) -> Params:
+        place = self._places[label]
+        params = {**self._campaign.params, **self._own(place)}
+        return Spelt(params, texts) if (texts := self._spellings.texts.get(place // self.per_row)) else params
 
-def _crossed(campaign: Campaign, rows: Sequence[Params]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each task's row, and its own parameters."""
-    where = campaign.where
-    axes = {**campaign.sweep, **campaign.split}
-    total = len(rows) * math.prod(axis.count for axis in axes.values())
-    if total > MOST_TASKS:
-        raise RoostError(
-            f"{where}: expected at most {MOST_TASKS:,} tasks, found {total:,}. "
-            "Shorten the sweep, or divide it between campaigns."
-        )
-    if twice := {name for row in rows for name in row} & axes.keys():
-        source = "table" if campaign.table else "tasks"
-        raise RoostError(f"{where}: {min(twice)!r} is set in both {source} and sweep. Keep one of them.")
-    for (index, row), point in itertools.product(enumerate(rows), itertools.product(*axes.values())):
-        yield index, {**row, **dict(zip(axes, point))}
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def _own(self, place: int) -> Params:
+        own = dict(self._rows[place // self.per_row])
+        for name, value_at, stride, count in self._axes:
+            own[name] = value_at(place // stride % count)
+        return own
+
+    def _labels(self, total: int, kept: Kept) -> Iterator[str]:
+        campaign, spellings = self._campaign, self._spellings
+        in_labels, takes_spelling = spellings.in_labels, campaign.label is not None and not kept.short_labels
+        shorts = [_label(campaign, self._own(at), in_labels.get(at // self.per_row, {})) for at in range(total)]
+        times = Counter(shorts if spellings.texts or spellings.cells else ())
+        for place, short in enumerate(shorts):
+            row = place // self.per_row
+            label, texts = short, spellings.texts.get(row, {})
+            if texts and (takes_spelling or times[short] > 1):  # 1.1 and 1.10 are two samples
+                label = _label(campaign, self._own(place), {**texts, **in_labels.get(row, {})})
+            if row in spellings.cells and campaign.exclude and times[short] == 1:  # which may have it in any spelling
+                others = [_label(campaign, self._own(place), each) for each in (texts, spellings.cells[row])]
+                label = next((form for form in (label, short, *others) if form in campaign.exclude), label)
+            yield label
 
 
 def _label(campaign: Campaign, own: Params, texts: Mapping[str, str]) -> str:
-    shown = {**own, **{name: f"{own[name][0]}-{own[name][-1]}" for name in campaign.split}}
+    shown = {**own, **{name: f"{own[name][0]}-{own[name][-1]}" for name in campaign.split}} if campaign.split else own
     if campaign.label is None:
         return default_label({**shown, **texts} if texts else shown)
     params = {**campaign.params, **shown}

@@ -1,9 +1,8 @@
-"""The values of `sweep` and `split`, which can be counted without being listed."""
+"""The values of `sweep` and `split`, which can be counted and looked up without being listed."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -22,22 +21,22 @@ class Listed:
     def count(self) -> int:
         return len(self.items)
 
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self.items)
+    def at(self, index: int) -> Any:
+        return self.items[index]
 
 
 @dataclass(frozen=True)
 class Steps:
     """Counted in the decimals that were typed, so that the third step of 0.1 is 0.3 and the end is not missed."""
 
-    first: Fraction
-    step: Fraction
+    first: int
+    step: int
+    denominator: int  # of both
     count: int
 
-    def __iter__(self) -> Iterator[float]:
-        if self.first.denominator == self.step.denominator == 1:
-            return iter(range(int(self.first), int(self.first + self.count * self.step), int(self.step)))
-        return (float(self.first + index * self.step) for index in range(self.count))
+    def at(self, index: int) -> float:
+        number = self.first + index * self.step
+        return number if self.denominator == 1 else number / self.denominator
 
 
 @dataclass(frozen=True)
@@ -48,11 +47,10 @@ class Runs:
     numbers: int
     count: int
 
-    def __iter__(self) -> Iterator[list[int]]:
+    def at(self, index: int) -> list[int]:
         length, longer = divmod(self.numbers, self.count)
-        for index in range(self.count):
-            start = self.first + index * length + min(index, longer)
-            yield list(range(start, start + length + (index < longer)))
+        start = self.first + index * length + min(index, longer)
+        return list(range(start, start + length + (index < longer)))
 
 
 @shapes.takes(type=["number", "string"])
@@ -84,7 +82,9 @@ def parse_sweep(raw: Any, where: str) -> Listed | Steps:
     step = given.get("step", Fraction(1))
     if not step or (given["to"] - given["from"]) / step < 0:
         raise fields.wrong(f"{where}.step", f"a step that leads from {raw['from']} to {raw['to']}", raw.get("step", 1))
-    return Steps(given["from"], step, (given["to"] - given["from"]) // step + 1)
+    first = given["from"]
+    denominator = first.denominator * step.denominator
+    return Steps(int(first * denominator), int(step * denominator), denominator, (given["to"] - first) // step + 1)
 
 
 @shapes.like(_runs)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
@@ -13,7 +13,7 @@ from .campaigns import Campaign, Input
 from .columns import Kept, names_of, refuse_doubts, spellings_of, unused_by_script, uses_of, with_types
 from .fields import wrong
 from .labels import seeds
-from .points import points_of
+from .points import Points
 from .rules import Rules
 from .tables.reader import Remarks
 from .task_paths import in_result, refuse_one_place, task_path
@@ -60,14 +60,15 @@ class Expansion:
             raise RoostError(remarks.header_doubt)
         refuse_doubts(remarks.columns, uses_of(campaign, names, script, words).every)
         self.points = points = _points(campaign, table, names, remarks, kept or Kept())
-        for label in campaign.exclude.keys() - points.keys():
+        for label in (label for label in campaign.exclude if label not in points):
             raise RoostError(f"{campaign.where}.exclude: no task has the label {label!r}. {suggestion(label, points)}")
-        self._campaign, self._maker = campaign, _TaskMaker(campaign, unused_by_script(campaign, names.values(), script))
+        self.unused = unused_by_script(campaign, names.values(), script)
+        self._campaign, self._maker = campaign, TaskMaker(campaign, self.unused)
 
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> Iterator[Task]:
         return self._make(self.points)
 
-    def samples(self) -> list[Task]:
+    def samples(self) -> Iterator[Task]:
         """Enough tasks to show every mistake and name every file. They are not for running: a seed may differ.
 
         Unless values reach a command, a template or a file's name, only the parameters' names can make a difference.
@@ -76,19 +77,20 @@ class Expansion:
         if campaign.app.is_program or campaign.templates or self._maker.varies:
             return self.tasks()
         first: dict[tuple[str | bool, ...], str] = {}
-        for label, params in self.points.items():
-            first.setdefault((label in campaign.exclude, *params), label)
+        for place, label in enumerate(self.points):
+            if campaign.exclude or place % self.points.per_row == 0:  # the tasks of a row have the same names
+                first.setdefault((label in campaign.exclude, *self.points[label]), label)
         return self._make(first.values())
 
-    def _make(self, labels: Collection[str]) -> list[Task]:
+    def _make(self, labels: Collection[str]) -> Iterator[Task]:
         campaign = self._campaign
         seed_of = seeds(f"campaign {campaign.name}" if campaign.seed is None else campaign.seed, labels)
-        return [self._maker.task(label, self.points[label], seed_of[label]) for label in labels]
+        return (self._maker.task(label, self.points[label], seed_of(label)) for label in labels)
 
 
 def _points(
     campaign: Campaign, table: Sequence[Params], names: Mapping[str, str], remarks: Remarks, kept: Kept
-) -> dict[str, Params]:
+) -> Points:
     """Each task's label and parameters. `names` has the parameter of each column."""
     table, remarks = with_types(table, remarks, kept.types)
     if list(names) != list(names.values()):
@@ -96,21 +98,23 @@ def _points(
     columns = {names[title]: column for title, column in remarks.columns.items()}
     shortest = bool(campaign.table and campaign.table.spelling == "shortest")
     spellings = spellings_of(columns, [names[title] for title in kept.text_in_labels], shortest=shortest)
-    rows = table if campaign.table else campaign.tasks
-    points = points_of(campaign, rows, spellings, kept)
+    points = Points(campaign, table if campaign.table else campaign.tasks, spellings, kept)
+    each = points.per_row
     for row, doubt in remarks.row_doubts:
-        each = len(points) // len(rows)
         if not all(label in campaign.exclude for label in itertools.islice(points, row * each, (row + 1) * each)):
             raise RoostError(doubt)
     return points
 
 
-class _TaskMaker:
-    """Fills a campaign's placeholders. Settings that have none are filled once, and shared by its tasks."""
+class TaskMaker:
+    """Fills a campaign's placeholders. Settings that have none are filled once, and shared by its tasks.
+
+    `unused` has the parameters that a script does not get, and is None if the entry is no script.
+    """
 
     def __init__(self, campaign: Campaign, unused: Collection[str] | None) -> None:
         self._campaign = campaign
-        self._unused = unused
+        self._unused = None if unused is None else frozenset(unused)
         self._as_text = campaign.app.argument_style == "text"
         self.varies = bool(placeholders(repr([campaign.inputs, campaign.templates, campaign.outputs, campaign.verify])))
         self._files: tuple[dict[str, Input], dict[str, str], list[str], dict[str, Rules]] | None = None

@@ -1,4 +1,4 @@
-"""Reading a campaign's tables, templates and inputs, through the shipment."""
+"""Reading a campaign's tables, templates and inputs, through the file manifest."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from ..spec.templates import render_template
 from ..store.manifest import File, FileManifest, dangling_text
 from .parameters import refuse_named_clashes, refuse_overwriting
 
-REMARKS, KEPT = "table_remarks", "kept_columns"  # parts of a shipment's listing, by campaign
+REMARKS, KEPT = "table_remarks", "kept_columns"  # parts of a manifest's listing, by campaign
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from ..apps.entries import Entry
@@ -37,11 +38,17 @@ def refuse_overwriting(campaign: Campaign, entry: Entry, points: Collection[Para
 
 def refuse_named_clashes(campaign: Campaign, clashes: Mapping[str, str], points: Collection[Params]) -> None:
     """The code calls a function by a computed name, which a parameter may hold."""
-    pending: list[Any] = [*campaign.args, *points] if clashes else []
-    for value in pending:
-        if isinstance(value, str) and value.lstrip("@") in clashes:
-            raise RoostError(clashes[value.lstrip("@")])
-        pending += value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ()
+    for text in _texts(chain(campaign.args, points) if clashes else ()):
+        if text.lstrip("@") in clashes:
+            raise RoostError(clashes[text.lstrip("@")])
+
+
+def _texts(values: Iterable[Any]) -> Iterator[str]:
+    for value in values:
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, (dict, list)):
+            yield from _texts(value.values() if isinstance(value, dict) else value)
 
 
 def replaced_constants(campaign: Campaign, entry: Entry, points: Collection[Params]) -> list[str]:
@@ -64,7 +71,7 @@ def _in_use(places: Mapping[str, tuple[str, int]], campaign: Campaign) -> dict[s
 
 def _given(names: Iterable[str], points: Collection[Params]) -> list[str]:
     names = list(names)
-    variables = set().union(*points) if names else set()
+    variables = set(chain.from_iterable(points)) if names else set()
     likely = (name for name in names if name.partition(".")[0] in variables)
     return [name for name in likely if any(_value(params, name) is not _ABSENT for params in points)]
 
