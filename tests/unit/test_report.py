@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import math
 import re
@@ -95,8 +96,30 @@ def test_a_thousand_messages_of_one_cause_are_one_short_problem(tmp_path):
     assert re.findall("Message [0-9]+", problems) == ["Message 0", "Message 1", "Message 2"]
 
 
+def _table(rows):
+    return task_table(rows, io.BytesIO())[0]
+
+
+@pytest.mark.parametrize("most_codes", [200_000, 2])
+def test_rows_that_come_in_chunks_give_the_same_table(tmp_path, monkeypatch, most_codes):
+    rows = [task("first", "pending"), *sweep(120, 3), task("last", params={"late": "=1", "n": "text", "state": 2})]
+    whole = write_report(tmp_path / "whole", summary_of(rows), rows)
+    monkeypatch.setattr("plugins.plugin_utils.report.table._CHUNK_ROWS", 7)
+    monkeypatch.setattr("plugins.plugin_utils.report.page._MOST_CODES", most_codes)
+    chunked = write_report(tmp_path / "chunked", summary_of(rows), dict(enumerate(rows)).values())
+
+    def columns(page):
+        for column in map(json.loads, re.findall(r'<script type="application/json">(.*?)</script>', page.read_text())):
+            values = column.pop("values")
+            codes = column.pop("codes", range(len(values)))
+            yield column, [values[code] for code in codes]
+
+    assert list(columns(chunked)) == list(columns(whole)) != []
+    assert chunked.with_name("tasks.csv").read_bytes() == whole.with_name("tasks.csv").read_bytes()
+
+
 def test_every_measured_task_is_in_one_bar():
-    table = task_table([*sweep(300, 3), task("over", memory_mb=9000, seconds=0, cpu_seconds=0), task("x", "pending")])
+    table = _table([*sweep(300, 3), task("over", memory_mb=9000, seconds=0, cpu_seconds=0), task("x", "pending")])
     assert [sum(usage.bars()) for usage in usages(table, REQUESTED)] == [301, 300, 301]
 
 
@@ -110,20 +133,20 @@ def test_every_measured_task_is_in_one_bar():
     ],
 )
 def test_the_fitting_request_allows_for_tasks_stopped_at_a_limit(other, line):
-    table = task_table([task("a", seconds=100, cpu_seconds=205, memory_mb=1000), other])
+    table = _table([task("a", seconds=100, cpu_seconds=205, memory_mb=1000), other])
     assert fitting_request(table, REQUESTED) == f"resources: {line}"
 
 
 def test_what_was_not_measured_is_not_fitted():
-    assert fitting_request(task_table([task("a", "failed", seconds=1)]), REQUESTED) is None
-    assert fitting_request(task_table([task("a")]), REQUESTED) is None
-    brief = task_table([task("a", seconds=0.1, cpu_seconds=2)])
+    assert fitting_request(_table([task("a", "failed", seconds=1)]), REQUESTED) is None
+    assert fitting_request(_table([task("a")]), REQUESTED) is None
+    brief = _table([task("a", seconds=0.1, cpu_seconds=2)])
     assert fitting_request(brief, REQUESTED) == "resources: {cpus: 4, memory: 4GB, time: 1m}"
 
 
 @given(st.floats(1, 1e7), st.floats(0.001, 1e7))
 def test_roost_reads_the_fitting_request_and_it_has_headroom(megabytes, seconds):
-    line = fitting_request(task_table([task("a", memory_mb=megabytes, seconds=seconds)]), REQUESTED)
+    line = fitting_request(_table([task("a", memory_mb=megabytes, seconds=seconds)]), REQUESTED)
     resources = yaml.safe_load(line)["resources"]
     assert 1.2 * megabytes < fields.megabytes(resources["memory"], "") <= 2 * megabytes + 128
     assert 1.4 * seconds < fields.seconds(resources["time"], "") <= 2.25 * seconds + 60

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import io
 import json
-from collections.abc import Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -18,17 +19,18 @@ from .table import Row, task_table, write_csv
 FILES = ("summary.json", "tasks.csv", "report.html")
 
 
-def write_report(folder: Path, summary: Mapping[str, Any], rows: Sequence[Row] | None, mode: int = 0o666) -> Path:
+def write_report(folder: Path, summary: Mapping[str, Any], rows: Iterable[Row] | None, mode: int = 0o666) -> Path:
     """Write summary.json, tasks.csv and report.html, and return the last one's path. Without rows those two stand."""
     with _text_file(folder / "summary.json", mode) as stream:
         json.dump(summary, stream, indent=2, ensure_ascii=False)
         stream.write("\n")
     if rows is not None:
-        table = task_table(rows)
-        with _text_file(folder / "tasks.csv", mode) as stream:
-            write_csv(stream, table)
-        with _text_file(folder / "report.html", mode) as stream:
-            write_page(stream, summary, rows, table)
+        with tempfile.TemporaryFile(dir=folder) as spool:  # not in /tmp, which may be held in memory
+            table, started = task_table(rows, spool)
+            with _text_file(folder / "tasks.csv", mode) as stream:
+                write_csv(stream, table)
+            with _text_file(folder / "report.html", mode) as stream:
+                write_page(stream, summary, table, started)
         note_edition(folder, edition(summary, rows))
     return folder / "report.html"
 

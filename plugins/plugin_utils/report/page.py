@@ -7,7 +7,7 @@ import math
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -15,17 +15,18 @@ import jinja2
 
 from ...module_utils.errors import counted, listing
 from ..console import check_text, grouped_problems
-from .table import OUTCOMES, Row, Table, cell_text
+from .table import OUTCOMES, Column, Table, cell_text
 from .usage import fitting_request, usages
 
 _STATES = ("verified", "failed", "blocked", "cancelled", "pending", "excluded")
 _DECIMALS = {"started": 3, "seconds": 3, "cpu_seconds": 3, "memory_mb": 0}
 _LARGEST_EXACT_INTEGER = 2**53
+_MOST_CODES = 200_000  # a column with more distinct texts is written in full, to bound the memory
 # Control characters but for tab and newline, marks that reverse the direction of text, and lone surrogates.
 _UNSEEN = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def write_page(stream: TextIO, summary: Mapping[str, Any], rows: Sequence[Row], table: Table) -> None:
+def write_page(stream: TextIO, summary: Mapping[str, Any], table: Table, started: Column) -> None:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -44,7 +45,7 @@ def write_page(stream: TextIO, summary: Mapping[str, Any], rows: Sequence[Row], 
         usages=usages(table, summary["requested"]),
         request=fitting_request(table, summary["requested"]),
         checks=[check_text(item) for item in summary["checked"]],
-        columns=_columns(table, [row.get("started") for row in rows]),
+        columns=_columns(table, started),
     )
     stream.writelines(page)
 
@@ -70,34 +71,70 @@ def _causes(summary: Mapping[str, Any]) -> list[tuple[str, int, list[Any]]]:
     return sorted(causes, key=lambda cause: -cause[1])
 
 
-def _columns(table: Table, started: list[Any]) -> Iterator[str]:
-    """Each column that has a value, as JSON in which no `<` can end the script element."""
+def _columns(table: Table, started: Column) -> Iterator[Iterator[str]]:
+    """Each column that has a value, as the pieces of a JSON object."""
     own = ("label", *OUTCOMES)
-    every = [(title, title in own, values) for title, values in table.items()]
-    for title, is_own, values in [*every, ("started", True, started)]:
-        if any(value is not None for value in values):
-            packed = _rounded(values, _DECIMALS[title]) if is_own and title in _DECIMALS else _packed(values)
-            column = {"title": _visible(title), "own": is_own, **packed}
-            yield json.dumps(column, separators=(",", ":")).replace("<", "\\u003c")
+    every = [(title, title in own, column) for title, column in table.items()]
+    for title, is_own, column in [*every, ("started", True, started)]:
+        head = {"title": _visible(title), "own": is_own}
+        if column.types and is_own and title in _DECIMALS:
+            yield _rounded(head, column, 10 ** _DECIMALS[title])
+        elif not all(issubclass(kind, str) for kind in column.types):
+            yield _pieces(head, values=_converted(column, _plain))
+        elif column.types:
+            yield _packed(head, column)
 
 
-def _rounded(values: list[Any], decimals: int) -> dict[str, Any]:
+def _rounded(head: dict[str, Any], column: Column, scale: int) -> Iterator[str]:
     """Measurements travel as whole numbers, which are short and quick to write."""
-    scale = 10**decimals
-    return {"scale": scale, "values": [None if value is None else round(value * scale) for value in values]}
+    chunks = ([None if value is None else round(value * scale) for value in chunk] for chunk in column.chunks())
+    return _pieces({**head, "scale": scale}, values=chunks)
 
 
-def _packed(values: list[Any]) -> dict[str, Any]:
+def _packed(head: dict[str, Any], column: Column) -> Iterator[str]:
     """Text loses its common prefix, and is stored once if it repeats."""
-    if not all(issubclass(kind, (str, type(None))) for kind in set(map(type, values))):
-        return {"values": [value if _is_plain(value) else _visible(cell_text(value)) for value in values]}
-    distinct = dict.fromkeys(values)
-    prefix = os.path.commonprefix([text for text in distinct if text is not None])  # noqa: RUF071 (text, not paths)
-    texts = [text and _visible(text[len(prefix) :]) for text in distinct]
-    if len(distinct) == len(values):
-        return {"prefix": _visible(prefix), "values": texts}
-    codes = {text: code for code, text in enumerate(distinct)}
-    return {"prefix": _visible(prefix), "values": texts, "codes": [codes[text] for text in values]}
+    codes: dict[str | None, int] = {}
+    ends, count = [], 0
+    for chunk in column.chunks():
+        count += len(chunk)
+        distinct = dict.fromkeys(chunk)
+        for text in distinct if len(codes) <= _MOST_CODES else ():
+            codes.setdefault(text, len(codes))
+        if texts := distinct.keys() - {None}:
+            ends += [min(texts), max(texts)]
+    prefix = os.path.commonprefix(ends)  # noqa: RUF071 (text, not paths)
+    head = {**head, "prefix": _visible(prefix)}
+
+    def shortened(text: str | None) -> str | None:
+        return text and _visible(text[len(prefix) :])
+
+    if len(codes) == count or len(codes) > _MOST_CODES:
+        return _pieces(head, values=_converted(column, shortened))
+    return _pieces(head, values=[list(map(shortened, codes))], codes=_converted(column, codes.get))
+
+
+def _converted(column: Column, convert: Callable[[Any], Any]) -> Iterator[list[Any]]:
+    return (list(map(convert, chunk)) for chunk in column.chunks())
+
+
+def _pieces(head: dict[str, Any], **arrays: Iterable[list[Any]]) -> Iterator[str]:
+    """The JSON of `head` with further arrays, each of which comes in chunks."""
+    yield "{" + _inside(head)
+    for key, chunks in arrays.items():
+        yield f',"{key}":['
+        for index, chunk in enumerate(chunks):
+            yield ("," if index else "") + _inside(chunk)
+        yield "]"
+    yield "}"
+
+
+def _inside(container: Any) -> str:
+    """JSON without its outer brackets, in which no `<` can end the script element."""
+    return json.dumps(container, separators=(",", ":"))[1:-1].replace("<", "\\u003c")
+
+
+def _plain(value: Any) -> Any:
+    return value if _is_plain(value) else _visible(cell_text(value))
 
 
 def _is_plain(value: Any) -> bool:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+from array import array
 from bisect import bisect_left
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +19,7 @@ class Usage:
     """One resource. Its chart runs from 0 to `scale`."""
 
     title: str
-    used: list[float]  # by each measured task, in rising order
+    used: Sequence[float]  # by each measured task, in rising order
     requested: float | None
     text: Callable[[float], str]
 
@@ -64,13 +65,13 @@ def fitting_request(table: Table, requested: Mapping[str, Any]) -> str | None:
     return f"resources: {{{', '.join(parts)}}}"
 
 
-def _measured(values: list[Any]) -> list[float]:
-    return sorted(value for value in values if value is not None)
+def _measured(values: Iterable[Any]) -> Sequence[float]:
+    return array("d", sorted(value for value in values if value is not None))
 
 
-def _busy_cpus(table: Table, shortest: float) -> list[float]:
+def _busy_cpus(table: Table, shortest: float) -> Sequence[float]:
     pairs = zip(table["cpu_seconds"], table["seconds"])
-    return sorted(cpu / seconds for cpu, seconds in pairs if cpu is not None and (seconds or 0) > shortest)
+    return _measured(cpu / seconds for cpu, seconds in pairs if cpu is not None and (seconds or 0) > shortest)
 
 
 def _round_up(amount: float, step: int) -> int:
