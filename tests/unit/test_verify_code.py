@@ -8,8 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.io
 
 from plugins.module_utils.disk import locked
+from plugins.module_utils.spec.rules import Rules
+from plugins.module_utils.verify.checker import Check, Checker
 from tests.support import ROOT, wait_for
 from tests.verifying import MATRIX, cell, strings
 
@@ -142,3 +145,44 @@ Checker().verify(folder, Rules(check="c.py"), {}, {"c.py": folder / "c.py"}, fol
         wait_for((tmp_path / "pid").is_symlink)
         parent.kill()
     assert wait_for(lambda: has_ended((tmp_path / "pid").readlink()))
+
+
+def _many(bench, monkeypatch, reference, **rules):
+    """128 results, on a host of many cores. The reference notes each process that loads it."""
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(64))
+    folder = bench.folder
+    notes = f"import os, time\nprint(os.getpid(), file=open({str(folder / 'pids')!r}, 'a'), flush=True)\n"
+    files = {"e.py": str(folder / "e.py")}
+    (folder / "e.py").write_text(notes + reference)
+    for n in range(128):
+        scipy.io.savemat(folder / f"{n}.mat", {"x": float(n)})
+    given = Rules(reference="e.py", collect=["x"], **rules)
+    return [Check(str(folder / f"{n}.mat"), given, {"n": n}, files, str(folder)) for n in range(128)]
+
+
+@pytest.mark.parametrize(("large", "with_check", "processes"), [(False, False, 4), (True, False, 1), (False, True, 1)])
+def test_only_small_files_without_a_check_are_shared_among_processes(bench, monkeypatch, large, with_check, processes):
+    code = "def expected(params): return {'x': params['n']}\ndef check(*given): pass"
+    checks = _many(bench, monkeypatch, code, check="e.py" if with_check else None)
+    if large:
+        scipy.io.savemat(checks[70].path, {"x": 70.0, "more": np.ones(100_000)})
+    with Checker() as checker:
+        assert [answer.collected["x"] for answer in checker.verify_all(checks)] == list(range(128))
+    pids = (bench.folder / "pids").read_text().split()
+    assert len(pids) == processes
+    assert all(map(has_ended, pids))
+
+
+def test_among_several_processes_a_crash_or_a_hang_costs_only_its_own_file(bench, monkeypatch):
+    code = """def expected(params):
+    if params['n'] == 5: os._exit(3)
+    if params['n'] == 6: time.sleep(600)
+    return {'x': params['n'] + (params['n'] == 7)}"""
+    with Checker() as checker:
+        answers = list(checker.verify_all(_many(bench, monkeypatch, code, timeout=3)))
+    assert [answer.detail for answer in answers[5:8]] == [
+        "e.py crashed (exit status 3)",
+        "e.py did not finish in 3s (timeout)",
+        "x: expected 8, found 7",
+    ]
+    assert [answer.collected["x"] for answer in answers[:5] + answers[8:]] == [*range(5), *range(8, 128)]

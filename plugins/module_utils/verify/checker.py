@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import cycle, takewhile
 from os.path import abspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _MOST_HANGS = 2
+_MOST_CHILDREN = 4  # the host may be a login node that many people share
+_LEAST_SHARE = 32  # checks, which repay the start of one more child
+_SMALL_BYTES = 1 << 18
 
 
 class Check(NamedTuple):
@@ -40,10 +44,10 @@ class Passed:
 
 
 class Checker:
-    """A context manager. Its child process starts at first use, and again after a hang or a crash."""
+    """A context manager. Its child processes start at first use, and again after a hang or a crash."""
 
     def __init__(self) -> None:
-        self._child: Child | None = None
+        self._children: list[Child] = []
         self._hangs: Counter[tuple[str, int]] = Counter()
 
     def __enter__(self) -> Checker:
@@ -59,7 +63,7 @@ class Checker:
         return _unless_rejected(answer)
 
     def verify_all(self, checks: Sequence[Check]) -> Iterator[Passed | Problem]:
-        """An answer for each, in order. The child works ahead of the caller."""
+        """An answer for each, in order. The children work ahead of the caller."""
         for answer in self._answers("verify_file", checks):
             yield answer if isinstance(answer, Problem) else Passed(*answer)
 
@@ -75,18 +79,21 @@ class Checker:
                 left.popleft()
                 yield refusal
             else:
-                yield from self._of_one_child(function, left)
+                yield from self._of_children(function, left)
 
-    def _of_one_child(self, function: str, left: deque[Check]) -> Iterator[Any]:
-        """Answer checks from the left, until one is refused or ends the child."""
+    def _of_children(self, function: str, left: deque[Check]) -> Iterator[Any]:
+        """Answer checks from the left, until one is refused or ends a child."""
         from .child import Child, CrashedError, HungError  # imports scipy, once for all the children
 
-        if self._child and not self._child.is_ready():  # a late answer must not be taken for the next file's
+        if not all(child.is_ready() for child in self._children):  # a late answer must not be taken for the next file's
             self._stop()
-        child = self._child = self._child or Child()
         asked = list(takewhile(lambda check: not self._refusal(check), left))
-        child.ask(function, asked)
-        for check in asked:
+        count = _children_for(asked)
+        while len(self._children) < count:
+            self._children.append(Child())
+        for number, child in enumerate(self._children[:count]):
+            child.ask(function, asked[number::count])
+        for check, child in zip(asked, cycle(self._children[:count])):
             left.popleft()
             try:
                 answer = child.answer(check.rules.timeout)
@@ -111,9 +118,23 @@ class Checker:
         return Problem("broken_check", f"{culprit} {how}")
 
     def _stop(self) -> None:
-        if self._child:
-            self._child.stop()
-            self._child = None
+        while self._children:
+            self._children.pop().stop()
+
+
+def _children_for(checks: Sequence[Check]) -> int:
+    """Only many small files are shared out. Large ones would multiply the memory.
+
+    A user's `check` always runs in one process, as it may keep state or write to files of its own.
+    """
+    count = min(len(os.sched_getaffinity(0)), _MOST_CHILDREN, len(checks) // _LEAST_SHARE)
+    if count < 2 or any(check.rules.check for check in checks):
+        return 1
+    paths = {path for check in checks for path in (check.path, *check.files.values())}
+    try:
+        return count if max(map(os.path.getsize, paths)) <= _SMALL_BYTES else 1
+    except OSError:  # which its check reports
+        return 1
 
 
 def warm_up() -> None:

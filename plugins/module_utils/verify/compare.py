@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import listing
 from ..model.causes import RejectedError
-from .entries import Test, alike, check_entries, exactly, wrong
+from .entries import Test, alike, check_entries, exactly, is_small_and_equal, wrong
 from .expected import as_value
 from .matfile.value import Value, size_text
 
@@ -91,7 +91,8 @@ class Comparison:
             wanted = expected.data if expected.is_sparse else expected.data.reshape(found.data.shape)
             if found.matlab_class == "single":  # as in MATLAB, where single(0.1) == 0.1
                 wanted = wanted.astype(np.complex64 if wanted.dtype.kind == "c" else np.float32, copy=False)
-            check_entries(name, found.data, wanted, lambda run, other: alike(run, other, self.rtol, self.atol))
+            if not is_small_and_equal(found.data, wanted):
+                check_entries(name, found.data, wanted, lambda run, other: alike(run, other, self.rtol, self.atol))
 
     def _check_fields(self, name: str, found: Value, expected: Value) -> None:
         if found.data.keys() != expected.data.keys():

@@ -39,6 +39,12 @@ def check_entries(name: str, found: Any, expected: Any, test: Test, wording: str
     )
 
 
+def is_small_and_equal(found: Any, expected: Any) -> bool:
+    """A quick test for the commonest case."""
+    is_dense = type(found) is type(expected) is np.ndarray
+    return is_dense and found.size <= _RUN and found.dtype == expected.dtype and bool((found == expected).all())
+
+
 def alike(found: Any, expected: Any, rtol: float = 0, atol: float = 0) -> Any:
     """NaN matches only NaN, in the real part and in the imaginary."""
     if found.dtype.kind == "O":

@@ -68,7 +68,8 @@ def _elements(raw: Any, found: Value) -> Value:
 
 
 def _texts_or_numbers(raw: Any, found: Value) -> Value:
-    array = raw if isinstance(raw, np.ndarray) else np.array(raw, dtype=object)
+    is_number = type(raw) is float and not math.isnan(raw)  # NaN may stand for missing text
+    array = raw if isinstance(raw, np.ndarray) else np.array(raw, dtype=float if is_number else object)
     if array.dtype.kind in "OUT":
         items = array.ravel().tolist()
         texts = [item if isinstance(item, str) else None for item in items]
@@ -110,7 +111,7 @@ def _class(dtype: Any, found: Value) -> str:
         return "duration"
     if dtype == np.int64:
         return found.matlab_class if found.is_numeric and found.matlab_class != "single" else "double"
-    return CLASSES[dtype.name]
+    return "double" if dtype == np.float64 else CLASSES[dtype.name]  # the name is slow to get
 
 
 def _array(matlab_class: str, array: Any, found: Value) -> Value:

@@ -40,7 +40,7 @@ def verify_file(
     if only_check and not (has_header(path) or (path.lower().endswith(".mat") and not os.path.isdir(path))):
         return check(None), {}
     with open_mat(path, rules.max_size) as file:
-        if rules == Rules() and path.lower().endswith(".fig"):  # only MATLAB can read its graphics
+        if path.lower().endswith(".fig") and rules == Rules():  # only MATLAB can read its graphics
             return [{"variable": "contents", "entries": len(file.outlines), "rules": ["whole"]}], {}
         with stage.at(REFERENCE):
             expected = _expected(rules, params, files)

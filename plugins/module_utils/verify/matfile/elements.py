@@ -19,7 +19,8 @@ _CLASSES = {_CELL: "cell", _STRUCT: "struct", _CHAR: "char", _SPARSE: "double", 
 _CLASSES.update(enumerate(_NUMERIC, _DOUBLE))
 _LOGICAL, _COMPLEX = 0x200, 0x800
 _MI_INT32, _MI_DOUBLE, MI_MATRIX, MI_COMPRESSED = 5, 9, 14, 15
-_FOUR_BYTE_TYPES = {5: "i4", 6: "u4", 7: "f4"}
+_NUMBER_TYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}
+_FOUR_BYTE_TYPES = (5, 6, 7)
 _UNIT_BYTES = {1: 1, 2: 1, 4: 2, 16: 1, 17: 2, 18: 4}  # of the types that text is stored in
 _UNSIGNED = {1: (9, 2), 2: (11, 4), 4: (13, 6)}  # the class and the type of units of so many bytes
 
@@ -87,6 +88,16 @@ class Walk:
         wide = head.flags & _COMPLEX and head.outline.matlab_class != "single"
         return bool(wide) and self.tag(head.body).kind in _FOUR_BYTE_TYPES
 
+    def real_numbers(self, head: Head) -> Any:
+        """The entries of a whole, dense and real array, else None. For a small one scipy takes many times as long."""
+        if not head.is_dense or head.flags & _COMPLEX or (tag := self.tag(head.body)).kind not in _NUMBER_TYPES:
+            return None
+        dtype, count = np.dtype(self._order + _NUMBER_TYPES[tag.kind]), math.prod(head.outline.shape)
+        if tag.size != count * dtype.itemsize or tag.data + tag.size > len(self._data):
+            return None
+        self._budget.spend(ELEMENT_BYTES + head.dense_bytes)
+        return np.frombuffer(self._data, dtype, count, tag.data).copy()
+
     def array(self, at: int) -> tuple[Outline, int]:
         """The whole outline of the array that begins here, and where it ends."""
         self._budget.spend(ELEMENT_BYTES)
@@ -136,7 +147,7 @@ class Walk:
         end = self._skip(head.body, 2 if head.flags & _COMPLEX else 1)
         if self.loses_digits(head):
             real = self.tag(head.body)
-            numbers = np.frombuffer(self._bytes(real), self._order + _FOUR_BYTE_TYPES[real.kind])
+            numbers = np.frombuffer(self._bytes(real), self._order + _NUMBER_TYPES[real.kind])
             self._replace(head.body, _MI_DOUBLE, numbers.astype(f"{self._order}f8").tobytes())
         return end
 

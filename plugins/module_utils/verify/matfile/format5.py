@@ -53,16 +53,24 @@ class Format5:
 
     def read(self, names: Collection[str]) -> dict[str, Value]:
         outlines: dict[str, Outline] = {}
+        loaded: dict[str, Any] = {}
         large, pieces = [], [self._header]
         for name in names:
             stored = self._stored[name]
+            outlines[name] = stored.head.outline
             if stored.is_plain and stored.inflated > _LARGE_BYTES:  # read in place, to spare a copy
                 self._budget.spend(max(stored.inflated, stored.head.dense_bytes))
-                outlines[name] = stored.head.outline
                 large.append(name)
+                continue
+            walk = Walk(self._contents(stored), self._order, self._budget)
+            if (numbers := walk.real_numbers(stored.head)) is not None:
+                loaded[name] = numbers
             else:
-                outlines[name] = self._walk(stored, pieces)
-        loaded = self._load(pieces, any(outline.holds_object() for outline in outlines.values()))
+                outlines[name], end = walk.array(0)
+                pieces += walk.mended(end)
+            del walk  # so that only `pieces` holds what was inflated
+        if len(pieces) > 1:
+            loaded.update(self._load(pieces, any(outline.holds_object() for outline in outlines.values())))
         if large:
             loaded.update(scipy.io.loadmat(self._stream, variable_names=large))
         return {name: decode(loaded.pop(name), outline) for name, outline in outlines.items()}
@@ -83,12 +91,6 @@ class Format5:
         head = walk.head(0)
         is_plain = head.is_dense and not walk.loses_digits(head)
         return _Stored(head, at, end, kind == MI_COMPRESSED, walk.tag(0).end, is_plain)
-
-    def _walk(self, stored: _Stored, pieces: list[bytes]) -> Outline:
-        walk = Walk(self._contents(stored), self._order, self._budget)
-        outline, end = walk.array(0)
-        pieces += walk.mended(end)
-        return outline
 
     def _contents(self, stored: _Stored) -> bytes | bytearray:
         self._budget.foresee(stored.inflated)
