@@ -73,6 +73,24 @@ def test_a_pool_that_a_toolbox_on_the_workers_opens(bench):
     assert [each == f"{bench.scratch}/task/pool" for each in storage] == [True, True, False]
 
 
+@pytest.mark.parametrize("runtime", ["shared", "licensed"])
+def test_a_pool_that_a_toolbox_opens_on_a_cluster_object_is_seeded_or_fails_its_task(bench, runtime):
+    write(bench.folder / "far/open_pool.m", "function open_pool(profile)\nparpool(parcluster(profile), 1);\nend\n")
+    once = f"open_pool(profile);\n{DRAW}\ndisp(' ');\n"
+    bench.code("main", f"{once}unsetenv('DOUBLE_POOL');\n{once}", arguments="profile")
+    (bench.folder / "home/.matlab/local_cluster_jobs").mkdir(parents=True)
+    env = {"DOUBLE_GPUS": "1", "HOME": str(bench.folder / "home")}
+    bench.app |= {"runtime": runtime, "path": [str(bench.folder / "far")], "env": env}
+    bench.campaign |= {"sweep": {"profile": ["local", "site"], "n": [1, 2]}, "args": ["{profile}"]}
+    bench.campaign["resources"] = {"gpus": 1}
+    bench.build()
+    first, second, elsewhere, _other = bench.job()
+    assert (first.problem, second.problem) == (None, None)
+    assert len({line.split()[-1] for each in (first, second) for line in each.printed.splitlines()} - {"0"}) == 4
+    assert elsewhere.problem.cause == "error"
+    assert "a pool that Roost could not seed" in elsewhere.problem.detail
+
+
 def test_a_method_call_that_is_also_checked_for_overwriting(bench):
     write(bench.folder / "far/other.m", "")
     write(bench.project / "src/main.m", "c = parcluster('local'); c.parpool\ndisp(n + gcp('nocreate').NumWorkers);")

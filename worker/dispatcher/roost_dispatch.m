@@ -1,11 +1,15 @@
-function current = roost_dispatch(~)
+function current = roost_dispatch(request)
     % Run the tasks that the wrapper hands out, each in an interpreter that no other task can have changed: in a fork
     % of this one, or in this one for as long as the code is plain. When this returns, the wrapper starts another.
-    % With an argument, return the task that is running. No `clear` reaches a function that has not returned.
+    % With 'task', return the task that is running. No `clear` reaches a function that has not returned.
+    % With 'pool worker', seed the worker on which it is called.
     % Roost appends the other files of this folder, so no task can take one off the path. They are then local
     % functions, which would hide the app's, so their names begin with roost_.
     persistent running
     if nargin > 0
+        if strcmp(request, 'pool worker')
+            roost_seed_pool_worker();
+        end
         current = running;
         return
     end

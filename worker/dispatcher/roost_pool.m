@@ -83,6 +83,37 @@ function place = roost_join(folder, seed, has_gpu)
     place = sprintf('ran %s %s %s %d\n', host, mask, usable, maxNumCompThreads());
 end
 
+function roost_seed_pool_worker()
+    % A local pool's workers inherit the task's environment. Each counts its pools, so that the next draws other numbers.
+    scratch = getenv('ROOST_SCRATCH');
+    if isempty(scratch) || ~exist([scratch '/task'], 'dir')  % on a cluster of other machines
+        return
+    end
+    own = feval('getCurrentTask');
+    job = load([scratch '/' getenv('ROOST_JOB') '.mat'], 'app');
+    count = sprintf('%s/task/pools-%d', scratch, own.ID);
+    roost_write(count, 'a', '.');
+    seed = str2double(getenv('ROOST_SEED')) + numel(roost_read(count, Inf)) * 3266489917 + own.ID * 2654435761;
+    roost_seed(mod(seed, 2^32), job.app.has_gpu);
+end
+
+function roost_refuse_unseeded_pool(app)
+    % poolStartup.m does not reach threads or other machines, and the app may have its own.
+    if app.is_plain || roost_on_octave() || ~isempty(getenv('ROOST_POOLS')) || isempty(which('gcp'))
+        return
+    end
+    try
+        is_open = ~isempty(feval('gcp', 'nocreate'));
+    catch  % the toolbox has no licence, or was not packaged
+        is_open = false;
+    end
+    if is_open && ~exist([getenv('ROOST_SCRATCH') '/task/pools-1'], 'file')
+        error('roost:unseededPool', '%s %s', ...
+              'The code opened a pool that Roost could not seed, so tasks may draw the same random numbers.', ...
+              'Call parpool in the app''s own code first, or give the toolbox that calls it by a relative path.');
+    end
+end
+
 function roost_no_automatic_pool()
     % parfor would open a pool with a worker for each core of the machine, none of them seeded. It now runs serially.
     try

@@ -78,6 +78,7 @@ function returned = roost_call(app, task)
         [values{:}] = builtin('feval', app.entry, task.args{:});
     end
     roost_leave_app(app);
+    roost_refuse_unseeded_pool(app);
     if app.is_script
         returned = roost_left_by_script(app);
     else
@@ -101,6 +102,7 @@ function roost_before_exit(app, error_file, options)
     roost_leave_app(app);
     if ~any(cellfun(@(option) isnumeric(option) && option ~= 0 || abs(str2double(option)) > 0, options))
         try
+            roost_refuse_unseeded_pool(app);
             roost_save(app, roost_left_by_script(app));
         catch failure
             roost_record(app, failure, error_file);

@@ -18,7 +18,7 @@ from .parpool_calls import function_offsets, method_insertions
 from .path_folders import SHIPPED, folders_of, place_of, shipped_root
 from .stateless_functions import STATELESS
 
-STARTUP = "startup"
+STARTUP, POOL_STARTUP = "startup", "poolStartup"
 _PROMPTS = ("keyboard", "input", "yes_or_no", "ginput", "waitforbuttonpress", "waitfor")
 # The engine's functions that `worker/` has too.
 REPLACED = ("exit", "quit", "pause", "restoredefaultpath", "pathdef", *_PROMPTS)
@@ -48,7 +48,7 @@ _OF_NO_EFFECT = frozenset(
 class Analysis:
     entry: Entry = field(default_factory=Entry)
     uses: list[str] = field(default_factory=list)  # the keys of _WORDS
-    defines: list[str] = field(default_factory=list)  # those of REPLACED that it has itself
+    defines: list[str] = field(default_factory=list)  # those of REPLACED and POOL_STARTUP that it has itself
     ordered: list[list[str]] = field(default_factory=list)  # for each folder, its toolboxes with an order of their own
     calls: dict[str, str] = field(default_factory=dict)  # that only a toolbox on the workers can answer, and where
     clashes: dict[str, str] = field(default_factory=dict)  # messages that hold unless the engine has the function
@@ -119,7 +119,7 @@ def _analyse(app: App, files: Mapping[str, File]) -> Analysis:
     return Analysis(
         entry=read_entry(app, own[0], path, code) if own else Entry(),
         uses=[use for use, words in _WORDS.items() if _is_used(words, code)],
-        defines=[name for name in REPLACED if path.answer(name)],
+        defines=[name for name in (*REPLACED, POOL_STARTUP) if path.answer(name)],
         ordered=[sorted(top for owner, top in filter(None, toolboxes) if owner is root) for root in roots],
         calls={name: where for name, where in calls.items() if app.toolboxes and not path.answer(name)},
         clashes={clash.name: clash_text(clash, app) for clash in clashes},

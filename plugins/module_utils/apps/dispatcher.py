@@ -8,7 +8,7 @@ from ..disk import digest
 from ..errors import RoostError, listing
 from ..spec.apps import App
 from ..store.manifest import File
-from .analysis import REPLACED, Analysis
+from .analysis import POOL_STARTUP, REPLACED, Analysis
 from .contents import Contents
 from .matlab_code.outline import outline
 from .matlab_code.search_path import SearchPath
@@ -29,10 +29,12 @@ def dispatcher_files(app: App, analysis: Analysis, worker: Mapping[str, File]) -
     needed |= {"roost_restore"} if analysis.entry.insertions else set()
     if app.runtime.engine == "octave":  # MATLAB's own functions are replaced only for code that names them
         needed |= set(REPLACED) - {"exit", "quit", "input"}  # its own input fails at once
+    elif app.toolboxes:  # their calls of parpool cannot be renamed
+        needed.add(POOL_STARTUP)
     hides_parpool = bool(app.toolboxes) and app.runtime.engine == "matlab"
     names = [
         "roost_search_path",
-        *(name for name in ("roost_restore", *REPLACED) if name in needed and name not in analysis.defines),
+        *(name for name in ("roost_restore", *REPLACED, POOL_STARTUP) if name in needed.difference(analysis.defines)),
         *(["roost_parpool"] if replaces_parpool(app, analysis) or hides_parpool else ()),
         *(["roost_parpool_of"] if replaces_parpool(app, analysis) and analysis.parpool_methods else ()),
         *(name for use, name in _PRAGMAS.items() if app.is_compiled and use in needed),

@@ -23,6 +23,13 @@ classdef Cluster < handle
             own = struct('NumThreads', cluster.NumThreads, 'JobStorageLocation', cluster.JobStorageLocation);
             setenv('DOUBLE_POOL', jsonencode(struct('NumWorkers', workers, 'Cluster', own)));
             pool = gcp('nocreate');
+            if isa(cluster, 'parallel.cluster.Local') && ~isempty(which('poolStartup'))
+                for k = 1:workers
+                    setenv('DOUBLE_WORKER', num2str(k));
+                    feval('poolStartup');
+                end
+                unsetenv('DOUBLE_WORKER');
+            end
         end
     end
 end
