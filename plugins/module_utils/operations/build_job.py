@@ -14,9 +14,7 @@ from ..apps.builds import ensure_builds
 from ..apps.path_folders import WORKER
 from ..disk import replacing, tail
 from ..errors import RoostError
-from ..job import diagnosis
-from ..job.archive import unpack
-from ..job.files import Call, job_files, job_seconds, new_batch_folder
+from ..job.files import job_seconds
 from ..model.jobs import job_name
 from ..schedulers.base import Scheduler
 from ..spec.campaigns import Campaign
@@ -24,8 +22,8 @@ from ..spec.resources import Resources
 from ..spec.tasks import Task
 from ..store.layout import Home, Workspace, new_tag
 from ..store.orders import ProjectSnapshot
-from ..tasks.resolve import ResolvedCampaign, TaskSpec, resolve_without_tasks
-from .single_job import batch_for, serial, state_of
+from ..tasks.resolve import ResolvedCampaign, resolve_without_tasks
+from .single_job import NO_RECORD, batch_for, collect, files_for, serial, state_of, submit
 
 _LEAST_SECONDS = 900
 _SHOWN_LINES = 30
@@ -38,9 +36,9 @@ def lacking_builds(
     snapshot: ProjectSnapshot, campaigns: Sequence[Campaign], home: Home, workspace: Workspace
 ) -> list[ResolvedCampaign]:
     """Each with the first campaign that needs it, whose request it gets."""
-    forecast, lacking = ProjectSnapshot(snapshot.variables, snapshot.manifest.copy()), dict[Path, ResolvedCampaign]()
+    copy, lacking = ProjectSnapshot(snapshot.variables, snapshot.manifest.copy()), dict[Path, ResolvedCampaign]()
     for campaign in (each for each in campaigns if each.app.build and not each.app.is_compiled):
-        resolved = resolve_without_tasks(forecast, campaign.name, home, workspace, dry_run=True)
+        resolved = resolve_without_tasks(copy, campaign.name, home, workspace, dry_run=True)
         if not resolved.build.archive.exists() and not resolved.build.contents.lacking:
             lacking.setdefault(resolved.build.archive, resolved)
     return list(lacking.values())
@@ -61,12 +59,8 @@ def run_builds(
     for resolved in (each for each in lacking if not each.build.archive.exists()):
         app, note = resolved.campaign.app, own.batches / f"{resolved.build.archive.stem}.tag"
         if not note.exists():
-            ensure_builds(
-                replace(resolved.snapshot.project, apps={app.name: app}),
-                resolved.snapshot.manifest,
-                workspace,
-                dry_run=False,
-            )
+            snapshot = resolved.snapshot
+            ensure_builds(replace(snapshot.project, apps={app.name: app}), snapshot.manifest, workspace, dry_run=False)
             _submit(resolved, note, scheduler)
         name = job_name(note.read_text(), 0)
         if job := scheduler.observe().get(name):
@@ -107,22 +101,18 @@ def _submit(resolved: ResolvedCampaign, note: Path, scheduler: Scheduler) -> Non
         raise RoostError(
             f"{app.where}.build: expected a worker that can meet {campaign.where}.resources, found none. Lower them."
         )
-    new_batch_folder(folder, resolved.snapshot.manifest)
-    for name, contents in job_files("0", [Call(TaskSpec(task, {}, ""))], as_a_task, request.time).items():
-        with replacing(folder / name, 0o600) as stream:
-            stream.write(contents if isinstance(contents, bytes) else contents.read_bytes())
+    note.parent.mkdir(parents=True, exist_ok=True)
     note.write_text(folder.name)
-    scheduler.submit(batch)
+    submit(batch, files_for(task, as_a_task, request.time), scheduler)
 
 
 def _collect(resolved: ResolvedCampaign, job: str, own: Workspace, announce: Announce) -> None:
     app, folder = resolved.campaign.app, own.job(job)
-    if (marks := unpack(own.delivery(job), folder, 1)) is None:
+    if (problem := collect(folder.parent, _request(resolved).time)) is NO_RECORD:
         raise RoostError(f"{app.where}.build: its job left no record. The log is in {folder.parent}. Run again.")
     made = sorted(path for path in (folder / "tasks/0").glob("*") if path.name != WORKER)
     logs = [tail(folder / "0" / name, 65536) for name in ("stdout.txt", "stderr.txt")]
     printed = "\n".join(line for log in logs for line in log.strip().splitlines()[-_SHOWN_LINES:])
-    problem = diagnosis.fault(marks, 0, folder, _request(resolved).time)
     if problem or not any(file.is_file() for path in made for file in (path, *path.rglob("*"))):
         found = f"{problem.cause}: {problem.detail}" if problem else "that it left none"
         raise RoostError(

@@ -15,14 +15,14 @@ from ..errors import RoostError, listing
 from ..job.files import shell_array
 from ..model.jobs import job_name
 from ..reconcile.fingerprints import has_seen_files
-from ..schedulers.base import Batch, Scheduler
+from ..schedulers.base import Scheduler
 from ..spec.campaigns import Campaign
 from ..store.layout import Home, Workspace, new_tag
 from ..store.orders import ProjectSnapshot
 from ..tasks.resolve import ResolvedCampaign, resolve_without_tasks
 from ..tracking.changes import LARGEST_READ
 from ..tracking.scan import DANGLING, FILE, FOLDER, IGNORED, Scan, Stat, Tracked, is_below
-from .single_job import batch_for, serial, state_of
+from .single_job import batch_for, serial, state_of, submit
 
 _SECONDS, _MEGABYTES = 900, 500
 _KINDS = {"f": FILE, "d": FOLDER, "l": DANGLING}
@@ -40,11 +40,11 @@ def unseen_paths(
     snapshot: ProjectSnapshot, campaigns: Sequence[Campaign], home: Home, workspace: Workspace
 ) -> dict[str, Unseen]:
     """By campaign. Until a job has looked at them, they count as they last did."""
-    forecast, scans = ProjectSnapshot(snapshot.variables, snapshot.manifest.copy()), snapshot.manifest.scans
+    copy, scans = ProjectSnapshot(snapshot.variables, snapshot.manifest.copy()), snapshot.manifest.scans
     unseen = {}
     for campaign in campaigns:
         if campaign.app.command or campaign.app.toolboxes or campaign.app.library_path:
-            resolved = resolve_without_tasks(forecast, campaign.name, home, workspace, dry_run=True)
+            resolved = resolve_without_tasks(copy, campaign.name, home, workspace, dry_run=True)
             if paths := [each for each in resolved.on_workers if each not in scans and not _is_here(each.path)]:
                 scans |= dict.fromkeys(paths)
                 unseen[campaign.name] = Unseen(resolved, paths)
@@ -54,15 +54,14 @@ def unseen_paths(
 def scan_on_workers(
     unseen: Mapping[str, Unseen], tags: dict[str, str], workspace: Workspace, scheduler: Scheduler
 ) -> str | None:
-    """Submit the jobs that `tags` lacks, and add them to it. Say what to wait for, or give the shipment their scans.
+    """Submit the jobs that `tags` lacks, and add them to it. Say what to wait for, or give the manifest their scans.
 
     `scheduler` is that of the folder `workspace.tracked`, so these jobs are not taken for the project's own.
     """
     own = Workspace(workspace.tracked)
     for name in unseen.keys() - tags.keys():
-        if batch := _batch(unseen[name].resolved, unseen[name].paths, own, scheduler):
-            scheduler.submit(batch)
-            tags[name] = batch.tag
+        if tag := _submit(unseen[name].resolved, unseen[name].paths, own, scheduler):
+            tags[name] = tag
     jobs = scheduler.observe()
     sent = {job_name(tags[name], 0): each for name, each in unseen.items() if name in tags}
     for name in sorted(sent.keys() & jobs.keys()):
@@ -86,21 +85,18 @@ def _is_here(path: str) -> bool:
         return False
 
 
-def _batch(resolved: ResolvedCampaign, paths: Sequence[Tracked], own: Workspace, scheduler: Scheduler) -> Batch | None:
-    """None if no worker could take it, which the campaign's own tasks then report."""
+def _submit(resolved: ResolvedCampaign, paths: Sequence[Tracked], own: Workspace, scheduler: Scheduler) -> str | None:
+    """Return its tag, or None if no worker could take it, which the campaign's own tasks then report."""
     usual = resolved.campaign.resources
     memory, disk = min(usual.memory, _MEGABYTES), min(usual.disk, _MEGABYTES)
     request, folder = replace(serial(usual), memory=memory, disk=disk, time=_SECONDS), own.batches / new_tag()
     if not (batch := batch_for(resolved, "fingerprint", folder, folder / "app", request, scheduler)):
         return None
-    folder.mkdir(parents=True)
-    shutil.copyfile(resolved.snapshot.manifest.own("worker")["fingerprint.sh"].path, folder / "job.sh")
-    (folder / "job.sh").chmod(0o700)
+    script = resolved.snapshot.manifest.own("worker")["fingerprint.sh"].path.read_bytes()
     arrays = [shell_array("paths", [each.path for each in paths]), shell_array("ignored", IGNORED)]
-    (folder / "0.sh").write_text("\n".join([*arrays, f"largest={LARGEST_READ}\n"]), "utf-8")
-    for unused in ("0.mat", "app"):
-        (folder / unused).touch()
-    return batch
+    settings = "\n".join([*arrays, f"largest={LARGEST_READ}\n"]).encode()
+    submit(batch, {"job.sh": script, "0.sh": settings, "0.mat": b"", "app": b""}, scheduler)
+    return batch.tag
 
 
 def _delivered(paths: Sequence[Tracked], job: str, own: Workspace, workspace: Workspace) -> dict[Tracked, Scan]:

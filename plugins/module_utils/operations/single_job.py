@@ -1,16 +1,59 @@
-"""A job of Roost's own, for which a run waits before it looks at any task."""
+"""A job of Roost's own, with one task: a build, a trial call, a fingerprint, or the qualification of a worker."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..errors import RoostError
+from ..job import diagnosis
+from ..job.archive import unpack
+from ..job.files import Call, job_files, wrapper
+from ..model.causes import Problem
 from ..model.jobs import Job, JobState
 from ..model.offers import fitting
 from ..schedulers.base import Batch, Scheduler
 from ..spec.resources import Resources
-from ..tasks.resolve import ResolvedCampaign
+from ..spec.tasks import Task
+from ..store.layout import Home, Workspace
+from ..store.orders import ProjectSnapshot
+from ..tasks.resolve import ResolvedCampaign, TaskSpec, resolve_without_tasks
+
+NO_RECORD = Problem("lost", "its job left the queue without a result")
+
+
+def resolve_own(
+    name: str, settings: dict[str, Any], snapshot: ProjectSnapshot, home: Home, workspace: Workspace, *, dry_run: bool
+) -> ResolvedCampaign:
+    """Resolve a campaign that is not among the project's, to learn how a job starts its app."""
+    own = ProjectSnapshot({**snapshot.variables, "campaigns": {name: settings}}, snapshot.manifest)
+    return resolve_without_tasks(own, name, home, workspace, dry_run=dry_run)
+
+
+def files_for(task: Task, resolved: ResolvedCampaign, time_limit: int | None) -> dict[str, bytes]:
+    """The files of job 0, which runs only this task, by name."""
+    files = job_files("0", [Call(TaskSpec(task, {}, ""))], resolved, time_limit)
+    written = {
+        name: contents if isinstance(contents, bytes) else contents.read_bytes() for name, contents in files.items()
+    }
+    return {**written, "job.sh": wrapper(resolved.snapshot.manifest)}
+
+
+def submit(batch: Batch, files: Mapping[str, bytes], scheduler: Scheduler) -> None:
+    batch.folder.mkdir(parents=True)
+    for name, contents in files.items():  # an app's environment may hold secrets
+        (batch.folder / name).touch(0o600)
+        (batch.folder / name).write_bytes(contents)
+    (batch.folder / "job.sh").chmod(0o755)
+    scheduler.submit(batch)
+
+
+def collect(batch_folder: Path, time_limit: int | None) -> Problem | None:
+    """Unpack what job 0 has delivered into the folder `0`. Return None if its task ended well."""
+    events = unpack(batch_folder / "0.tar", batch_folder / "0", 1)
+    return NO_RECORD if events is None else diagnosis.fault(events, 0, batch_folder / "0", time_limit)
 
 
 def serial(request: Resources) -> Resources:

@@ -1,4 +1,4 @@
-"""Trying each runtime on each worker for which no verdict still holds."""
+"""Trying each runtime on each worker for which no earlier result still holds."""
 
 from __future__ import annotations
 
@@ -40,13 +40,13 @@ class Row:
 
 def plan(trial: Trial, slots: Sequence[Slot], known: dict[str, Verdict], *, retry_failed: bool) -> Iterator[Row]:
     """What is only true for now, such as a busy worker or a lost mount, is shown and never stored."""
-    key, wanted = trial.runtime.key, trial.resolved
+    key, resolved = trial.runtime.key, trial.resolved
     by_worker = defaultdict(list)
     for slot in fitting(slots, replace(trial.resources, cpus=1, memory=1, disk=1)):
         by_worker[slot.worker].append(slot)
     for worker, own in sorted(by_worker.items()):
         subject = digest([trial.title, own[0].system, own[0].runtimes.get(key, trial.title)])
-        means = digest([wanted.build.archive.name, wanted.launch.environment, own[0].started])
+        means = digest([resolved.build.archive.name, resolved.launch.environment, own[0].started])
         row = Row(worker, trial, subject, means)
         free, total = room(own, trial.resources)
         if key in own[0].lacks:
@@ -81,15 +81,14 @@ def try_workers(rows: Sequence[Row], home: Home, scheduler: Scheduler, patience:
             for row in list(unsent):
                 seats = row.trial.runtime.seats
                 if not seats or seats > sum(other.trial is row.trial for other, *_rest in sent.values()):
-                    batch = row.trial.batch(row.worker, batches)
-                    scheduler.submit(batch)
+                    batch = row.trial.submit(row.worker, batches, scheduler)
                     sent[job_name(batch.tag, 0)] = row, batch, time.monotonic()
                     unsent.remove(row)
             time.sleep(max(_PAUSE, (time.monotonic() - began) / 20))
             jobs = scheduler.observe()
             for name, (row, batch, since) in list(sent.items()):
                 job = jobs.get(name)
-                if verdict := _given_up(job, time.monotonic() - since, patience) if job else row.trial.judge(batch):
+                if verdict := _given_up(job, time.monotonic() - since, patience) if job else row.trial.verify(batch):
                     row.conclude(verdict, home)
                     del sent[name]
     finally:

@@ -1,4 +1,4 @@
-"""The job that tries one runtime on a worker, and the verdict on what it delivers.
+"""The job that tries one runtime on a worker, and the check of what it delivers.
 
 It goes the way of any task, through the wrapper and the dispatcher. Its entry is a built-in function, which every
 compiled app can call, so that MATLAB Runtime can be tried without MATLAB Compiler.
@@ -10,22 +10,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from ...apps import trees
 from ...apps.builds import variants
 from ...disk import digest
 from ...errors import RoostError
-from ...job import diagnosis
-from ...job.archive import unpack
-from ...job.files import Call, job_files, new_batch_folder
-from ...schedulers.base import Batch
+from ...schedulers.base import Batch, Scheduler
 from ...spec.resources import Resources
 from ...spec.runtimes import Runtime
+from ...spec.tasks import Task
 from ...store.layout import Home, Workspace, new_tag
 from ...store.orders import ProjectSnapshot
 from ...store.qualification import FAILED, LOADS, PASSED, UNTESTED, Verdict
-from ...tasks.resolve import ResolvedCampaign, resolve_campaign
+from ...tasks.resolve import ResolvedCampaign
+from ..single_job import NO_RECORD, collect, files_for, resolve_own, submit
 
 _SYSTEM = [[[4.0, -2.0, 1.0], [3.0, 6.0, -4.0], [2.0, 1.0, 8.0]], [[3.0], [3.0], [28.0]]]
 _SOLUTION = [1.0, 2.0, 3.0]
@@ -55,24 +53,19 @@ class Trial:
         usual = self.resolved.campaign.resources
         return replace(usual, cpus=1, memory=min(usual.memory, 2048), time=None, gpus=0, gpu_type=None, email=None)
 
-    def batch(self, worker: str, batches: Path) -> Batch:
-        tag = new_tag()
-        folder = batches / tag
-        new_batch_folder(folder, self.resolved.snapshot.manifest)
-        for name, contents in job_files(
-            "0", [*map(Call, self.resolved.specs.values())], self.resolved, _SECONDS
-        ).items():
-            (folder / name).touch(0o600)  # an app's environment may hold secrets
-            (folder / name).write_bytes(contents if isinstance(contents, bytes) else contents.read_bytes())
-        request = replace(self.resources, only_on=[worker])
-        return Batch(tag, _CAMPAIGN, folder, self.resolved.build.archive, 1, request, urgent=True)
+    def submit(self, worker: str, batches: Path, scheduler: Scheduler) -> Batch:
+        arguments, outputs = (_SYSTEM, ["returns.mat"]) if self.computes else ([], [])
+        task = Task(_CAMPAIGN, {}, 0, arguments, {}, {}, {}, outputs, {})
+        tag, request = new_tag(), replace(self.resources, only_on=[worker])
+        batch = Batch(tag, _CAMPAIGN, batches / tag, self.resolved.build.archive, 1, request, urgent=True)
+        submit(batch, files_for(task, self.resolved, _SECONDS), scheduler)
+        return batch
 
-    def judge(self, batch: Batch) -> Verdict:
+    def verify(self, batch: Batch) -> Verdict:
         folder = batch.folder / "0"
-        marks = unpack(batch.folder / "0.tar", folder, 1)
-        if marks is None:
-            return Verdict(UNTESTED, "its job left the queue without a result")
-        if problem := diagnosis.fault(marks, 0, folder, _SECONDS):
+        if problem := collect(batch.folder, _SECONDS):
+            if problem is NO_RECORD:
+                return Verdict(UNTESTED, problem.detail)
             if problem.cause == "license":
                 return Verdict(UNTESTED, f"it got no licence: {problem.detail}")
             cause = problem.cause if self.computes or problem.cause != "exit_status" else "runtime_missing"
@@ -91,38 +84,30 @@ def make_trial(
 ) -> Trial:
     """MATLAB Runtime borrows an app of the project, if one has been compiled for it."""
 
-    def wanted_of(app: str, cpus: int) -> ResolvedCampaign:
-        campaign = {"app": app, "outputs": ["returns.mat"], "resources": {"cpus": cpus}}
-        variables = {**snapshot.variables, "campaigns": {_CAMPAIGN: campaign}}
-        return resolve_campaign(
-            ProjectSnapshot(variables, snapshot.manifest), _CAMPAIGN, home, workspace, dry_run=dry_run
-        )
+    def resolve(app: str, cpus: int) -> ResolvedCampaign:
+        campaign = {"app": app, "resources": {"cpus": cpus}}
+        return resolve_own(_CAMPAIGN, campaign, snapshot, home, workspace, dry_run=dry_run)
 
     def lenders() -> Iterator[ResolvedCampaign]:
         for app, cpus in variants(snapshot.project):
             if app.is_compiled and runtime in app.candidates:
                 with suppress(RoostError):  # it is not built, which the other stages report
-                    yield wanted_of(app.name, cpus)
+                    yield resolve(app.name, cpus)
 
     borrowed = next((lender for lender in lenders() if lender.runtime_key == runtime.key), None)
-    resolved = borrowed or wanted_of(own_app(runtime.name), 1)
+    resolved = borrowed or resolve(own_app(runtime.name), 1)
     if runtime.engine == "octave":
         title = f"Octave {resolved.launch.update}"
     else:
         title = trees.inspect(runtime.folder or Path()).title
-    return Trial(runtime, title, _solving(resolved) if resolved.launch.dispatched else _with_task(resolved, outputs=[]))
+    return Trial(runtime, title, _solving(resolved) if resolved.launch.dispatched else resolved)
 
 
 def _solving(resolved: ResolvedCampaign) -> ResolvedCampaign:
     app = replace(resolved.campaign.app, entry="mldivide", init="")
     campaign = replace(resolved.campaign, app=app, returns=["x"])
     build = replace(resolved.build, contents=resolved.build.contents.for_a_function())
-    return _with_task(replace(resolved, campaign=campaign, build=build), arguments=_SYSTEM)
-
-
-def _with_task(resolved: ResolvedCampaign, **changes: Any) -> ResolvedCampaign:
-    ((label, spec),) = resolved.specs.items()
-    return replace(resolved, specs={label: replace(spec, task=replace(spec.task, **changes))})
+    return replace(resolved, campaign=campaign, build=build)
 
 
 def _check_solution(path: Path) -> Verdict:
