@@ -33,13 +33,16 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
-def size_text(megabytes: int) -> str:
+def size_text(megabytes: float) -> str:
     """A size as a setting would give it."""
-    return f"{megabytes}MB" if megabytes < 10240 and megabytes % 1024 else f"{round(megabytes / 1024, 1):g}GB"
+    whole = round(megabytes)
+    return f"{whole}MB" if 0 < whole < 1024 or (whole < 10240 and whole % 512) else f"{round(whole / 1024, 1):g}GB"
 
 
-def time_text(seconds: float) -> str:
-    """A time as a setting would give it, to two units."""
+def time_text(seconds: float, *, exact: bool = False) -> str:
+    """A time as a setting would give it, to two units. With `exact`, a short one keeps three digits."""
+    if exact and seconds < 60:
+        return f"{round(seconds, 3):.3g}s"
     minutes, rest = divmod(round(seconds), 60)
     parts = [(minutes // 60, "h"), (minutes % 60, "m")] if minutes >= 60 else [(minutes, "m"), (rest, "s")]
     return "".join(f"{amount}{unit}" for amount, unit in parts if amount) or "0s"

@@ -123,7 +123,7 @@ def test_a_campaign_in_which_nothing_has_run(open_report, page, labels):
     open_report([task(label, "pending") for label in labels], requested={"cpus": 1, "memory_mb": 512, "seconds": None})
     assert page.labels() == labels
     assert not page.find("#timeline").is_displayed()
-    assert page.texts("#usage dd") == ["not measured", "512 MB", "not measured", "1", "not measured", "no limit"]
+    assert page.texts("#usage dd") == ["not measured", "512MB", "not measured", "1", "not measured", "no limit"]
     assert page.texts("#request, #problems") == []
 
 

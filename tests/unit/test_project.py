@@ -66,7 +66,7 @@ def test_a_script_gets_the_columns_that_it_names(campaign):
 
 
 def _seeds(seed, labels):
-    return dict(zip(labels, map(seeds(seed, labels), labels)))
+    return dict(zip(labels, map(seeds(seed, labels), labels), strict=True))
 
 
 def test_seeds_are_never_shared_and_depend_on_no_order():

@@ -120,7 +120,7 @@ def test_a_crash_of_the_reader_is_the_files_fault(bench, monkeypatch):
     name = bench.store("c.py", check("variables['x']"))
     with monkeypatch.context() as patch:
         patch.setattr("scipy.io.loadmat", lambda stream: os.kill(os.getpid(), signal.SIGKILL))
-        assert bench.write(x=1.0).verdict(check=name) == "unreadable_output: the reader crashed (Killed)"
+        assert bench.write(x="text").verdict(check=name) == "unreadable_output: the reader crashed (Killed)"
     assert bench.verdict(check=name) is None
 
 

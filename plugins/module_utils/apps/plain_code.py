@@ -13,6 +13,7 @@ from pathlib import PurePosixPath
 
 from ..spec.apps import App
 from ..store.manifest import File
+from .analysis import REPLACED
 from .stateless_functions import STATELESS
 
 _MOST_NAMES = 2000  # the dispatcher looks up each
@@ -21,11 +22,11 @@ _NAME = re.compile(rb"(?<!\w)[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*")
 # Keywords that keep state, calls of other languages, a shell escape, and text that is not in an 8-bit encoding.
 _NEVER_PLAIN = re.compile(
     rb"\b(?:global|persistent|classdef|parfor|spmd|import|eval|evalc|evalin|feval|assignin|str2func)\b"
-    rb"|\b(?:exit|quit|pause|restoredefaultpath|pathdef)\b"  # Roost has its own of these and the next in the app
-    rb"|\b(?:keyboard|yes_or_no|ginput|waitforbuttonpress|waitfor)\b"
     rb"|\b(?:cellfun|arrayfun|structfun|bsxfun)\b(?!\s*\(\s*(?:@|'\w+'\s*,))"  # Octave's take any computed name
     rb"|(?<![\w.])(?:javax?|com|org|sun|py|clib|NET)\.[A-Za-z_]|(?<!\w)!(?!=)|\0"
 )
+# Roost has its own of these in the app. Octave's `input` is left as it is, and the dispatcher looks it up.
+_REPLACED = re.compile(rb"\b(?:%s)\b" % "|".join(name for name in REPLACED if name != "input").encode())
 # Code that cannot be read here, or that the runtime runs unasked.
 _OTHER_CODE = re.compile(r".*\.(?:p|mlx|mlapp|oct|mex\w*|jar|class|slx|mdl)|PKG_ADD|PKG_DEL|(?:finish|startup)\.m")
 _PATH_VARIABLES = ("MATLABPATH", "OCTAVE_PATH")
@@ -47,7 +48,7 @@ def _other_names(entry: str, init: str, files: tuple[tuple[str, File], ...]) -> 
     names = _names(f"{entry} {init}".encode())
     for file in (file for name, file in files if name.endswith(".m")):
         code = _code(file)
-        if code is None or _NEVER_PLAIN.search(code):
+        if code is None or _NEVER_PLAIN.search(code) or _REPLACED.search(code):
             return None
         names |= _names(code)
         if len(names) > _MOST_NAMES:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ansible.module_utils.urls import open_url
 
+from ..disk import file_digest
 from ..errors import RoostError
 
 
@@ -33,3 +34,8 @@ def download(address: str, path: Path, remedy: str) -> None:
         raise RoostError(f"{failure}: {error}. {remedy}") from None
     if promised.isdigit() and received != int(promised):
         raise RoostError(f"{failure}: expected {int(promised):,} bytes, but it was cut after {received:,}. Run again.")
+
+
+def check_checksum(path: Path, address: str, checksum: str | None, setting: str) -> None:
+    if checksum and checksum.lower() != (found := f"sha256:{file_digest(path)}"):
+        raise RoostError(f"{setting}: expected {checksum}, found {found} for {public(address)}. Nothing was run.")

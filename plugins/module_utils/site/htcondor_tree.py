@@ -8,16 +8,13 @@ import shutil
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
-from http.client import HTTPException
 from pathlib import Path
 
-from ansible.module_utils.urls import open_url
-
 from ..commands import run
-from ..disk import file_digest
 from ..errors import RoostError
 from ..store.layout import Home
 from . import debs
+from .downloads import check_checksum, download, public
 from .installs import install, is_installed
 
 _TARBALLS = "https://htcss-downloads.chtc.wisc.edu/tarball/25.0/current"
@@ -45,16 +42,17 @@ def ensure_htcondor(home: Home, source: Source, *, dry_run: bool) -> tuple[Path,
         origin = f"Debian {source.debian_suite}'s packages"
     else:
         origin = source.tarball_url or tarball_url(system, platform.machine())
+    shown = public(origin)
 
     def make(tree: Path) -> None:
         if from_debian:
             _unpack_debian(source.debian_suite, tree)
         else:
             _unpack_tarball(origin, source.tarball_checksum, tree)
-        purpose = f"run the HTCondor from {origin}"
+        purpose = f"run the HTCondor from {shown}"
         run(tree / "usr/bin/condor_version", env={"CONDOR_CONFIG": "ONLY_ENV"}, purpose=purpose)
 
-    actions = [] if is_installed(home.htcondor, origin) else [f"Unpack HTCondor from {origin} in {home.htcondor}"]
+    actions = [] if is_installed(home.htcondor, origin) else [f"Unpack HTCondor from {shown} in {home.htcondor}"]
     if actions and not dry_run:
         install(home.htcondor, origin, make)
     return home.htcondor.resolve() / "usr", actions
@@ -98,13 +96,6 @@ def _is_compiled(path: Path) -> bool:
 
 def _unpack_tarball(url: str, checksum: str | None, tree: Path) -> None:
     with tempfile.NamedTemporaryFile(dir=tree.parent, prefix=".download-") as archive:
-        try:
-            with open_url(url, timeout=60) as response:
-                shutil.copyfileobj(response, archive)
-        except (OSError, HTTPException, ValueError) as error:
-            raise RoostError(f"Could not download {url}: {error}. Set personal_pool_tarball_url to a copy.") from error
-        archive.flush()
-        found = f"sha256:{file_digest(Path(archive.name))}"
-        if checksum and checksum.lower() != found:
-            raise RoostError(f"{url}: expected personal_pool_tarball_checksum {checksum}, found {found}.")
-        run("tar", "-xf", archive.name, "--strip-components=1", "-C", tree, purpose=f"unpack {url}")
+        download(url, Path(archive.name), "Set personal_pool_tarball_url to a copy.")
+        check_checksum(Path(archive.name), url, checksum, "personal_pool_tarball_checksum")
+        run("tar", "-xf", archive.name, "--strip-components=1", "-C", tree, purpose=f"unpack {public(url)}")

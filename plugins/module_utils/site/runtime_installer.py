@@ -9,11 +9,10 @@ from pathlib import Path
 
 from ..apps import trees
 from ..commands import run
-from ..disk import file_digest
 from ..errors import RoostError, listing
 from ..spec import releases
 from ..spec.runtimes import Runtime
-from .downloads import download, public
+from .downloads import check_checksum, download, public
 
 MATHWORKS = "https://ssd.mathworks.com/supportfiles/downloads"
 _FAILURE = re.compile(r"Exiting with status -\d|End - Unsuccessful|Error: Unable to write to|Installation failed")
@@ -55,10 +54,7 @@ def _unpack(runtime: Runtime, source: str, scratch: Path) -> None:
     archive = Path(source) if source.startswith("/") else downloaded
     if archive == downloaded:
         download(source, archive, f"Check {where}.update, or set {where}.installer or roost_runtime_mirror.")
-    if runtime.checksum and runtime.checksum.lower() != (found := f"sha256:{file_digest(archive)}"):
-        raise RoostError(
-            f"{where}.checksum: expected {runtime.checksum}, found {found} for {public(source)}. Nothing was run."
-        )
+    check_checksum(archive, source, runtime.checksum, f"{where}.checksum")
     # Python's zipfile would lose the links and modes that the installer needs.
     run("unzip", "-q", archive, "-d", scratch / "installer", purpose=f"unpack {public(source)} ({where}.installer)")
     downloaded.unlink(missing_ok=True)

@@ -7,8 +7,10 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from ...module_utils.errors import size_text, time_text
 from .table import Table
 
 _BARS = 40
@@ -35,9 +37,9 @@ class Usage:
 
 def usages(table: Table, requested: Mapping[str, Any]) -> list[Usage]:
     return [
-        Usage("Peak memory", _measured(table["memory_mb"]), requested.get("memory_mb"), _size_text),
+        Usage("Peak memory", _measured(table["memory_mb"]), requested.get("memory_mb"), size_text),
         Usage("CPUs kept busy", _busy_cpus(table, 0), requested.get("cpus"), lambda cpus: f"{round(cpus, 2):g}"),
-        Usage("Time", _measured(table["seconds"]), requested.get("seconds"), _time_text),
+        Usage("Time", _measured(table["seconds"]), requested.get("seconds"), partial(time_text, exact=True)),
     ]
 
 
@@ -79,19 +81,8 @@ def _round_up(amount: float, step: int) -> int:
 
 
 def _size_setting(megabytes: float) -> str:
-    rounded = _round_up(megabytes, 128 if megabytes < 1024 else 512 if megabytes < 8192 else 1024)
-    return f"{rounded}MB" if rounded < 1024 else f"{rounded / 1024:g}GB"
+    return size_text(_round_up(megabytes, 128 if megabytes < 1024 else 512 if megabytes < 8192 else 1024))
 
 
 def _time_setting(seconds: float) -> str:
-    minutes = _round_up(seconds / 60, 1 if seconds < 600 else 5 if seconds < 7200 else 60)
-    return f"{minutes}m" if minutes % 60 else f"{minutes // 60}h"
-
-
-def _size_text(megabytes: float) -> str:
-    return f"{megabytes:.0f} MB" if megabytes < 1024 else f"{round(megabytes / 1024, 1):g} GB"
-
-
-def _time_text(seconds: float) -> str:
-    unit, size = ("s", 1) if seconds < 60 else ("min", 60) if seconds < 3600 else ("h", 3600)
-    return f"{round(seconds / size, 3 if seconds < 1 else 1):g} {unit}"
+    return time_text(_round_up(seconds, 60 if seconds < 600 else 300 if seconds < 7200 else 3600))
