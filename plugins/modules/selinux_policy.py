@@ -70,7 +70,7 @@ def load(module: AnsibleModule) -> dict[str, Any]:
     if (package := Path(module.params["htcondor_module"])).is_file():
         resolved.append(store.from_package("htcondor", package))
     if paths := [folder(path, "selinux_runtime_paths") for path in module.params["runtime_paths"]]:
-        resolved.append(store.ResolvedCampaign(rules.NAME, rules.module_text(rules.types_above(paths))))
+        resolved.append(store.PolicyModule(rules.NAME, rules.module_text(rules.types_above(paths))))
     steps = plan(resolved, store.installed())
     if steps.actions and not module.check_mode:
         store.commit(steps.load, steps.remove)

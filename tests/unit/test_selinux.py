@@ -7,7 +7,7 @@ import pytest
 from plugins.module_utils.site.selinux import denials, rules, store
 from plugins.module_utils.site.selinux.plan import plan
 
-SHIPPED = store.ResolvedCampaign(
+SHIPPED = store.PolicyModule(
     "htcondor",
     "(typeattributeset cil_gen_require sshd_net_t)\n(typepermissive condor_startd_t)\n(allow a_t b_t (file (watch)))\n",
     Path("/usr/share/condor/htcondor.pp"),

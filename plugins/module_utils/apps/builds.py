@@ -7,7 +7,6 @@ import tarfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from ..disk import digest, replacing
 from ..spec.apps import App
@@ -18,7 +17,7 @@ from . import recipes, toolboxes
 from .compiled import Compiled
 from .contents import Contents, read_app
 from .dispatcher import dispatcher_files, replaces_parpool
-from .fitting import fitting_runtime
+from .gate import fitting_runtime
 from .path_folders import place_of
 
 COMPILE_SCRIPT = "roost_compile.m"
@@ -58,7 +57,9 @@ def describe_build(app: App, manifest: FileManifest, workspace: Workspace, cpus:
     carried = [toolboxes.described(folder, manifest, workspace) for folder in toolboxes.compiled_in(app)]
     stamps = [[each["fingerprint"], each["stamp"]] for each in carried]
     recipe = recipes.recipe_of(app, files, stamps, single_thread=cpus == 1)
-    known = manifest.remembered("compiled", recipe, lambda: _as_dict(recipes.current(recipe, workspace)))
+    known = manifest.remembered(
+        "compiled", recipe, lambda: (made := recipes.current(recipe, workspace)) and asdict(made)
+    )
     made = Compiled(**known) if known else None
     return Build(contents, files, recipes.archive_of(recipe, made, workspace), made, recipe)
 
@@ -142,7 +143,3 @@ def _as_packed(file: File) -> bytes:
     for offset, text in reversed(file.insertions):
         code[offset:offset] = text.encode()
     return b"\n".join([code, *map(Path.read_bytes, file.appended)])
-
-
-def _as_dict(made: Compiled | None) -> dict[str, Any] | None:
-    return asdict(made) if made else None

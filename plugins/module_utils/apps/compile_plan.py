@@ -13,7 +13,7 @@ from ..store.manifest import FileManifest
 from . import recipes
 from .builds import Build, describe_build, variants
 from .compiled import Compiled
-from .fitting import fitting_runtime, tree_of
+from .gate import fitting_runtime, tree_of
 from .trees import Tree
 
 _SETTING = "roost_build_matlab"

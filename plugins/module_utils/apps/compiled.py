@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 from ..errors import RoostError
 from ..spec import releases
-from .version_info import parse_version_info
+from .trees import parse_version_info
 
 # The manifest lists Linux even in a Windows build, so only the first bytes tell.
 _PLATFORMS = {b"\x7fELF": "linux", b"MZ": "windows", b"\xcf\xfa\xed\xfe": "macos", b"\xca\xfe\xba\xbe": "macos"}
@@ -78,7 +78,7 @@ def uncaught_error(status: int, stderr: str) -> tuple[str, str] | None:
 
 
 def packaged_names(path: Path) -> set[str]:
-    """The files in an executable's archive, without their folders. A forecast may not have the executable yet."""
+    """The files in an executable's archive, without their folders. A dry run may not have the executable yet."""
     if not zipfile.is_zipfile(path):
         return set()
     with zipfile.ZipFile(path) as zipped:

@@ -17,7 +17,7 @@ from .builds import COMPILE_SCRIPT, add_files
 from .compile_plan import Target
 from .dispatcher import refuse_names_that_it_calls
 from .engine_functions import of_matlab
-from .fitting import fitting_runtime
+from .gate import fitting_runtime
 from .search_order import search_order
 
 SOURCES, TRIAL = "app", "trial"  # its folders

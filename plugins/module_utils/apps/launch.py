@@ -15,7 +15,7 @@ from ..store.manifest import FileManifest
 from . import matlab, octave, trees
 from .builds import Build
 from .engine_functions import of_matlab, of_octave
-from .fitting import fitting_runtime, tree_of
+from .gate import fitting_runtime, tree_of
 from .matlab_code.syntax import NoParserError
 from .recipes import EXECUTABLE
 from .search_order import Functions, search_order

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from ..disk import text_if_any
 from ..errors import listing
 from ..model.messages import without_licence_number
 
@@ -45,5 +46,5 @@ def findings(output: Path, printed: str) -> list[str]:
 
 
 def _rows(report: Path, heading: int) -> list[list[str]]:
-    lines = report.read_text("utf-8", errors="replace").splitlines() if report.exists() else []
+    lines = text_if_any(report).splitlines()
     return [[cell.strip() for cell in line.split("\t")] for line in lines[heading:] if "\t" in line]

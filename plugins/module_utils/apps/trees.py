@@ -1,17 +1,18 @@
-"""Installed trees of MATLAB Runtime and of full MATLAB: what they are, and what an app needs to run on one."""
+"""Installations of MATLAB Runtime and of full MATLAB: what they are, and what an app needs to run on one."""
 
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from glob import escape, glob
 from pathlib import Path
+from xml.etree import ElementTree
 
 from ..errors import RoostError, listing
 from ..spec import releases
 from ..spec.runtimes import Runtime
-from .version_info import VersionInfo, parse_version_info
 
 _RECORD = "VersionInfo.xml"
 _LIBRARY = "runtime/glnxa64/libmwmclmcrrt.so."
@@ -24,7 +25,7 @@ _LIBRARY_FOLDERS = ("runtime/glnxa64", *_NEEDED_FOLDERS, "extern/bin/glnxa64", "
 class Tree:
     root: Path
     release: str | None
-    update: int | None = None  # None where the tree does not say
+    update: int | None = None  # None where it does not say
     version: str | None = None
     missing: tuple[str, ...] = ()  # what it lacks to run compiled apps
 
@@ -41,7 +42,7 @@ class Tree:
 
 
 def inspect(root: Path) -> Tree:
-    """Describe any folder. The library's name is a second witness of the release, since old trees may lack a record."""
+    """Describe any folder. The library's name is a second witness of the release, since old ones may lack a record."""
     record = _record(root)
     libraries = [path for path in sorted(glob(f"{escape(str(root))}/{_LIBRARY}*")) if os.path.isfile(path)]
     witnessed = [releases.of_version(path.rpartition(".so.")[2]) for path in libraries if os.path.getsize(path)]
@@ -59,7 +60,7 @@ def inspect(root: Path) -> Tree:
 
 
 def nearby_roots(folder: Path) -> list[Path]:
-    """The trees that somebody who named this folder may have meant."""
+    """The installations that somebody who named this folder may have meant."""
     below = map(Path, sorted(glob(f"{escape(str(folder))}/*")))
     return [path for path in (*below, *list(folder.parents)[:2]) if inspect(path).release]
 
@@ -74,7 +75,7 @@ def complaint(tree: Tree, missing: Sequence[str]) -> str:
 
 
 def find(runtime: Runtime) -> Tree | None:
-    """The usable tree of a `matlab_runtime` or `matlab` entry. None if Roost has yet to install it."""
+    """The usable installation of a `matlab_runtime` or `matlab` entry. None if Roost has yet to install it."""
     tree = inspect(runtime.folder or Path())
     where = f"roost_runtimes.{runtime.name}"
     if runtime.prefix:
@@ -95,11 +96,23 @@ def find(runtime: Runtime) -> Tree | None:
 
 
 def library_path(root: Path) -> str:
-    """LD_LIBRARY_PATH for a compiled app alone: the tree's own libstdc++ breaks other programs."""
+    """LD_LIBRARY_PATH for a compiled app alone: the runtime's own libstdc++ breaks other programs."""
     return ":".join(str(root / folder) for folder in _LIBRARY_FOLDERS)
 
 
-def _record(root: Path) -> VersionInfo | None:
+def parse_version_info(xml: bytes) -> Tree | None:
+    """Read MathWorks' version record, which compiled apps have too. None if it is damaged, or something else."""
+    try:
+        record = ElementTree.fromstring(xml)
+    except ElementTree.ParseError:
+        return None
+    release = re.search(releases.PATTERN, record.findtext("release", ""))
+    update = re.search(r"Update (\d+)", record.findtext("description", ""))
+    version = record.findtext("version", "").strip() or None
+    return Tree(Path(), release[0], int(update[1]) if update else 0, version) if release else None
+
+
+def _record(root: Path) -> Tree | None:
     try:
         return parse_version_info((root / _RECORD).read_bytes())
     except OSError:

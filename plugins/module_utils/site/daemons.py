@@ -1,24 +1,48 @@
-"""Finding and ending the processes of a personal pool, which is known by its folder."""
+"""Starting, finding and ending the processes of a personal pool, which is known by its folder."""
 
 from __future__ import annotations
 
 import os
 import signal
+import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from ..disk import locked, text_if_any
 from ..errors import RoostError
 
 MARK = "ROOST_POOL"  # in the environment of every daemon and job of a pool, and of nothing else
 
-_DEAD_WITHIN = 30  # seconds
+START_SECONDS, _STOP_SECONDS = 120, 30
+# On these, HTCondor's master ends its daemons and their jobs at once, and Slurm's controller saves the queue.
+_ORDERLY_ENDS = {"master": signal.SIGQUIT, "slurmctld": signal.SIGTERM}
 
 
 def refuse_root() -> None:
     if os.getuid() == 0:
         raise RoostError("A personal pool must not run jobs as root. Set roost_run_as to an unprivileged account.")
+
+
+def launch(argv: Sequence[str | Path], folder: Path, variable: str) -> subprocess.Popen[bytes]:
+    """Start a daemon. Of this process's environment it gets only `variable`, which names the pool's settings."""
+    environment = {"PATH": os.defpath, variable: os.environ[variable], MARK: str(folder)}
+    with (folder / "log/start.txt").open("a") as log:
+        return subprocess.Popen(
+            argv, env=environment, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+        )
+
+
+def not_started(title: str, folder: Path) -> RoostError:
+    printed = "\n".join(text_if_any(folder / "log/start.txt").splitlines()[-8:])
+    return RoostError(f"The personal {title} did not start. Its logs are in {folder / 'log'}.\n{printed}".strip())
+
+
+def pid_of(name: str, folder: Path) -> int | None:
+    """The process that wrote `name`.pid, if it still runs."""
+    pid = text_if_any(folder / f"{name}.pid").strip()
+    return int(pid) if pid.isdigit() and belongs(int(pid), folder) else None
 
 
 def processes(folder: Path) -> list[int]:
@@ -33,14 +57,29 @@ def belongs(pid: int, folder: Path) -> bool:
     return os.fsencode(f"{MARK}={folder}") in environment
 
 
-def kill_all(folder: Path) -> None:
+def ensure_stopped(title: str, folder: Path, lock: Path, *, dry_run: bool) -> list[str]:
+    """End the daemons and their jobs. The queue is kept, and resumes with the pool."""
+    if not processes(folder):
+        return []
+    if not dry_run:
+        with locked(lock):
+            stop(folder)
+    return [f"Stop the personal {title} in {folder}"]
+
+
+def stop(folder: Path) -> None:
+    leaders = {pid: number for name, number in _ORDERLY_ENDS.items() if (pid := pid_of(name, folder))}
+    for pid, number in leaders.items():
+        send(pid, number)
+    wait(lambda: not any(belongs(pid, folder) for pid in leaders), _STOP_SECONDS)
+
     def kill_the_rest() -> bool:
         left = processes(folder)
         for pid in left:
             send(pid, signal.SIGKILL)
         return not left
 
-    wait(kill_the_rest, _DEAD_WITHIN)
+    wait(kill_the_rest, _STOP_SECONDS)
     if left := processes(folder):
         raise RoostError(f"Processes of the personal pool outlived SIGKILL: {left}. Is a disk that they use stuck?")
 

@@ -9,20 +9,20 @@ from pathlib import Path
 from ..disk import digest, locked, make_empty
 
 
-def is_installed(link: Path, recipe: object) -> bool:
-    return link.exists() and link.resolve() == _tree(link, recipe).resolve()
+def is_installed(link: Path, contents: object) -> bool:
+    return link.exists() and link.resolve() == _tree(link, contents).resolve()
 
 
-def install(link: Path, recipe: object, make: Callable[[Path], None]) -> None:
+def install(link: Path, contents: object, make: Callable[[Path], None]) -> None:
     """Have `make` fill a folder beside `link`, then point `link` at it and drop what it replaces.
 
     Environments and patched programs hold their own paths, so it is the link that moves, not the tree.
-    `recipe` is any JSON value that says what is being made.
+    `contents` is any JSON value that says what is being made.
     """
     with locked(link.with_name(f".{link.name}.lock")):
-        if is_installed(link, recipe):
+        if is_installed(link, contents):
             return
-        tree = _tree(link, recipe)
+        tree = _tree(link, contents)
         link_to_tree = link.with_name(f".{link.name}.new")
         if not link.exists():
             link.unlink(missing_ok=True)  # a dangling link would make the tree look finished
@@ -36,5 +36,5 @@ def install(link: Path, recipe: object, make: Callable[[Path], None]) -> None:
                 shutil.rmtree(other)
 
 
-def _tree(link: Path, recipe: object) -> Path:
-    return link.with_name(f"{link.name}-{digest(recipe)}")
+def _tree(link: Path, contents: object) -> Path:
+    return link.with_name(f"{link.name}-{digest(contents)}")

@@ -7,17 +7,14 @@ import re
 import secrets
 import shlex
 import shutil
-import signal
 import socket
-import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
 
 from ..commands import run
-from ..disk import digest, locked, write_text
+from ..disk import digest, locked, text_if_any, write_text
 from ..errors import RoostError, listing
 from ..schedulers.slurm.commands import ask
 from ..store.layout import Home
@@ -25,8 +22,6 @@ from . import daemons, slurm_config
 from .pool_config import worker_names
 
 _PROGRAMS = ("munged", "slurmctld", "slurmd", "sbatch", "sinfo")
-_START_SECONDS = 120
-_STOP_SECONDS = 30
 _LONGEST_SOCKET = 107  # bytes in the path of a Unix socket
 _AS_LOCALHOST = [
     *("unshare", "--user", "--map-current-user", "--keep-caps", "--uts"),
@@ -43,28 +38,26 @@ def ensure_started(home: Home, workers: int, cpus: int, *, dry_run: bool) -> lis
     if not dry_run:
         daemons.refuse_root()
     with locked(home.tools / ".slurm.lock", read_only=dry_run):
-        running = [_daemon(folder, name) for name in ("munged", "slurmctld", *names)]
-        ports = [int(port) for port in re.findall(r"Port=(\d+)", _read(folder / "slurm.conf"))]
-        if all(running) and len(ports) == workers + 1 and _read(folder / "started") == _identity(folder, ports, cpus):
+        running = [daemons.pid_of(name, folder) for name in ("munged", "slurmctld", *names)]
+        ports = [int(port) for port in re.findall(r"Port=(\d+)", text_if_any(folder / "slurm.conf"))]
+        if (
+            all(running)
+            and len(ports) == workers + 1
+            and text_if_any(folder / "started") == _identity(folder, ports, cpus)
+        ):
             return []
         if not dry_run:
-            _stop(folder)
+            daemons.stop(folder)
             ports = _free_ports(workers + 1)
             _lay_out(folder, slurm_config.render(folder, ports, cpus), names)
             home.use_personal_pool()
             _start(folder, programs, names)
             write_text(folder / "started", _identity(folder, ports, cpus))
-    return [f"{'Restart' if any(running) else 'NextAttempt'} a personal Slurm in {folder}, with {', '.join(names)}"]
+    return [f"{'Restart' if any(running) else 'Start'} a personal Slurm in {folder}, with {', '.join(names)}"]
 
 
 def ensure_stopped(home: Home, *, dry_run: bool) -> list[str]:
-    """End the daemons and their jobs. The queue is kept, and resumes with the cluster."""
-    if not daemons.processes(home.slurm):
-        return []
-    if not dry_run:
-        with locked(home.tools / ".slurm.lock"):
-            _stop(home.slurm)
-    return [f"Stop the personal Slurm in {home.slurm}"]
+    return daemons.ensure_stopped("Slurm", home.slurm, home.tools / ".slurm.lock", dry_run=dry_run)
 
 
 def _programs() -> dict[str, str]:
@@ -79,7 +72,7 @@ def _programs() -> dict[str, str]:
 
 
 def _identity(folder: Path, ports: Sequence[int], cpus: int) -> str:
-    return digest([slurm_config.render(folder, ports, cpus), _read(folder / slurm_config.OWN_SETTINGS)])
+    return digest([slurm_config.render(folder, ports, cpus), text_if_any(folder / slurm_config.OWN_SETTINGS)])
 
 
 def _free_ports(count: int) -> list[int]:
@@ -97,38 +90,31 @@ def _lay_out(folder: Path, files: Mapping[str, str], names: Sequence[str]) -> No
         write_text(folder / name, text, mode=0o700 if name.endswith(".sh") else 0o600)
     if not (folder / "munge.key").exists():
         write_text(folder / "munge.key", secrets.token_hex(64), mode=0o600)
-    if not _read(folder / slurm_config.OWN_SETTINGS):  # Slurm complains of an empty file
+    if not text_if_any(folder / slurm_config.OWN_SETTINGS):  # Slurm complains of an empty file
         write_text(folder / slurm_config.OWN_SETTINGS, "# Your own settings. The provision stage applies them.\n")
     write_text(folder / "env", f"export SLURM_CONF={shlex.quote(str(folder / 'slurm.conf'))}\n")
 
 
 def _start(folder: Path, programs: Mapping[str, str], names: Sequence[str]) -> None:
-    environment = {"PATH": os.defpath, "SLURM_CONF": os.environ["SLURM_CONF"], daemons.MARK: str(folder)}
     # Slurm can listen on every address or on that of the host's name. If that is not loopback, it gets another name.
     prefix = [] if _is_loopback(socket.gethostname()) else _AS_LOCALHOST
-    started: list[subprocess.Popen[bytes]] = []
-
-    def launch(*argv: str) -> None:
-        with (folder / "log/start.txt").open("a" if started else "w") as log:
-            streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            started.append(subprocess.Popen(argv, env=environment, cwd=folder, start_new_session=True, **streams))
 
     def has_failed() -> bool:
         return any(process.poll() for process in started)
 
-    (folder / "munge.socket").unlink(missing_ok=True)
+    for stale in ("munge.socket", "log/start.txt"):
+        (folder / stale).unlink(missing_ok=True)
     files = {"key-file": "munge.key", "socket": "munge.socket", "pid-file": "munged.pid", "seed-file": "munge.seed"}
-    launch(programs["munged"], "--foreground", "--force", *(f"--{key}={folder / name}" for key, name in files.items()))
-    daemons.wait(lambda: has_failed() or (folder / "munge.socket").exists(), _START_SECONDS)
+    options = [f"--{key}={folder / name}" for key, name in files.items()]
+    started = [daemons.launch([programs["munged"], "--foreground", "--force", *options], folder, "SLURM_CONF")]
+    daemons.wait(lambda: has_failed() or (folder / "munge.socket").exists(), daemons.START_SECONDS)
     began = time.time()
-    launch(*prefix, programs["slurmctld"], "-D")
-    for name in names:
-        launch(*prefix, programs["slurmd"], "-D", "-N", name)
-    daemons.wait(lambda: has_failed() or _is_ready(folder, names), _START_SECONDS)
+    commands = [[programs["slurmctld"], "-D"], *([programs["slurmd"], "-D", "-N", name] for name in names)]
+    started += [daemons.launch([*prefix, *command], folder, "SLURM_CONF") for command in commands]
+    daemons.wait(lambda: has_failed() or _is_ready(folder, names), daemons.START_SECONDS)
     if has_failed() or not _is_ready(folder, names):
-        _stop(folder)
-        printed = "\n".join(_read(folder / "log/start.txt").splitlines()[-8:])
-        raise RoostError(f"The personal Slurm did not start. Its logs are in {folder / 'log'}.\n{printed}".strip())
+        daemons.stop(folder)
+        raise daemons.not_started("Slurm", folder)
     _requeue_older(began)
 
 
@@ -148,28 +134,10 @@ def _is_loopback(host: str) -> bool:
 
 
 def _is_ready(folder: Path, names: Sequence[str]) -> bool:
-    if not all(_daemon(folder, name) for name in ("slurmctld", *names)):
+    if not all(daemons.pid_of(name, folder) for name in ("slurmctld", *names)):
         return False
     with suppress(RoostError):
         states = "--states=idle,mixed,allocated,drain"
         listed = run("sinfo", "--Node", "--noheader", "--responding", states, "--format=%N", purpose="list the nodes")
         return set(listed.split()) >= set(names)
     return False
-
-
-def _stop(folder: Path) -> None:
-    if controller := _daemon(folder, "slurmctld"):
-        daemons.send(controller, signal.SIGTERM)  # on which it saves the queue
-        daemons.wait(lambda: not daemons.belongs(controller, folder), _STOP_SECONDS)
-    daemons.kill_all(folder)
-
-
-def _daemon(folder: Path, name: str) -> int | None:
-    pid = _read(folder / f"{name}.pid").strip()
-    return int(pid) if pid.isdigit() and daemons.belongs(int(pid), folder) else None
-
-
-def _read(path: Path) -> str:
-    with suppress(FileNotFoundError):
-        return path.read_text("utf-8", errors="replace")
-    return ""

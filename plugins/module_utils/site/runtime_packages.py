@@ -41,24 +41,24 @@ _TOO_OLD = ("buster", "bullseye", "bionic", "focal")
 
 def runtime_packages(runtimes: Iterable[Runtime], family: str, major: str, codename: str) -> list[str]:
     """For a system as Ansible's facts describe it. An entry that does not name its release gets every list."""
-    wanted = [runtime.release for runtime in runtimes if runtime.engine != "octave"]
-    if not wanted:
+    releases = [runtime.release for runtime in runtimes if runtime.engine != "octave"]
+    if not releases:
         return []
     if family == "Debian" and codename not in _TOO_OLD:
-        return [name.replace("+", "" if codename in _BEFORE_T64 else "t64") for name in _needed(_DEBIAN, wanted)]
+        return [name.replace("+", "" if codename in _BEFORE_T64 else "t64") for name in _needed(_DEBIAN, releases)]
     if family == "RedHat" and major.isdigit() and int(major) >= 8:
         renamed = _RHEL_RENAMED.get(min(int(major), 10), {})
-        return [renamed.get(name, name) for name in _needed(_RHEL, wanted)]
+        return [renamed.get(name, name) for name in _needed(_RHEL, releases)]
     raise RoostError(
         f"Roost knows MATLAB Runtime's packages from Debian 12, Ubuntu 22.04 and RHEL 8 on, found {family} {major} "
         f"({codename}). List them in runtime_libraries_packages, or set it to [] if they are there."
     )
 
 
-def _needed(table: dict[tuple[str, str], str], wanted: list[str | None]) -> list[str]:
+def _needed(table: dict[tuple[str, str], str], releases: list[str | None]) -> list[str]:
     return sorted(
         name
         for (first, last), names in table.items()
-        if any(release is None or first <= release <= last for release in wanted)
+        if any(release is None or first <= release <= last for release in releases)
         for name in names.split()
     )

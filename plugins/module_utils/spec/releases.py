@@ -6,24 +6,8 @@ PATTERN = r"R20[0-9]{2}[ab]"
 OLDEST = "R2016a"
 FIRST_WITH_UPDATES = "R2019a"
 
-# Later versions are the year and its half: R2023b is 23.2.
-_NUMBERED = {
-    "R2016a": "9.0.1",
-    "R2016b": "9.1",
-    "R2017a": "9.2",
-    "R2017b": "9.3",
-    "R2018a": "9.4",
-    "R2018b": "9.5",
-    "R2019a": "9.6",
-    "R2019b": "9.7",
-    "R2020a": "9.8",
-    "R2020b": "9.9",
-    "R2021a": "9.10",
-    "R2021b": "9.11",
-    "R2022a": "9.12",
-    "R2022b": "9.13",
-    "R2023a": "9.14",
-}
+# R2016b is 9.1, and so on until R2023a. Later versions are the year and its half: R2023b is 23.2.
+_NUMBERED = {"R2016a": "9.0.1", **{f"R{2016 + n // 2}{'ab'[n % 2]}": f"9.{n}" for n in range(1, 15)}}
 
 
 def version(release: str) -> str:

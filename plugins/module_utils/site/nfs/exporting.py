@@ -28,7 +28,7 @@ def parse_clients(raw: list[Any]) -> list[str]:
 
 
 def current() -> str:
-    return _text(FILE)
+    return disk.text_if_any(FILE)
 
 
 def unknown(clients: list[str]) -> list[str]:
@@ -37,15 +37,15 @@ def unknown(clients: list[str]) -> list[str]:
 
 
 def converge(paths: list[str], clients: list[str], check_mode: bool) -> list[str]:
-    wanted = tables.exports_text(paths, clients)
-    if wanted != current():
-        action = f"Export {listing(paths)} read-only to {listing(clients)}." if wanted else "Withdraw Roost's exports."
+    text = tables.exports_text(paths, clients)
+    if text != current():
+        action = f"Export {listing(paths)} read-only to {listing(clients)}." if text else "Withdraw Roost's exports."
     elif missing := _missing(paths, clients):
         action = f"Export again {listing(missing)}."
     else:
         return []
     if not check_mode:
-        _store(wanted, paths)
+        _store(text, paths)
         _reload(paths, clients)
     return [action]
 
@@ -76,7 +76,7 @@ def _reload(paths: list[str], clients: list[str]) -> None:
 
 def _missing(paths: list[str], clients: list[str]) -> list[str]:
     """By address, since the server may know a client by another of its names."""
-    etab, missing = _text(ETAB), []
+    etab, missing = disk.text_if_any(ETAB), []
     for path in paths:
         served = tables.read_only_clients(etab, os.path.realpath(path))
         others = {client: _addresses(client) for client in clients if client not in served}
@@ -94,7 +94,3 @@ def _addresses(client: str) -> set[str]:
         return {str(found[4][0]) for found in socket.getaddrinfo(client, None)}
     except (OSError, UnicodeError):
         return set()
-
-
-def _text(path: Path) -> str:
-    return path.read_text("utf-8", "replace") if path.exists() else ""

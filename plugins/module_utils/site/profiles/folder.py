@@ -15,7 +15,7 @@ from pathlib import Path
 
 from ...apps.matlab import batch
 from ...commands import run
-from ...disk import digest, replacing, write_text
+from ...disk import digest, replacing, text_if_any, write_text
 from ...errors import RoostError, listing
 from . import settings
 from .plugin import Files, hooked
@@ -42,7 +42,7 @@ def contents(site: settings.Site, folder: Path, plugin: Files, code: Mapping[str
 def ensure_written(folder: Path, files: Files, *, dry_run: bool) -> list[str]:
     """Of what else is in the folder, only files that an earlier run wrote are deleted."""
     note = folder / _WRITTEN
-    earlier = json.loads(note.read_bytes()) if note.exists() else []
+    earlier = json.loads(text_if_any(note) or "[]")
     outdated = [
         name for name, data in files.items() if not (folder / name).is_file() or (folder / name).read_bytes() != data
     ]
@@ -69,7 +69,7 @@ def ensure_validated(folder: Path, files: Files, matlab_root: Path, *, dry_run: 
     """It is done with preferences of its own, so that the account's profiles stay as they are."""
     identity = digest({name: hashlib.sha256(data).hexdigest() for name, data in files.items()})
     note = folder / _VALIDATED
-    if note.exists() and note.read_text("ascii") == identity:
+    if text_if_any(note) == identity:
         return []
     if not dry_run:
         statement = f"addpath(getenv('ROOST_PROFILES')); roostValidateProfile({_VALIDATION_SECONDS});"

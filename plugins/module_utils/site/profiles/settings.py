@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...errors import RoostError
 from ...schedulers.parallel_server import PLUGINS
 from ...spec import fields
 from ...spec.resources import combine, resource_settings
@@ -23,6 +22,7 @@ _HPC_PACK: dict[str, fields.Parser[Any]] = {
     "job_storage": fields.matching(r"\\\\[^\\/]+\\[^\0\r\n]+", r"a UNC path, such as \\head\jobs\{user}"),
     "matlab_root": _line,
 }
+_hpc_pack = fields.record("hpc_pack", _HPC_PACK, required=["head_node", "job_storage", "matlab_root"])
 
 
 @dataclass(frozen=True)
@@ -83,13 +83,6 @@ def _profiles(site: Site, properties: Mapping[str, Any], additional: Mapping[str
         own |= {"ClusterMatlabRoot": pack["matlab_root"], "NumThreads": properties["NumThreads"]}
         profiles["hpc_pack"] = {"Name": pack.get("name", f"{site.name} HPC Pack"), "Properties": own}
     return json.dumps(profiles, indent=2).encode()
-
-
-def _hpc_pack(raw: Any, where: str) -> dict[str, Any]:
-    settings = fields.section(raw, where, _HPC_PACK)
-    for key in sorted(_HPC_PACK.keys() - settings.keys() - {"name"}):
-        raise RoostError(f"{where}: the key {key!r} is missing.")
-    return settings
 
 
 def _property(value: Any, where: str) -> Any:

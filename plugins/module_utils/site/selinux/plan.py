@@ -1,4 +1,4 @@
-"""Which policy modules to load or remove: a pure function of those wanted and those installed."""
+"""Which policy modules to load or remove: a pure function of those needed and those installed."""
 
 from __future__ import annotations
 
@@ -6,24 +6,24 @@ from dataclasses import dataclass, field
 
 from ...errors import listing
 from . import rules
-from .store import PRIORITY, Installed, ResolvedCampaign
+from .store import PRIORITY, Installed, PolicyModule
 
 
 @dataclass
 class Plan:
-    load: list[ResolvedCampaign] = field(default_factory=list)
+    load: list[PolicyModule] = field(default_factory=list)
     remove: list[str] = field(default_factory=list)
     actions: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-def plan(resolved: list[ResolvedCampaign], installed: list[Installed]) -> Plan:
+def plan(modules: list[PolicyModule], installed: list[Installed]) -> Plan:
     made = Plan()
-    for module in resolved:
+    for module in modules:
         copies = [copy for copy in installed if copy.name == module.name]
         _consider(module, max(copies, key=lambda copy: copy.priority, default=None), made)
     has_own = any((copy.name, copy.priority) == (rules.NAME, PRIORITY) for copy in installed)
-    if has_own and all(module.name != rules.NAME for module in resolved):
+    if has_own and all(module.name != rules.NAME for module in modules):
         made.remove.append(rules.NAME)
         made.actions.append(f"Remove the module {rules.NAME}, since selinux_runtime_paths is empty.")
     if not any(copy.name == "condor" and not copy.disabled for copy in installed):
@@ -31,7 +31,7 @@ def plan(resolved: list[ResolvedCampaign], installed: list[Installed]) -> Plan:
     return made
 
 
-def _consider(module: ResolvedCampaign, ruling: Installed | None, made: Plan) -> None:
+def _consider(module: PolicyModule, ruling: Installed | None, made: Plan) -> None:
     """What an administrator has disabled or overridden stays so."""
     differs = ruling is None or ruling.checksum != module.checksum
     if ruling and ruling.disabled:

@@ -26,7 +26,7 @@ class Installed:
 
 
 @dataclass(frozen=True)
-class ResolvedCampaign:
+class PolicyModule:
     name: str
     cil: str
     package: Path | None = None  # the .pp that it comes from
@@ -47,9 +47,9 @@ def mode() -> str:
     return "enforcing" if ENFORCE.read_text("ascii").strip() == "1" else "permissive"
 
 
-def from_package(name: str, package: Path) -> ResolvedCampaign:
+def from_package(name: str, package: Path) -> PolicyModule:
     try:
-        return ResolvedCampaign(name, run(_TO_CIL, package, purpose=f"read {package} as a policy module"), package)
+        return PolicyModule(name, run(_TO_CIL, package, purpose=f"read {package} as a policy module"), package)
     except RoostError as error:
         raise RoostError(f"{error}\nInstall HTCondor's package again, or set selinux_htcondor_module: ''.") from error
 
@@ -64,7 +64,7 @@ def parse_listing(text: str) -> list[Installed]:
     return [Installed(name, int(priority), checksum, bool(off)) for priority, name, off, checksum in lines]
 
 
-def commit(load: Sequence[ResolvedCampaign], remove: Sequence[str]) -> None:
+def commit(load: Sequence[PolicyModule], remove: Sequence[str]) -> None:
     """In one transaction, which semodule carries out whole or not at all."""
     with tempfile.TemporaryDirectory() as scratch:
         steps = [f"--remove={name}" for name in remove]
@@ -78,7 +78,7 @@ def commit(load: Sequence[ResolvedCampaign], remove: Sequence[str]) -> None:
             raise RoostError(rejection(str(error), load)) from error
 
 
-def rejection(complaint: str, modules: Sequence[ResolvedCampaign]) -> str:
+def rejection(complaint: str, modules: Sequence[PolicyModule]) -> str:
     """semodule names only a line of a file that it has deleted again. That line is looked up in the module's CIL."""
     for module in modules:
         found = re.search(rf"Failed to resolve .*/{module.name}/cil:(\d+)", complaint)
