@@ -8,11 +8,11 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .apps import recipes, toolboxes
+from .apps import build_cache, toolboxes
+from .apps.compile_bundle import pack_bundle
 from .apps.compile_plan import plan_compiles
 from .apps.compiled import Compiled
-from .apps.kits import pack_kit
-from .apps.trees import Tree
+from .apps.installations import Installation
 from .entry import acted, use_roost_python
 from .errors import listing
 from .operations.smoke import trial_files
@@ -22,7 +22,9 @@ from .store.orders import ProjectSnapshot
 
 def order(module: AnsibleModule, snapshot: ProjectSnapshot, home: Home, workspace: Workspace) -> dict[str, Any]:
     host = module.params["build_host"]
-    matlabs = [Tree(Path(found["root"]), found["release"], found["update"]) for found in module.params["matlabs"]]
+    matlabs = [
+        Installation(Path(found["root"]), found["release"], found["update"]) for found in module.params["matlabs"]
+    ]
     if matlabs:
         toolboxes.note(json.loads(module.params["toolboxes"]), snapshot.manifest, workspace, dry_run=module.check_mode)
     plan = plan_compiles(snapshot.project, snapshot.manifest, workspace, matlabs, host)
@@ -33,18 +35,18 @@ def order(module: AnsibleModule, snapshot: ProjectSnapshot, home: Home, workspac
         if any(target.apps[0].smoke is not None for target in plan.compile):
             use_roost_python(module, home, needs=["scipy"])
         for target in plan.reuse:
-            recipes.make_current(target.build.recipe, target.made, workspace)
+            build_cache.make_current(target.build.key, target.made, workspace)
         for target in plan.compile:
-            file = pack_kit(target, trial_files(target, snapshot, home, workspace), snapshot.manifest, workspace)
+            file = pack_bundle(target, trial_files(target, snapshot, home, workspace), snapshot.manifest, workspace)
             made = [target.made.release, target.made.update]
-            kits.append({"file": str(file), "title": target.title, "recipe": target.build.recipe, "made": made})
+            kits.append({"file": str(file), "title": target.title, "recipe": target.build.key, "made": made})
     actions = [f"Compile {target.title}, on {host}" for target in plan.compile]
     return {**acted([*actions, *(f"Use the earlier build of {target.title}" for target in plan.reuse)]), "kits": kits}
 
 
 def keep(module: AnsibleModule, workspace: Workspace) -> dict[str, Any]:
     for build in () if module.check_mode else module.params["compiled"]:
-        recipes.keep(
+        build_cache.keep(
             Path(build["file"]), build["recipe"], Compiled(build["made"][0], build["made"][1], "linux"), workspace
         )
     return acted([f"Keep the build of {build['title']}" for build in module.params["compiled"]])

@@ -15,7 +15,7 @@ from .project_entry import LOCK_SECONDS, received, use_scheduler
 from .spec import fields
 from .spec.runtimes import parse_runtimes
 from .store.layout import Home, Workspace
-from .store.qualification import Verdict, read_verdicts
+from .store.qualification import Qualification, read_qualifications
 
 
 def qualify(module: AnsibleModule, home: Home) -> dict[str, Any]:
@@ -31,14 +31,14 @@ def qualify(module: AnsibleModule, home: Home) -> dict[str, Any]:
         ensure_builds(replace(snapshot.project, apps=apps), snapshot.manifest, workspace, dry_run=dry_run)
         for runtime in {runtime.key: runtime for runtime in runtimes.values()}.values():
             trial = make_trial(runtime, snapshot, home, workspace, dry_run=dry_run)
-            slots, known = scheduler.slots(trial.resources), read_verdicts(home, runtime.key)
+            slots, known = scheduler.slots(trial.resources), read_qualifications(home, runtime.key)
             rows += plan(trial, slots, known, retry_failed=given["retry_failed"])
-        if (due := [row for row in rows if row.verdict is None]) and not dry_run:
+        if (due := [row for row in rows if row.result is None]) and not dry_run:
             try_workers(due, home, scheduler, patience)
     return {"changed": bool(due), "workers": [_described(row) for row in rows]}
 
 
 def _described(row: Row) -> dict[str, str]:
-    verdict = row.verdict or Verdict("due")
+    result = row.result or Qualification("due")
     names = {"worker": row.worker, "runtime": row.trial.runtime.name, "title": row.trial.title}
-    return {**names, "state": verdict.state, "cause": verdict.cause, "detail": verdict.detail}
+    return {**names, "state": result.state, "cause": result.cause, "detail": result.detail}

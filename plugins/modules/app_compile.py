@@ -50,8 +50,8 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.apps.compiler import NoLicenceError, compile_kit
-from ..module_utils.apps.kits import TRIAL, unpack_kit
+from ..module_utils.apps.compile_bundle import TRIAL, unpack_bundle
+from ..module_utils.apps.compiler import NoLicenceError, compile_unpacked
 from ..module_utils.errors import RoostError
 from ..module_utils.operations.smoke import run_trial
 
@@ -60,9 +60,9 @@ def build(kit: dict[str, Any]) -> dict[str, Any]:
     """The archive is left in a folder of its own, which the action plugin removes."""
     with tempfile.TemporaryDirectory(prefix="roost-compile-") as scratch:
         folder = Path(scratch).resolve()
-        instructions = unpack_kit(Path(kit["file"]), folder)
+        instructions = unpack_bundle(Path(kit["file"]), folder)
         archive = folder / instructions.archive
-        findings = [f"{instructions.where}: {line}" for line in compile_kit(folder, instructions, archive)]
+        findings = [f"{instructions.where}: {line}" for line in compile_unpacked(folder, instructions, archive)]
         if (folder / TRIAL).exists():
             try:
                 run_trial(folder / TRIAL, archive, instructions.where)

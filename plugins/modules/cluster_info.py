@@ -86,12 +86,12 @@ from ..module_utils.schedulers.choice import open_scheduler
 from ..module_utils.schedulers.overview import described
 from ..module_utils.spec.runtimes import parse_runtimes
 from ..module_utils.store.layout import Home, Workspace
-from ..module_utils.store.qualification import read_verdicts
+from ..module_utils.store.qualification import read_qualifications
 
 
 def workers_by_state(key: str, slots: Sequence[Slot], home: Home) -> dict[str, list[str]]:
     states = defaultdict(set)
-    verdicts = read_verdicts(home, key)
+    verdicts = read_qualifications(home, key)
     for slot in slots:
         if key in slot.runtimes or key in slot.lacks:
             states["lacking" if key in slot.lacks else "offered"].add(slot.worker)

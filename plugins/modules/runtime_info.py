@@ -65,19 +65,19 @@ msg:
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.apps import trees
+from ..module_utils.apps import installations
 from ..module_utils.entry import run_reader
 
 
 def describe(root: Path) -> dict[str, Any]:
-    tree = trees.inspect(root)
+    tree = installations.inspect(root)
     return {
         "release": tree.release,
         "update": tree.update,
         "version": tree.version,
         "missing": list(tree.missing),
-        "nearby": [] if tree.release else list(map(str, trees.nearby_roots(root))),
-        "msg": trees.complaint(tree, tree.missing) if tree.missing else f"{root} holds {tree.title}.",
+        "nearby": [] if tree.release else list(map(str, installations.nearby_roots(root))),
+        "msg": installations.complaint(tree, tree.missing) if tree.missing else f"{root} holds {tree.title}.",
     }
 
 

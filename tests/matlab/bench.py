@@ -6,11 +6,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from plugins.module_utils.apps import recipes
+from plugins.module_utils.apps import build_cache
 from plugins.module_utils.apps.builds import ensure_builds
+from plugins.module_utils.apps.compile_bundle import TRIAL, pack_bundle, unpack_bundle
 from plugins.module_utils.apps.compile_plan import plan_compiles
-from plugins.module_utils.apps.compiler import compile_kit, find_matlabs
-from plugins.module_utils.apps.kits import TRIAL, pack_kit, unpack_kit
+from plugins.module_utils.apps.compiler import compile_unpacked, find_matlabs
 from plugins.module_utils.job import diagnosis
 from plugins.module_utils.job.archive import unpack
 from plugins.module_utils.job.files import Call, job_files, wrapper
@@ -83,19 +83,19 @@ class Bench:
         matlabs = find_matlabs([str(matlab.root) for matlab in self.matlabs], []) if self.matlabs else []
         plan = plan_compiles(snapshot.project, snapshot.manifest, self.workspace, matlabs, "builder")
         for target in plan.reuse:
-            recipes.make_current(target.build.recipe, target.made, self.workspace)
+            build_cache.make_current(target.build.key, target.made, self.workspace)
         for target in plan.compile:
-            kit = pack_kit(
+            bundle = pack_bundle(
                 target, trial_files(target, snapshot, self.home, self.workspace), snapshot.manifest, self.workspace
             )
             folder = Path(tempfile.mkdtemp(dir=self.folder))
-            instructions = unpack_kit(kit, folder)
-            kit.unlink()
+            instructions = unpack_bundle(bundle, folder)
+            bundle.unlink()
             archive = folder / instructions.archive
-            findings += compile_kit(folder, instructions, archive)
+            findings += compile_unpacked(folder, instructions, archive)
             if (folder / TRIAL).exists():
                 run_trial(folder / TRIAL, archive, instructions.where)
-            recipes.keep(archive, target.build.recipe, target.made, self.workspace)
+            build_cache.keep(archive, target.build.key, target.made, self.workspace)
             shutil.rmtree(folder)
         return findings
 

@@ -1,4 +1,4 @@
-"""Compiling source apps: the cache, the gate, and what mcc has to say."""
+"""Compiling source apps: the cache, runtime selection, and what mcc has to say."""
 
 from pathlib import Path
 

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from plugins.module_utils.apps.trees import library_path
+from plugins.module_utils.apps.installations import library_path
 from tests.doubles import Matlab, make_installer, make_runtime, runtime_environment
 from tests.doubles.trees import write
 from tests.support import IS_ROOT, open_folder, run, wait_for

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils.apps.trees import inspect
+from plugins.module_utils.apps.installations import inspect
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.site.matlab_runtime import Policy
 from plugins.module_utils.site.runtimes import access_warnings, ensure_runtimes

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from plugins.module_utils.apps.trees import inspect
+from plugins.module_utils.apps.installations import inspect
 from plugins.module_utils.disk import locked
 from tests.doubles import Matlab, make_runtime
 from tests.doubles.trees import write

@@ -12,7 +12,7 @@ from plugins.module_utils.operations.qualify.survey import plan
 from plugins.module_utils.site.firewall import open_port
 from plugins.module_utils.spec.resources import Resources
 from plugins.module_utils.spec.runtimes import Runtime
-from plugins.module_utils.store.qualification import FAILED, LOADS, PASSED, UNTESTED, Verdict
+from plugins.module_utils.store.qualification import FAILED, LOADS, PASSED, UNTESTED, Qualification
 from tests.doubles.trees import write
 from tests.support import ROOT
 
@@ -47,8 +47,8 @@ def verdict_after(state, slot=SLOT, *, title="Octave 9.4.0", age=0, retry_failed
         return only
 
     first = row(SLOT, "Octave 9.4.0", {})
-    earlier = Verdict(state, subject=first.subject, means=first.means, at=time.time() - age)
-    verdict = row(slot, title, {"w1": earlier}).verdict
+    earlier = Qualification(state, subject=first.subject, means=first.means, at=time.time() - age)
+    verdict = row(slot, title, {"w1": earlier}).result
     return verdict and verdict.state
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils.apps import trees
+from plugins.module_utils.apps import installations
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.site.downloads import public
 from plugins.module_utils.site.runtime_installer import source_of
@@ -90,8 +90,8 @@ def test_credentials_are_never_shown(address):
 
 def test_a_tree_is_known_by_its_record_or_else_its_library(tmp_path):
     new, old = lay_out(tmp_path / "new [1]", "R2025b", 2), lay_out(tmp_path / "old", "R2016a", 0)
-    assert trees.inspect(new) == trees.Tree(new, "R2025b", 2, "25.2.0.1000002")
-    assert trees.inspect(old) == trees.Tree(old, "R2016a", None, "9.0.1")
+    assert installations.inspect(new) == installations.Installation(new, "R2025b", 2, "25.2.0.1000002")
+    assert installations.inspect(old) == installations.Installation(old, "R2016a", None, "9.0.1")
 
 
 def test_what_a_tree_lacks(tmp_path):
@@ -99,33 +99,33 @@ def test_what_a_tree_lacks(tmp_path):
     library = tmp_path / "runtime/glnxa64/libmwmclmcrrt.so.25.2"
     library.rename(library.with_suffix(".1"))
     shutil.rmtree(tmp_path / "sys")
-    assert trees.inspect(tmp_path).missing == ("runtime/glnxa64/libmwmclmcrrt.so.25.2", "sys/os/glnxa64")
+    assert installations.inspect(tmp_path).missing == ("runtime/glnxa64/libmwmclmcrrt.so.25.2", "sys/os/glnxa64")
     write(tmp_path / "VersionInfo.xml", "<MathWorks_ver")
-    assert trees.inspect(tmp_path).missing == ("VersionInfo.xml", "sys/os/glnxa64")
+    assert installations.inspect(tmp_path).missing == ("VersionInfo.xml", "sys/os/glnxa64")
 
 
 @pytest.mark.parametrize("given", [".", "v911/runtime", "v911/runtime/glnxa64"])
 def test_a_root_that_is_a_level_off(tmp_path, given):
     lay_out(tmp_path / "v911", "R2021b", 7)
     with pytest.raises(RoostError, match=rf"roost_runtimes.old.root: .* Did you mean {tmp_path}/v911\?"):
-        trees.find(runtime("old", root=str(tmp_path / given)))
+        installations.find(runtime("old", root=str(tmp_path / given)))
 
 
 def test_a_root_must_be_what_its_entry_says(tmp_path):
     root = str(lay_out(tmp_path, "R2025b", 1))
-    assert trees.find(runtime("any", root=root)).title == "R2025b Update 1"
+    assert installations.find(runtime("any", root=root)).title == "R2025b Update 1"
     with pytest.raises(RoostError, match="expected R2025b Update 2, found R2025b Update 1"):
-        trees.find(runtime("R2025b", root=root, update=2))
+        installations.find(runtime("R2025b", root=root, update=2))
     with pytest.raises(RoostError, match=r"expected full MATLAB, but .* lacks bin/matlab"):
-        trees.find(runtime("m", engine="matlab", root=root))
+        installations.find(runtime("m", engine="matlab", root=root))
     write(tmp_path / "bin/matlab", "", 0o755)
     shutil.rmtree(tmp_path / "runtime")  # MATLAB without the Compiler
-    assert trees.find(runtime("m", engine="matlab", root=root, seats=2)).release == "R2025b"
-    assert trees.find(runtime("R2025b", prefix=root)) is None
+    assert installations.find(runtime("m", engine="matlab", root=root, seats=2)).release == "R2025b"
+    assert installations.find(runtime("R2025b", prefix=root)) is None
 
 
 def test_the_library_path():
-    assert trees.library_path(Path("/r")) == (
+    assert installations.library_path(Path("/r")) == (
         "/r/runtime/glnxa64:/r/bin/glnxa64:/r/sys/os/glnxa64:/r/extern/bin/glnxa64:/r/sys/opengl/lib/glnxa64"
     )
 

@@ -13,12 +13,12 @@ from ..spec.apps import App
 from ..spec.project import Project
 from ..store.layout import Workspace
 from ..store.manifest import File, FileManifest
-from . import recipes, toolboxes
+from . import build_cache, toolboxes
 from .compiled import Compiled
 from .contents import Contents, read_app
 from .dispatcher import dispatcher_files, replaces_parpool
-from .gate import fitting_runtime
 from .path_folders import place_of
+from .runtime_selection import select_runtime
 
 COMPILE_SCRIPT = "roost_compile.m"
 # The Runtime runs startup.m by itself, and goes on after an error in it. So that is left to the dispatcher.
@@ -30,8 +30,8 @@ class Build:
     contents: Contents
     files: dict[str, File]
     archive: Path
-    made: Compiled | None = None  # what the gate is shown: a binary, or the current build of the recipe
-    recipe: str = ""  # of an app that Roost compiles
+    made: Compiled | None = None  # decides the runtime: a binary, or the current build for the key
+    key: str = ""  # in the cache, of an app that Roost compiles
 
     @property
     def sources(self) -> Path:
@@ -56,12 +56,12 @@ def describe_build(app: App, manifest: FileManifest, workspace: Workspace, cpus:
 
     carried = [toolboxes.described(folder, manifest, workspace) for folder in toolboxes.compiled_in(app)]
     stamps = [[each["fingerprint"], each["stamp"]] for each in carried]
-    recipe = recipes.recipe_of(app, files, stamps, single_thread=cpus == 1)
+    build_key = build_cache.key_of(app, files, stamps, single_thread=cpus == 1)
     known = manifest.remembered(
-        "compiled", recipe, lambda: (made := recipes.current(recipe, workspace)) and asdict(made)
+        "compiled", build_key, lambda: (made := build_cache.current(build_key, workspace)) and asdict(made)
     )
     made = Compiled(**known) if known else None
-    return Build(contents, files, recipes.archive_of(recipe, made, workspace), made, recipe)
+    return Build(contents, files, build_cache.archive_of(build_key, made, workspace), made, build_key)
 
 
 def variants(project: Project) -> Iterator[tuple[App, int]]:
@@ -76,7 +76,7 @@ def names_in_use(project: Project, manifest: FileManifest, workspace: Workspace)
     """The files in the folder of builds that this project needs."""
     builds = [describe_build(app, manifest, workspace, cpus) for app, cpus in variants(project)]
     built = [path for build in builds for path in workspace.builds.glob(f"{build.archive.stem}-*")]
-    own = [path for build in builds for path in (build.archive, recipes.note_of(build.recipe, workspace))]
+    own = [path for build in builds for path in (build.archive, build_cache.note_of(build.key, workspace))]
     return {path.name for path in (*own, *built)}
 
 
@@ -86,7 +86,7 @@ def ensure_builds(project: Project, manifest: FileManifest, workspace: Workspace
     for app in (app for app in project.apps.values() if not app.is_compiled):
         build = describe_build(app, manifest, workspace)
         if build.made:
-            fitting_runtime(app, build.made, forecast=True)
+            select_runtime(app, build.made, dry_run=True)
         if not build.archive.exists():
             if not dry_run:
                 pack(build.files, build.archive, build.contents.folders)

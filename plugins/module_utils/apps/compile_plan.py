@@ -10,11 +10,11 @@ from ..spec.apps import App
 from ..spec.project import Project
 from ..store.layout import Workspace
 from ..store.manifest import FileManifest
-from . import recipes
+from . import build_cache
 from .builds import Build, describe_build, variants
 from .compiled import Compiled
-from .gate import fitting_runtime, tree_of
-from .trees import Tree
+from .installations import Installation
+from .runtime_selection import installation_of, select_runtime
 
 _SETTING = "roost_build_matlab"
 
@@ -26,7 +26,7 @@ class Target:
     apps: list[App]  # all that share it
     cpus: int
     build: Build
-    matlab: Tree
+    matlab: Installation
 
     @property
     def made(self) -> Compiled:
@@ -46,9 +46,9 @@ class Plan:
 
 
 def plan_compiles(
-    project: Project, manifest: FileManifest, workspace: Workspace, matlabs: Sequence[Tree], host: str
+    project: Project, manifest: FileManifest, workspace: Workspace, matlabs: Sequence[Installation], host: str
 ) -> Plan:
-    """The gate comes first, so that no licence is taken for a build that could not run."""
+    """List the builds to make. No licence is taken for one that no runtime could run."""
     plan = Plan()
     targets: dict[str, Target] = {}
     for app, cpus in variants(project):
@@ -59,9 +59,9 @@ def plan_compiles(
             plan.unchecked.append(app.name)
             continue
         matlab = _choose_matlab(app, matlabs, host)
-        targets.setdefault(build.recipe, Target([], cpus, build, matlab)).apps.append(app)
-    for recipe, target in targets.items():
-        archive = recipes.archive_of(recipe, target.made, workspace)
+        targets.setdefault(build.key, Target([], cpus, build, matlab)).apps.append(app)
+    for build_key, target in targets.items():
+        archive = build_cache.archive_of(build_key, target.made, workspace)
         if not archive.exists():
             plan.compile.append(target)
         elif archive != target.build.archive:
@@ -69,11 +69,11 @@ def plan_compiles(
     return plan
 
 
-def _made_by(matlab: Tree) -> Compiled:
+def _made_by(matlab: Installation) -> Compiled:
     return Compiled(matlab.release or "", matlab.update, "linux")
 
 
-def _choose_matlab(app: App, matlabs: Sequence[Tree], host: str) -> Tree:
+def _choose_matlab(app: App, matlabs: Sequence[Installation], host: str) -> Installation:
     """Of those whose build some runtime can run: the release of the app's own runtime, and then the newest."""
     if not matlabs:
         raise RoostError(
@@ -81,11 +81,13 @@ def _choose_matlab(app: App, matlabs: Sequence[Tree], host: str) -> Tree:
             f"none. Put a host that has them in the group roost_build, and set {_SETTING} to MATLAB's root there. "
             "Or give a finished executable as `binary`."
         )
-    wanted = app.runtime and (app.runtime.release or tree_of(app.runtime, forecast=True).release)
+    preferred = app.runtime and (app.runtime.release or installation_of(app.runtime, dry_run=True).release)
     refusals = []
-    for matlab in sorted(matlabs, key=lambda tree: (tree.release == wanted, tree.release, tree.update or 0))[::-1]:
+    for matlab in sorted(
+        matlabs, key=lambda installed: (installed.release == preferred, installed.release, installed.update or 0)
+    )[::-1]:
         try:
-            fitting_runtime(app, _made_by(matlab), forecast=True, verb="would be")
+            select_runtime(app, _made_by(matlab), dry_run=True, verb="would be")
         except RoostError as error:
             refusals.append(f"{error} Or set {_SETTING} to another MATLAB than {matlab.root} on {host}.")
         else:

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 from ..errors import RoostError
 from ..spec import releases
-from .trees import parse_version_info
+from .installations import parse_version_info
 
 # The manifest lists Linux even in a Windows build, so only the first bytes tell.
 _PLATFORMS = {b"\x7fELF": "linux", b"MZ": "windows", b"\xcf\xfa\xed\xfe": "macos", b"\xca\xfe\xba\xbe": "macos"}

@@ -14,13 +14,13 @@ from ..errors import RoostError, time_text
 from ..model.messages import recognise
 from ..store.manifest import File
 from ..walking import names_in
-from . import matlab, mcc_reports, trees
+from . import installations, matlab, mcc_reports
+from .build_cache import EXECUTABLE
 from .builds import pack
+from .compile_bundle import SOURCES, Instructions
 from .compiled import read_compiled
 from .dispatcher import MAIN
-from .kits import SOURCES, Instructions
-from .recipes import EXECUTABLE
-from .trees import Tree
+from .installations import Installation
 
 _LONGEST_BUILD = 4 * 3600  # seconds
 
@@ -29,7 +29,7 @@ class NoLicenceError(RoostError):
     """It may be free later. The message has only MATLAB's code and reason, since the rest describes the licence."""
 
 
-def find_matlabs(named: Sequence[str], likely: Sequence[str]) -> list[Tree]:
+def find_matlabs(named: Sequence[str], likely: Sequence[str]) -> list[Installation]:
     """Every root that is named must be able to compile. With none named: those of `likely` and PATH that can."""
     if named:
         return [_checked(Path(root)) for root in named]
@@ -41,8 +41,8 @@ def find_matlabs(named: Sequence[str], likely: Sequence[str]) -> list[Tree]:
     return found
 
 
-def compile_kit(folder: Path, instructions: Instructions, archive: Path) -> list[str]:
-    """Compile the kit that is unpacked in `folder` into an archive for jobs. Return what the user should know."""
+def compile_unpacked(folder: Path, instructions: Instructions, archive: Path) -> list[str]:
+    """Compile the bundle that is unpacked in `folder` into an archive for jobs. Return what the user should know."""
     for toolbox in instructions.toolboxes:
         if not os.path.isdir(toolbox):
             raise RoostError(f"{instructions.where}.path: found no folder at {toolbox} on the build host.")
@@ -72,18 +72,20 @@ def compile_kit(folder: Path, instructions: Instructions, archive: Path) -> list
     return [mcc_reports.cleaned(line, folder / SOURCES) for line in mcc_reports.findings(output, printed)]
 
 
-def _checked(root: Path) -> Tree:
+def _checked(root: Path) -> Installation:
     where = "roost_build_matlab"
-    tree = trees.inspect(root)
+    installed = installations.inspect(root)
     needed = {
-        "VersionInfo.xml": tree.release,
-        "bin/matlab": tree.is_full_matlab,
+        "VersionInfo.xml": installed.release,
+        "bin/matlab": installed.is_full_matlab,
         "bin/mcc": os.path.exists(root / "bin/mcc"),
     }
     if missing := [name for name, has in needed.items() if not has]:
-        raise RoostError(f"{where}: expected MATLAB with MATLAB Compiler, but {trees.complaint(tree, missing)}")
-    matlab.check_batch(tree, where)
-    return tree
+        raise RoostError(
+            f"{where}: expected MATLAB with MATLAB Compiler, but {installations.complaint(installed, missing)}"
+        )
+    matlab.check_batch(installed, where)
+    return installed
 
 
 def _run_mcc(folder: Path, output: Path, instructions: Instructions) -> tuple[int, str]:

@@ -12,14 +12,14 @@ from ..spec.apps import App
 from ..spec.runtimes import Runtime
 from ..store.layout import Home
 from ..store.manifest import FileManifest
-from . import matlab, octave, trees
+from . import installations, matlab, octave
+from .build_cache import EXECUTABLE
 from .builds import Build
 from .engine_functions import of_matlab, of_octave
-from .gate import fitting_runtime, tree_of
+from .installations import Installation
 from .matlab_code.syntax import NoParserError
-from .recipes import EXECUTABLE
+from .runtime_selection import installation_of, select_runtime
 from .search_order import Functions, search_order
-from .trees import Tree
 
 
 @dataclass(frozen=True)
@@ -63,15 +63,15 @@ def with_settings(launch: Launch, app: App) -> Launch:
     return replace(launch, environment=environment)
 
 
-def compiled_launch(app: App, build: Build, tree: Tree, cpus: int, runtime: str | None = None) -> Launch:
+def compiled_launch(app: App, build: Build, installed: Installation, cpus: int, runtime: str | None = None) -> Launch:
     """The executable is started directly: the launcher that mcc writes would evaluate its arguments."""
     return Launch(
         "matlab_runtime",
-        tree.release or "",
-        tree.title,
+        installed.release or "",
+        installed.title,
         build.contents.command or [EXECUTABLE],
         dispatched=not app.binary,
-        environment={"LD_LIBRARY_PATH": trees.library_path(tree.root), **matlab.environment(cpus)},
+        environment={"LD_LIBRARY_PATH": installations.library_path(installed.root), **matlab.environment(cpus)},
         runtime=runtime,
         carried=True,
         private=list(matlab.PRIVATE_FOLDERS),
@@ -81,8 +81,8 @@ def compiled_launch(app: App, build: Build, tree: Tree, cpus: int, runtime: str 
 def _inspect(app: App, build: Build, manifest: FileManifest, home: Home, cpus: int, dry_run: bool) -> Launch:
     if build.made:
         try:
-            runtime, tree = fitting_runtime(app, build.made, forecast=dry_run)
-            return compiled_launch(app, build, tree, cpus, runtime.name)
+            runtime, installed = select_runtime(app, build.made, dry_run=dry_run)
+            return compiled_launch(app, build, installed, cpus, runtime.name)
         except RoostError:
             if not (dry_run and app.is_compiled):  # the build stage would replace this build, or say why it cannot
                 raise
@@ -94,11 +94,11 @@ def _inspect(app: App, build: Build, manifest: FileManifest, home: Home, cpus: i
             "octave", found.release, found.version, found.command, True, found.environment, app.runtime.name
         )
         return _with_path(launch, app, build, manifest, partial(of_octave, found, home, dry_run=dry_run), dry_run)
-    tree = tree_of(app.runtime, forecast=dry_run)
+    installed = installation_of(app.runtime, dry_run=dry_run)
     if app.is_compiled:  # but not yet
-        return compiled_launch(app, build, tree, cpus, app.runtime.name)
-    launch = _matlab_launch(app.runtime, tree, cpus)
-    return _with_path(launch, app, build, manifest, partial(of_matlab, tree.root), dry_run)
+        return compiled_launch(app, build, installed, cpus, app.runtime.name)
+    launch = _matlab_launch(app.runtime, installed, cpus)
+    return _with_path(launch, app, build, manifest, partial(of_matlab, installed.root), dry_run)
 
 
 def _with_path(
@@ -129,13 +129,13 @@ def _find_octave(runtime: Runtime, home: Home, dry_run: bool) -> octave.Octave:
     return found or octave.Octave(Path("octave"), version="")
 
 
-def _matlab_launch(runtime: Runtime, tree: Tree, cpus: int) -> Launch:
-    matlab.check_batch(tree, f"roost_runtimes.{runtime.name}.root")
+def _matlab_launch(runtime: Runtime, installed: Installation, cpus: int) -> Launch:
+    matlab.check_batch(installed, f"roost_runtimes.{runtime.name}.root")
     return Launch(
         "matlab",
-        tree.release or "",
-        tree.title,
-        matlab.job_command(tree.root, cpus),
+        installed.release or "",
+        installed.title,
+        matlab.job_command(installed.root, cpus),
         dispatched=True,
         environment=matlab.environment(cpus),
         runtime=runtime.name,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..errors import RoostError
-from .trees import Tree
+from .installations import Installation
 
 FIRST_WITH_BATCH = "R2019a"
 PRIVATE_FOLDERS = ("MCR_CACHE_ROOT", "MATLAB_PREFDIR")
@@ -31,9 +31,9 @@ def environment(cpus: int) -> dict[str, str]:
     return {**shell, "ROOST_THREADS": str(cpus)} if cpus > 1 else shell
 
 
-def check_batch(tree: Tree, where: str) -> None:
-    if (tree.release or "") < FIRST_WITH_BATCH:
+def check_batch(installed: Installation, where: str) -> None:
+    if (installed.release or "") < FIRST_WITH_BATCH:
         raise RoostError(
-            f"{where}: expected MATLAB {FIRST_WITH_BATCH} or later, which has -batch, found {tree.title} in "
-            f"{tree.root}. With an older release, compile the app yourself and give it as `binary`."
+            f"{where}: expected MATLAB {FIRST_WITH_BATCH} or later, which has -batch, found {installed.title} in "
+            f"{installed.root}. With an older release, compile the app yourself and give it as `binary`."
         )

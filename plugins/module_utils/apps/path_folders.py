@@ -94,7 +94,7 @@ def _names_in(folder: Path) -> list[str]:
 
 
 def _read(path: Path) -> bytes | None:
-    """A forecast ships no files."""
+    """A dry run ships no files."""
     with suppress(OSError):
         return path.read_bytes()
     return None

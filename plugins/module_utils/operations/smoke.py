@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
+from ..apps.build_cache import archive_of
 from ..apps.compile_plan import Target
 from ..apps.launch import compiled_launch, with_settings
-from ..apps.recipes import archive_of
 from ..commands import run
 from ..errors import RoostError
 from ..store.layout import Home, Workspace
@@ -32,7 +32,7 @@ def trial_files(target: Target, snapshot: ProjectSnapshot, home: Home, workspace
         (task,) = expand(resolved.campaign, snapshot.manifest).tasks()
     except RoostError as error:
         raise RoostError(str(error).replace(f"roost_campaigns.{_NAME}.{given}", f"{app.where}.smoke")) from error
-    build = replace(target.build, archive=archive_of(target.build.recipe, target.made, workspace))
+    build = replace(target.build, archive=archive_of(target.build.key, target.made, workspace))
     launch = with_settings(compiled_launch(app, build, target.matlab, target.cpus), app)
     return files_for(task, replace(resolved, build=build, launch=launch), _TIME_LIMIT)
 

@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..apps import trees
+from ..apps import installations
 from ..disk import locked
 from ..errors import RoostError, listing
 from ..spec import releases
@@ -50,21 +50,21 @@ def _leftovers(final: Path) -> list[str]:
 
 def _plan(runtime: Runtime, final: Path, policy: Policy, *, check_space: bool = True) -> list[str]:
     """What installing would do. All that can be refused without the zip is refused here."""
-    tree = trees.inspect(final)
-    if not tree.missing and tree.is_wanted_by(runtime):
+    tree = installations.inspect(final)
+    if not tree.missing and tree.matches(runtime):
         return []
     where = f"roost_runtimes.{runtime.name}"
-    wanted = releases.title(runtime.release, runtime.update)
+    expected = releases.title(runtime.release, runtime.update)
     if tree.is_full_matlab:
         raise RoostError(f"{where}: expected a MATLAB Runtime in {final}, found full MATLAB. Choose another prefix.")
     if not tree.missing and not policy.replace_update:
         raise RoostError(
-            f"{where}: expected {wanted} in {final}, found {tree.title}, which jobs may be using. When none is, "
+            f"{where}: expected {expected} in {final}, found {tree.title}, which jobs may be using. When none is, "
             "run with roost_replace_runtime_update=true. To have both, give this one another prefix."
         )
     if not policy.accept_license:
         raise RoostError(
-            f"{where}: installing {wanted} accepts MathWorks' terms (matlabruntime_license_agreement.pdf, in the "
+            f"{where}: installing {expected} accepts MathWorks' terms (matlabruntime_license_agreement.pdf, in the "
             "installer's zip). If you agree to them, set roost_accept_matlab_license: true."
         )
     source = source_of(runtime, policy.mirror)
@@ -72,7 +72,7 @@ def _plan(runtime: Runtime, final: Path, policy: Policy, *, check_space: bool = 
     if check_space:
         prefixes.check_space(final.parent, policy.free_megabytes, where)
 
-    action = f"Install MATLAB Runtime {wanted} from {public(source)} in {final}"
+    action = f"Install MATLAB Runtime {expected} from {public(source)} in {final}"
     if not tree.missing:
         return [f"{action}, in place of {tree.title}"]
     if os.path.lexists(final):
@@ -96,7 +96,7 @@ def _install(runtime: Runtime, final: Path, source: str) -> None:
         prefixes.open_to_all(tree)
         tree.chmod(0o755)  # moving a folder needs the right to write to it
         if os.path.lexists(final):
-            damaged = trees.inspect(final).missing
+            damaged = installations.inspect(final).missing
             final.rename(final.with_name(f"{final.name}.damaged-{new_tag()}") if damaged else scratch / "replaced")
         tree.rename(final)
     finally:

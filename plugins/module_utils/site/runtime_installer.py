@@ -1,4 +1,4 @@
-"""Getting MathWorks' installer, running it in a scratch folder, and judging what it made."""
+"""Getting MathWorks' installer, running it in a scratch folder, and checking what it made."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from ..apps import trees
+from ..apps import installations
 from ..commands import run
 from ..errors import RoostError, listing
 from ..spec import releases
@@ -25,14 +25,14 @@ def source_of(runtime: Runtime, mirror: str) -> str:
 
 
 def make_tree(runtime: Runtime, source: str, scratch: Path) -> Path:
-    """Return a whole tree of the wanted release and update, somewhere in `scratch`."""
+    """Return a whole tree of the runtime's release and update, somewhere in `scratch`."""
     _unpack(runtime, source, scratch)
     status, said = _run_installer(str(runtime.release), scratch)
-    made = [trees.inspect(path) for path in sorted(scratch.glob("destination/*"))]
+    made = [installations.inspect(path) for path in sorted(scratch.glob("destination/*"))]
     tree = next((tree for tree in made if tree.release), None)
     where = f"roost_runtimes.{runtime.name}"
 
-    if tree and not tree.is_wanted_by(runtime):
+    if tree and not tree.matches(runtime):
         raise RoostError(
             f"{where}: expected {releases.title(runtime.release, runtime.update)}, but {public(source)} holds "
             f"{tree.title}. Nothing was installed. Correct the entry's release, update or installer."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..apps import octave, trees
+from ..apps import installations, octave
 from ..errors import RoostError
 from ..spec.runtimes import Runtime
 from ..store.layout import Home
@@ -26,7 +26,7 @@ def ensure_runtimes(
         if runtime.prefix and runtime.folder:
             actions += _ensure_shared(runtime, runtime.folder, home, channel, policy, dry_run=dry_run)
         elif runtime.engine != "octave":
-            trees.find(runtime)
+            installations.find(runtime)
         elif octave.find(runtime, home) is None:
             if not dry_run:
                 install(home.octave, _OCTAVE, lambda folder: make_conda_environment(folder, _OCTAVE, channel))

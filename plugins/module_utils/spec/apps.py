@@ -42,7 +42,7 @@ class App:
     binary: str | None = None
     mcc_options: list[str] = field(default_factory=list)
     smoke: list[Any] | dict[str, Any] | None = None  # as written
-    candidates: tuple[Runtime, ...] = ()  # the runtimes among which the gate chooses
+    candidates: tuple[Runtime, ...] = ()  # the runtimes among which one is selected
     is_pinned: bool = False  # it names its runtime
     allow_older_update: bool = False
 
@@ -197,7 +197,7 @@ def parse_apps(
 def _runtime_settings(
     section: Mapping[str, Any], runtimes: Mapping[str, Runtime], default_runtime: str, where: str
 ) -> dict[str, Any]:
-    """A binary can run on any of MathWorks' trees, whatever the default runtime is."""
+    """A binary can run on any of MathWorks' runtimes, whatever the default runtime is."""
     if "runtime" in section:
         runtime = fields.named(section["runtime"], runtimes, f"{where}.runtime", "roost_runtimes")
         if "binary" in section and runtime.engine == "octave":

@@ -13,7 +13,7 @@ _FORMAT = 1  # of this file alone: another project of the home, or its follower,
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Qualification:
     state: str
     detail: str = ""
     cause: str = ""  # of a failure, from results.problems
@@ -22,20 +22,20 @@ class Verdict:
     at: float = 0
 
 
-def read_verdicts(home: Home, runtime_key: str) -> dict[str, Verdict]:
+def read_qualifications(home: Home, runtime_key: str) -> dict[str, Qualification]:
     path = home.qualify / f"{runtime_key}.json"
     if not path.exists():
         return {}
     with stored(path) as contents:
-        return {worker: Verdict(**verdict) for worker, verdict in contents["workers"].items()}
+        return {worker: Qualification(**result) for worker, result in contents["workers"].items()}
 
 
-def write_verdicts(home: Home, runtime_key: str, verdicts: Mapping[str, Verdict]) -> None:
-    workers = {worker: asdict(verdict) for worker, verdict in verdicts.items()}
+def write_qualifications(home: Home, runtime_key: str, results: Mapping[str, Qualification]) -> None:
+    workers = {worker: asdict(result) for worker, result in results.items()}
     store(home.qualify / f"{runtime_key}.json", {"workers": workers}, _FORMAT)
 
 
 def failed_workers(home: Home, runtime_key: str) -> dict[str, str]:
     """Each with its cause."""
-    verdicts = read_verdicts(home, runtime_key).items()
-    return {worker: f"{verdict.cause}: {verdict.detail}" for worker, verdict in verdicts if verdict.state == FAILED}
+    results = read_qualifications(home, runtime_key).items()
+    return {worker: f"{result.cause}: {result.detail}" for worker, result in results if result.state == FAILED}

@@ -14,7 +14,7 @@ from ...model.jobs import Job, JobState, Slot, job_name
 from ...model.offers import fitting, room
 from ...schedulers.base import Batch, Scheduler
 from ...store.layout import Home, Workspace
-from ...store.qualification import FAILED, LOADS, UNTESTED, Verdict, read_verdicts, write_verdicts
+from ...store.qualification import FAILED, LOADS, UNTESTED, Qualification, read_qualifications, write_qualifications
 from .trial import Trial
 
 _UNTESTED_FOR = 24 * 3600  # seconds for which a worker that took no job is not waited for again
@@ -30,15 +30,15 @@ class Row:
     trial: Trial
     subject: str
     means: str
-    verdict: Verdict | None = None  # None while a job is due
+    result: Qualification | None = None  # None while a job is due
 
-    def conclude(self, verdict: Verdict, home: Home) -> None:
-        self.verdict = replace(verdict, subject=self.subject, means=self.means, at=time.time())
+    def conclude(self, result: Qualification, home: Home) -> None:
+        self.result = replace(result, subject=self.subject, means=self.means, at=time.time())
         key = self.trial.runtime.key
-        write_verdicts(home, key, {**read_verdicts(home, key), self.worker: self.verdict})
+        write_qualifications(home, key, {**read_qualifications(home, key), self.worker: self.result})
 
 
-def plan(trial: Trial, slots: Sequence[Slot], known: dict[str, Verdict], *, retry_failed: bool) -> Iterator[Row]:
+def plan(trial: Trial, slots: Sequence[Slot], known: dict[str, Qualification], *, retry_failed: bool) -> Iterator[Row]:
     """What is only true for now, such as a busy worker or a lost mount, is shown and never stored."""
     key, resolved = trial.runtime.key, trial.resolved
     by_worker = defaultdict(list)
@@ -50,22 +50,24 @@ def plan(trial: Trial, slots: Sequence[Slot], known: dict[str, Verdict], *, retr
         row = Row(worker, trial, subject, means)
         free, total = room(own, trial.resources)
         if key in own[0].lacks:
-            row.verdict = Verdict(UNTESTED, f"it does not offer it now: {own[0].lacks[key]}")
+            row.result = Qualification(UNTESTED, f"it does not offer it now: {own[0].lacks[key]}")
         elif worker in known and _still_holds(known[worker], row, retry_failed):
-            row.verdict = known[worker]
+            row.result = known[worker]
         elif not free:
-            row.verdict = Verdict(UNTESTED, "it is busy" if total else "it is too small for roost_default_resources")
+            row.result = Qualification(
+                UNTESTED, "it is busy" if total else "it is too small for roost_default_resources"
+            )
         yield row
 
 
-def _still_holds(verdict: Verdict, row: Row, retry_failed: bool) -> bool:
-    if verdict.subject != row.subject:
+def _still_holds(result: Qualification, row: Row, retry_failed: bool) -> bool:
+    if result.subject != row.subject:
         return False
-    if verdict.state == FAILED:
-        return verdict.means == row.means and not retry_failed
-    if verdict.state == UNTESTED:
-        return time.time() - verdict.at < _UNTESTED_FOR and not retry_failed
-    return not (verdict.state == LOADS and row.trial.computes)
+    if result.state == FAILED:
+        return result.means == row.means and not retry_failed
+    if result.state == UNTESTED:
+        return time.time() - result.at < _UNTESTED_FOR and not retry_failed
+    return not (result.state == LOADS and row.trial.computes)
 
 
 def try_workers(rows: Sequence[Row], home: Home, scheduler: Scheduler, patience: float) -> None:
@@ -88,18 +90,18 @@ def try_workers(rows: Sequence[Row], home: Home, scheduler: Scheduler, patience:
             jobs = scheduler.observe()
             for name, (row, batch, since) in list(sent.items()):
                 job = jobs.get(name)
-                if verdict := _given_up(job, time.monotonic() - since, patience) if job else row.trial.verify(batch):
-                    row.conclude(verdict, home)
+                if result := _given_up(job, time.monotonic() - since, patience) if job else row.trial.verify(batch):
+                    row.conclude(result, home)
                     del sent[name]
     finally:
         _clear(scheduler)
 
 
-def _given_up(job: Job, waited: float, patience: float) -> Verdict | None:
+def _given_up(job: Job, waited: float, patience: float) -> Qualification | None:
     if job.state is JobState.HELD:
-        return Verdict(UNTESTED, f"its job was held: {job.reason}")
+        return Qualification(UNTESTED, f"its job was held: {job.reason}")
     if waited > patience + (job.state is JobState.RUNNING) * _LONGEST_JOB:
-        return Verdict(UNTESTED, f"its job was still {job.state.value} after {time_text(waited)}")
+        return Qualification(UNTESTED, f"its job was still {job.state.value} after {time_text(waited)}")
     return None
 
 

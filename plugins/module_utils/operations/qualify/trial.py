@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...apps import trees
+from ...apps import installations
 from ...apps.builds import variants
 from ...disk import digest
 from ...errors import RoostError
@@ -21,7 +21,7 @@ from ...spec.runtimes import Runtime
 from ...spec.tasks import Task
 from ...store.layout import Home, Workspace, new_tag
 from ...store.orders import ProjectSnapshot
-from ...store.qualification import FAILED, LOADS, PASSED, UNTESTED, Verdict
+from ...store.qualification import FAILED, LOADS, PASSED, UNTESTED, Qualification
 from ...tasks.resolve import ResolvedCampaign
 from ..single_job import NO_RECORD, collect, files_for, resolve_own, submit
 
@@ -61,22 +61,24 @@ class Trial:
         submit(batch, files_for(task, self.resolved, _SECONDS), scheduler)
         return batch
 
-    def verify(self, batch: Batch) -> Verdict:
+    def verify(self, batch: Batch) -> Qualification:
         folder = batch.folder / "0"
         if problem := collect(batch.folder, _SECONDS):
             if problem is NO_RECORD:
-                return Verdict(UNTESTED, problem.detail)
+                return Qualification(UNTESTED, problem.detail)
             if problem.cause == "license":
-                return Verdict(UNTESTED, f"it got no licence: {problem.detail}")
+                return Qualification(UNTESTED, f"it got no licence: {problem.detail}")
             cause = problem.cause if self.computes or problem.cause != "exit_status" else "runtime_missing"
-            return Verdict(FAILED, problem.detail, cause)
+            return Qualification(FAILED, problem.detail, cause)
         return _check_solution(folder / "tasks/0/returns.mat") if self.computes else self._check_title(folder)
 
-    def _check_title(self, folder: Path) -> Verdict:
+    def _check_title(self, folder: Path) -> Qualification:
         found = (folder / "0/stdout.txt").read_text("utf-8", errors="replace").strip()
         if found.startswith("R20") and found.split()[0] != self.title.split()[0]:
-            return Verdict(FAILED, f"Expected {self.title}, found {found}", "runtime_mismatch")
-        return Verdict(LOADS, "no calculation was tried, since no app of the project is compiled for it from source")
+            return Qualification(FAILED, f"Expected {self.title}, found {found}", "runtime_mismatch")
+        return Qualification(
+            LOADS, "no calculation was tried, since no app of the project is compiled for it from source"
+        )
 
 
 def make_trial(
@@ -99,7 +101,7 @@ def make_trial(
     if runtime.engine == "octave":
         title = f"Octave {resolved.launch.update}"
     else:
-        title = trees.inspect(runtime.folder or Path()).title
+        title = installations.inspect(runtime.folder or Path()).title
     return Trial(runtime, title, _solving(resolved) if resolved.launch.dispatched else resolved)
 
 
@@ -110,14 +112,14 @@ def _solving(resolved: ResolvedCampaign) -> ResolvedCampaign:
     return replace(resolved, campaign=campaign, build=build)
 
 
-def _check_solution(path: Path) -> Verdict:
+def _check_solution(path: Path) -> Qualification:
     import numpy as np
     import scipy.io
 
     try:
         found = np.ravel(scipy.io.loadmat(path)["x"])
         if found.shape == (len(_SOLUTION),) and np.allclose(found, _SOLUTION, rtol=1e-12, atol=0):
-            return Verdict(PASSED)
+            return Qualification(PASSED)
     except Exception as error:  # scipy raises many kinds for a damaged file
-        return Verdict(FAILED, f"Its answer could not be read: {error}", "unreadable_output")
-    return Verdict(FAILED, f"Expected the solution {_SOLUTION}, found {found.tolist()}", "wrong_result")
+        return Qualification(FAILED, f"Its answer could not be read: {error}", "unreadable_output")
+    return Qualification(FAILED, f"Expected the solution {_SOLUTION}, found {found.tolist()}", "wrong_result")

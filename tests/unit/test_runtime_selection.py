@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 from plugins.module_utils.apps.compiled import Compiled, read_compiled
-from plugins.module_utils.apps.gate import choose_runtime
-from plugins.module_utils.apps.trees import Tree
+from plugins.module_utils.apps.installations import Installation
+from plugins.module_utils.apps.runtime_selection import choose_runtime
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.spec.runtimes import Runtime, parse_runtimes
 from tests.doubles.trees import version_info
@@ -40,7 +40,7 @@ def archive(release="R2025b", update=2, manifest=MANIFEST):
 
 def offered(**trees):
     return {
-        Runtime(name, "matlab_runtime", prefix=f"/mcr, {name}"): Tree(Path("/t"), *described)
+        Runtime(name, "matlab_runtime", prefix=f"/mcr, {name}"): Installation(Path("/t"), *described)
         for name, described in trees.items()
     }
 
@@ -98,7 +98,7 @@ def test_a_refusal_names_both_sides_and_a_line_that_mends_it(tree, found, name):
 
 
 def test_an_older_root_is_not_offered_for_replacement():
-    old = {Runtime("R2025b", "matlab_runtime", root="/t"): Tree(Path("/t"), "R2025b", 1)}
+    old = {Runtime("R2025b", "matlab_runtime", root="/t"): Installation(Path("/t"), "R2025b", 1)}
     with pytest.raises(RoostError, match=r"Add to roost_runtimes: `R2025b-2: \{release: R2025b, update: 2"):
         choose_runtime("a", BUILD, old)
 

@@ -10,29 +10,29 @@ from ..errors import RoostError, listing
 from ..spec import releases
 from ..spec.apps import App
 from ..spec.runtimes import DEFAULT_PREFIX, Runtime
-from . import trees
+from . import installations
 from .compiled import Compiled
-from .trees import Tree
+from .installations import Installation
 
-Offered = Mapping[Runtime, Tree]
+Offered = Mapping[Runtime, Installation]
 
 
-def tree_of(runtime: Runtime, *, forecast: bool) -> Tree:
+def installation_of(runtime: Runtime, *, dry_run: bool) -> Installation:
     """Inspect a runtime. A dry run takes it that the provision stage will do as the entry says."""
-    tree = trees.find(runtime)
-    if forecast and not (tree and tree.is_wanted_by(runtime)):
-        return Tree(runtime.folder or Path(), runtime.release, runtime.update or 0)
-    if tree is None:
+    installed = installations.find(runtime)
+    if dry_run and not (installed and installed.matches(runtime)):
+        return Installation(runtime.folder or Path(), runtime.release, runtime.update or 0)
+    if installed is None:
         raise RoostError(f"The runtime {runtime.name!r} is not installed. Run the provision stage.")
-    return tree
+    return installed
 
 
-def fitting_runtime(app: App, made: Compiled, *, forecast: bool, verb: str = "was") -> tuple[Runtime, Tree]:
+def select_runtime(app: App, made: Compiled, *, dry_run: bool, verb: str = "was") -> tuple[Runtime, Installation]:
     """Choose among those installed. A runtime that cannot be used matters only if no other fits."""
     offered, troubles = {}, []
     for runtime in app.candidates:
         try:
-            offered[runtime] = tree_of(runtime, forecast=forecast)
+            offered[runtime] = installation_of(runtime, dry_run=dry_run)
         except RoostError as error:
             troubles.append(str(error))
     if troubles and not offered:
@@ -71,22 +71,26 @@ def choose_runtime(
     def merit(runtime: Runtime) -> tuple[bool, bool, int, bool]:
         return new_enough(runtime), runtime.name == preferred, offered[runtime].update or 0, runtime.engine != "matlab"
 
-    same_release = [runtime for runtime, tree in offered.items() if tree.release == build.release and not tree.missing]
+    same_release = [
+        runtime
+        for runtime, installed in offered.items()
+        if installed.release == build.release and not installed.missing
+    ]
     best = max(same_release, key=merit, default=None)
     if best and (allow_older_update or new_enough(best)):
         return best
 
     needed = f"{build.title} or a later update" if build.update else build.release
-    found = listing(_describe(runtime, tree) for runtime, tree in offered.items())
+    found = listing(_describe(runtime, installed) for runtime, installed in offered.items())
     raise RoostError(
         f"roost_apps.{app} {verb} built with {build.title}: expected MATLAB Runtime {needed}, found {found}. "
         + _remedy(build, best, offered)
     )
 
 
-def _describe(runtime: Runtime, tree: Tree) -> str:
-    unfit = ", which cannot run compiled apps" if tree.missing else ""
-    return f"{tree.title} (roost_runtimes.{runtime.name}{unfit})"
+def _describe(runtime: Runtime, installed: Installation) -> str:
+    unfit = ", which cannot run compiled apps" if installed.missing else ""
+    return f"{installed.title} (roost_runtimes.{runtime.name}{unfit})"
 
 
 def _remedy(build: Compiled, older: Runtime | None, offered: Offered) -> str:

@@ -22,7 +22,7 @@ _LIBRARY_FOLDERS = ("runtime/glnxa64", *_NEEDED_FOLDERS, "extern/bin/glnxa64", "
 
 
 @dataclass(frozen=True)
-class Tree:
+class Installation:
     root: Path
     release: str | None
     update: int | None = None  # None where it does not say
@@ -37,11 +37,11 @@ class Tree:
     def is_full_matlab(self) -> bool:
         return os.access(self.root / "bin/matlab", os.X_OK)
 
-    def is_wanted_by(self, runtime: Runtime) -> bool:
+    def matches(self, runtime: Runtime) -> bool:
         return runtime.release in (None, self.release) and runtime.update in (None, self.update or 0)
 
 
-def inspect(root: Path) -> Tree:
+def inspect(root: Path) -> Installation:
     """Describe any folder. The library's name is a second witness of the release, since old ones may lack a record."""
     record = _record(root)
     libraries = [path for path in sorted(glob(f"{escape(str(root))}/{_LIBRARY}*")) if os.path.isfile(path)]
@@ -55,8 +55,8 @@ def inspect(root: Path) -> Tree:
     if record is None and (release is None or release >= "R2019b"):
         missing.insert(0, _RECORD)
     if record is None:
-        return Tree(root, release, None, number, tuple(missing))
-    return Tree(root, release, record.update, record.version or number, tuple(missing))
+        return Installation(root, release, None, number, tuple(missing))
+    return Installation(root, release, record.update, record.version or number, tuple(missing))
 
 
 def nearby_roots(folder: Path) -> list[Path]:
@@ -65,34 +65,39 @@ def nearby_roots(folder: Path) -> list[Path]:
     return [path for path in (*below, *list(folder.parents)[:2]) if inspect(path).release]
 
 
-def complaint(tree: Tree, missing: Sequence[str]) -> str:
+def complaint(installed: Installation, missing: Sequence[str]) -> str:
     """Say what a folder lacks, and which one is meant if it is a level off."""
-    if not tree.release and (nearby := nearby_roots(tree.root)):
-        return f"{tree.root} is not the top of a tree. Did you mean {' or '.join(map(str, nearby))}?"
-    if not os.path.isdir(tree.root):
-        return f"{tree.root} is not a folder that this account can reach."
-    return f"{tree.root} lacks {listing(missing)}."
+    if not installed.release and (nearby := nearby_roots(installed.root)):
+        return f"{installed.root} is not the top of a tree. Did you mean {' or '.join(map(str, nearby))}?"
+    if not os.path.isdir(installed.root):
+        return f"{installed.root} is not a folder that this account can reach."
+    return f"{installed.root} lacks {listing(missing)}."
 
 
-def find(runtime: Runtime) -> Tree | None:
+def find(runtime: Runtime) -> Installation | None:
     """The usable installation of a `matlab_runtime` or `matlab` entry. None if Roost has yet to install it."""
-    tree = inspect(runtime.folder or Path())
+    installed = inspect(runtime.folder or Path())
     where = f"roost_runtimes.{runtime.name}"
     if runtime.prefix:
-        return None if tree.missing else tree
+        return None if installed.missing else installed
     if runtime.engine == "matlab":
         expected = "full MATLAB"
-        missing = [name for name, has in {"bin/matlab": tree.is_full_matlab, _RECORD: tree.release}.items() if not has]
+        missing = [
+            name
+            for name, has in {"bin/matlab": installed.is_full_matlab, _RECORD: installed.release}.items()
+            if not has
+        ]
     else:
-        expected, missing = "a MATLAB Runtime", list(tree.missing)
+        expected, missing = "a MATLAB Runtime", list(installed.missing)
     if missing:
-        raise RoostError(f"{where}.root: expected {expected}, but {complaint(tree, missing)}")
-    if not tree.is_wanted_by(runtime):
+        raise RoostError(f"{where}.root: expected {expected}, but {complaint(installed, missing)}")
+    if not installed.matches(runtime):
+        title = releases.title(runtime.release or installed.release, runtime.update)
         raise RoostError(
-            f"{where}: expected {releases.title(runtime.release or tree.release, runtime.update)}, found {tree.title} "
-            f"in {tree.root}. Roost never changes a root: correct the entry, or give a prefix in its place."
+            f"{where}: expected {title}, found {installed.title} "
+            f"in {installed.root}. Roost never changes a root: correct the entry, or give a prefix in its place."
         )
-    return tree
+    return installed
 
 
 def library_path(root: Path) -> str:
@@ -100,7 +105,7 @@ def library_path(root: Path) -> str:
     return ":".join(str(root / folder) for folder in _LIBRARY_FOLDERS)
 
 
-def parse_version_info(xml: bytes) -> Tree | None:
+def parse_version_info(xml: bytes) -> Installation | None:
     """Read MathWorks' version record, which compiled apps have too. None if it is damaged, or something else."""
     try:
         record = ElementTree.fromstring(xml)
@@ -109,10 +114,10 @@ def parse_version_info(xml: bytes) -> Tree | None:
     release = re.search(releases.PATTERN, record.findtext("release", ""))
     update = re.search(r"Update (\d+)", record.findtext("description", ""))
     version = record.findtext("version", "").strip() or None
-    return Tree(Path(), release[0], int(update[1]) if update else 0, version) if release else None
+    return Installation(Path(), release[0], int(update[1]) if update else 0, version) if release else None
 
 
-def _record(root: Path) -> Tree | None:
+def _record(root: Path) -> Installation | None:
     try:
         return parse_version_info((root / _RECORD).read_bytes())
     except OSError:

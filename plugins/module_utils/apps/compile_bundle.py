@@ -1,4 +1,4 @@
-"""A *kit* carries all that one build needs to the build host, which knows nothing else of the project."""
+"""A compile bundle carries all that one build needs to the build host, which knows nothing else of the project."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from pathlib import Path
 from ..disk import add_bytes, replacing
 from ..store.layout import Workspace, new_tag
 from ..store.manifest import FileManifest
-from . import recipes
+from . import build_cache
 from .builds import COMPILE_SCRIPT, add_files
 from .compile_plan import Target
 from .dispatcher import refuse_names_that_it_calls
 from .engine_functions import of_matlab
-from .gate import fitting_runtime
+from .runtime_selection import select_runtime
 from .search_order import search_order
 
 SOURCES, TRIAL = "app", "trial"  # its folders
@@ -37,14 +37,14 @@ class Instructions:
     has_workdir: bool = False
 
 
-def pack_kit(target: Target, trial: Mapping[str, bytes], manifest: FileManifest, workspace: Workspace) -> Path:
+def pack_bundle(target: Target, trial: Mapping[str, bytes], manifest: FileManifest, workspace: Workspace) -> Path:
     """For its owner alone, since a trial has the app's environment."""
     app, build = target.apps[0], target.build
     options = ["-R", "-nodisplay", *(["-R", "-singleCompThread"] if target.cpus == 1 else []), *app.mcc_options]
-    archive = recipes.archive_of(build.recipe, target.made, workspace).name
-    contents, tree = build.contents, fitting_runtime(app, target.made, forecast=True)[1]
+    archive = build_cache.archive_of(build.key, target.made, workspace).name
+    contents, installed = build.contents, select_runtime(app, target.made, dry_run=True)[1]
     refuse_names_that_it_calls(app, contents, manifest.own("worker"))
-    order = search_order(app, contents, manifest, partial(of_matlab, tree.root))
+    order = search_order(app, contents, manifest, partial(of_matlab, installed.root))
     building = (app.build, contents.analysis.build_folder, app.workdir is not None)
     instructions = Instructions(app.where, str(target.matlab.root), options, app.toolboxes, archive, order, *building)
     written = {_INSTRUCTIONS: json.dumps(asdict(instructions)).encode()}
@@ -53,18 +53,18 @@ def pack_kit(target: Target, trial: Mapping[str, bytes], manifest: FileManifest,
         written[f"{SOURCES}/roost_needs.m"] = f"function roost_needs()\n    %#function {app.init}\nend\n".encode()
 
     path = workspace.builds / f"{new_tag()}.kit"
-    with replacing(path, 0o600) as stream, tarfile.open(fileobj=stream, mode="w") as kit:
+    with replacing(path, 0o600) as stream, tarfile.open(fileobj=stream, mode="w") as bundle:
         sources = {f"{SOURCES}/{name}": file for name, file in build.files.items()}
         folders = (f"{SOURCES}/{name}" for name in contents.folders)
-        add_files(kit, {**sources, COMPILE_SCRIPT: manifest.own("worker")[COMPILE_SCRIPT]}, folders)
+        add_files(bundle, {**sources, COMPILE_SCRIPT: manifest.own("worker")[COMPILE_SCRIPT]}, folders)
         for name, data in written.items():
-            add_bytes(kit, name, data)
+            add_bytes(bundle, name, data)
     return path
 
 
-def unpack_kit(path: Path, folder: Path) -> Instructions:
-    with tarfile.open(path) as kit:
+def unpack_bundle(path: Path, folder: Path) -> Instructions:
+    with tarfile.open(path) as bundle:
         # The filter came with Python 3.9.17.
-        kit.extraction_filter = getattr(tarfile, "data_filter", None)
-        kit.extractall(folder)
+        bundle.extraction_filter = getattr(tarfile, "data_filter", None)
+        bundle.extractall(folder)
     return Instructions(**json.loads((folder / _INSTRUCTIONS).read_bytes()))
