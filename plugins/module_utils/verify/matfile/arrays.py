@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -13,12 +14,8 @@ with suppress(ImportError):  # the modules say what is missing
     import numpy as np
 
 
-def decode(loaded: Any, outline: Outline | None) -> Value:
-    """Convert what scipy or mat-io loaded. Inside an object there is no outline, and mat-io's types tell the class."""
-    if outline is None or outline.is_object:
-        from .objects import decode_unoutlined  # imports pandas, which plain files have no use for
-
-        return decode_unoutlined(loaded)
+def decode_array(loaded: Any, outline: Outline, decode: Callable[[Any, Outline | None], Value]) -> Value:
+    """`decode` is for what a cell or a struct holds, which may be objects."""
     if outline.matlab_class in DTYPES:
         return Value(outline.matlab_class, outline.shape, _numbers(loaded, outline))
     if outline.matlab_class == "char":
@@ -28,11 +25,11 @@ def decode(loaded: Any, outline: Outline | None) -> Value:
     items: Any = np.asarray(loaded).ravel(order="F") if math.prod(outline.shape) else []
     if outline.matlab_class == "cell":
         return Value("cell", outline.shape, [decode(item, outline.children.get(at)) for at, item in enumerate(items)])
-    structs = [_struct(item, at, outline) for at, item in enumerate(items)]
+    structs = [_struct(item, at, outline, decode) for at, item in enumerate(items)]
     return structs[0] if len(structs) == 1 else Value(outline.matlab_class, outline.shape, structs)
 
 
-def _struct(record: Any, place: int, outline: Outline) -> Value:
+def _struct(record: Any, place: int, outline: Outline, decode: Callable[[Any, Outline | None], Value]) -> Value:
     names = record.dtype.names if isinstance(record, np.void) else None
     fields = {name: decode(record[name], outline.children.get((place, name))) for name in names or ()}
     return Value(outline.matlab_class, (1, 1), fields)

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, BinaryIO
 
-from .arrays import decode
+from .decode import decode
 from .outline import Budget, Outline, array_bytes
 from .value import Value
 

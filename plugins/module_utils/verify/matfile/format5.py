@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import Any, BinaryIO, NamedTuple
 
 from ...model.mat_header import HEADER_BYTES
-from .arrays import decode
+from .decode import decode
 from .elements import MI_COMPRESSED, Head, Walk
 from .outline import Budget, Outline
 from .value import Value

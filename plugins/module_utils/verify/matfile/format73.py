@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from .arrays import decode
+from .decode import decode
 from .objects import naming_members
 from .outline import ELEMENT_BYTES, Budget, Outline, array_bytes
 from .value import Value

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from .arrays import decode
+from .arrays import decode_array
 from .outline import CLASSES, Outline
 from .value import Value, char, char_width
 
@@ -31,13 +31,17 @@ def decode_unoutlined(loaded: Any) -> Value:
     if isinstance(loaded, matclass.MatlabEnumerationArray):
         return Value(loaded.classname, loaded.shape, np.asarray(loaded))
     if isinstance(loaded, matclass.MatlabCanonicalEmpty):
-        return decode(None, Outline("double", (0, 0)))
+        return _array(None, Outline("double", (0, 0)))
     if not hasattr(loaded, "nnz"):
         loaded = np.asanyarray(loaded)
     if loaded.dtype.kind == "U":
         width = max(map(char_width, loaded.ravel().tolist()), default=0)
-        return decode(loaded, Outline("char", (*(loaded.shape[:1] or (1,)), width, *loaded.shape[1:])))
-    return decode(loaded, Outline(_class_of(loaded), (1,) * (2 - loaded.ndim) + loaded.shape))
+        return _array(loaded, Outline("char", (*(loaded.shape[:1] or (1,)), width, *loaded.shape[1:])))
+    return _array(loaded, Outline(_class_of(loaded), (1,) * (2 - loaded.ndim) + loaded.shape))
+
+
+def _array(loaded: Any, outline: Outline) -> Value:
+    return decode_array(loaded, outline, lambda item, unused: decode_unoutlined(item))
 
 
 def naming_members(store: Any) -> Any:
