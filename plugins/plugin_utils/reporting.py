@@ -46,7 +46,7 @@ class ReportingAction(RoostAction):
             for name, summary in summaries.items():
                 folder = folders.take(name)
                 rows = outcome["rows"][name] and PackedRows(outcome["rows"][name])
-                pages[name] = write_report(folder, summary, list(rows) if rows else None, file_mode(folder))
+                pages[name] = write_report(folder, summary, rows, file_mode(folder))
                 if rows:
                     note_revision(folder, outcome["revisions"][name])
         keeps = pages and boolean(self._task.args.get("keep_reports") or False)

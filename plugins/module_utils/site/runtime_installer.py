@@ -1,4 +1,4 @@
-"""Getting MathWorks' installer, running it in a scratch folder, and judging what it made."""
+"""Getting MathWorks' installer, running it in a scratch folder, and checking what it made."""
 
 from __future__ import annotations
 
@@ -7,13 +7,12 @@ import re
 import subprocess
 from pathlib import Path
 
-from ..apps import trees
+from ..apps import installations
 from ..commands import run
-from ..disk import file_digest
 from ..errors import RoostError, listing
 from ..spec import releases
 from ..spec.runtimes import Runtime
-from .downloads import download, public
+from .downloads import check_checksum, download, public
 
 MATHWORKS = "https://ssd.mathworks.com/supportfiles/downloads"
 _FAILURE = re.compile(r"Exiting with status -\d|End - Unsuccessful|Error: Unable to write to|Installation failed")
@@ -26,14 +25,14 @@ def source_of(runtime: Runtime, mirror: str) -> str:
 
 
 def make_tree(runtime: Runtime, source: str, scratch: Path) -> Path:
-    """Return a whole tree of the wanted release and update, somewhere in `scratch`."""
+    """Return a whole tree of the runtime's release and update, somewhere in `scratch`."""
     _unpack(runtime, source, scratch)
     status, said = _run_installer(str(runtime.release), scratch)
-    made = [trees.inspect(path) for path in sorted(scratch.glob("destination/*"))]
+    made = [installations.inspect(path) for path in sorted(scratch.glob("destination/*"))]
     tree = next((tree for tree in made if tree.release), None)
     where = f"roost_runtimes.{runtime.name}"
 
-    if tree and not tree.is_wanted_by(runtime):
+    if tree and not tree.matches(runtime):
         raise RoostError(
             f"{where}: expected {releases.title(runtime.release, runtime.update)}, but {public(source)} holds "
             f"{tree.title}. Nothing was installed. Correct the entry's release, update or installer."
@@ -55,10 +54,7 @@ def _unpack(runtime: Runtime, source: str, scratch: Path) -> None:
     archive = Path(source) if source.startswith("/") else downloaded
     if archive == downloaded:
         download(source, archive, f"Check {where}.update, or set {where}.installer or roost_runtime_mirror.")
-    if runtime.checksum and runtime.checksum.lower() != (found := f"sha256:{file_digest(archive)}"):
-        raise RoostError(
-            f"{where}.checksum: expected {runtime.checksum}, found {found} for {public(source)}. Nothing was run."
-        )
+    check_checksum(archive, source, runtime.checksum, f"{where}.checksum")
     # Python's zipfile would lose the links and modes that the installer needs.
     run("unzip", "-q", archive, "-d", scratch / "installer", purpose=f"unpack {public(source)} ({where}.installer)")
     downloaded.unlink(missing_ok=True)

@@ -1,0 +1,124 @@
+"""Installations of MATLAB Runtime and of full MATLAB: what they are, and what an app needs to run on one."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from glob import escape, glob
+from pathlib import Path
+from xml.etree import ElementTree
+
+from ..errors import RoostError, listing
+from ..spec import releases
+from ..spec.runtimes import Runtime
+
+_RECORD = "VersionInfo.xml"
+_LIBRARY = "runtime/glnxa64/libmwmclmcrrt.so."
+_NEEDED_FOLDERS = ("bin/glnxa64", "sys/os/glnxa64")
+# MathWorks' help and its launchers each list four of these.
+_LIBRARY_FOLDERS = ("runtime/glnxa64", *_NEEDED_FOLDERS, "extern/bin/glnxa64", "sys/opengl/lib/glnxa64")
+
+
+@dataclass(frozen=True)
+class Installation:
+    root: Path
+    release: str | None
+    update: int | None = None  # None where it does not say
+    version: str | None = None
+    missing: tuple[str, ...] = ()  # what it lacks to run compiled apps
+
+    @property
+    def title(self) -> str:
+        return releases.title(self.release, self.update)
+
+    @property
+    def is_full_matlab(self) -> bool:
+        return os.access(self.root / "bin/matlab", os.X_OK)
+
+    def matches(self, runtime: Runtime) -> bool:
+        return runtime.release in (None, self.release) and runtime.update in (None, self.update or 0)
+
+
+def inspect(root: Path) -> Installation:
+    """Describe any folder. The library's name is a second witness of the release, since old ones may lack a record."""
+    record = _record(root)
+    libraries = [path for path in sorted(glob(f"{escape(str(root))}/{_LIBRARY}*")) if os.path.isfile(path)]
+    witnessed = [releases.of_version(path.rpartition(".so.")[2]) for path in libraries if os.path.getsize(path)]
+    release = record.release if record else next(filter(None, witnessed), None)
+    number = releases.version(release) if release else None
+
+    missing = [folder for folder in _NEEDED_FOLDERS if not os.path.isdir(root / folder)]
+    if release is None or release not in witnessed:
+        missing.insert(0, _LIBRARY + (number or "*"))
+    if record is None and (release is None or release >= "R2019b"):
+        missing.insert(0, _RECORD)
+    if record is None:
+        return Installation(root, release, None, number, tuple(missing))
+    return Installation(root, release, record.update, record.version or number, tuple(missing))
+
+
+def nearby_roots(folder: Path) -> list[Path]:
+    """The installations that somebody who named this folder may have meant."""
+    below = map(Path, sorted(glob(f"{escape(str(folder))}/*")))
+    return [path for path in (*below, *list(folder.parents)[:2]) if inspect(path).release]
+
+
+def complaint(installed: Installation, missing: Sequence[str]) -> str:
+    """Say what a folder lacks, and which one is meant if it is a level off."""
+    if not installed.release and (nearby := nearby_roots(installed.root)):
+        return f"{installed.root} is not the top of a tree. Did you mean {' or '.join(map(str, nearby))}?"
+    if not os.path.isdir(installed.root):
+        return f"{installed.root} is not a folder that this account can reach."
+    return f"{installed.root} lacks {listing(missing)}."
+
+
+def find(runtime: Runtime) -> Installation | None:
+    """The usable installation of a `matlab_runtime` or `matlab` entry. None if Roost has yet to install it."""
+    installed = inspect(runtime.folder or Path())
+    where = f"roost_runtimes.{runtime.name}"
+    if runtime.prefix:
+        return None if installed.missing else installed
+    if runtime.engine == "matlab":
+        expected = "full MATLAB"
+        missing = [
+            name
+            for name, has in {"bin/matlab": installed.is_full_matlab, _RECORD: installed.release}.items()
+            if not has
+        ]
+    else:
+        expected, missing = "a MATLAB Runtime", list(installed.missing)
+    if missing:
+        raise RoostError(f"{where}.root: expected {expected}, but {complaint(installed, missing)}")
+    if not installed.matches(runtime):
+        title = releases.title(runtime.release or installed.release, runtime.update)
+        raise RoostError(
+            f"{where}: expected {title}, found {installed.title} "
+            f"in {installed.root}. Roost never changes a root: correct the entry, or give a prefix in its place."
+        )
+    return installed
+
+
+def library_path(root: Path) -> str:
+    """LD_LIBRARY_PATH for a compiled app alone: the runtime's own libstdc++ breaks other programs."""
+    return ":".join(str(root / folder) for folder in _LIBRARY_FOLDERS)
+
+
+def parse_version_info(xml: bytes) -> Installation | None:
+    """Read MathWorks' version record, which compiled apps have too. None if it is damaged, or something else."""
+    try:
+        record = ElementTree.fromstring(xml)
+    except ElementTree.ParseError:
+        return None
+    release = re.search(releases.PATTERN, record.findtext("release", ""))
+    update = re.search(r"Update (\d+)", record.findtext("description", ""))
+    version = record.findtext("version", "").strip() or None
+    return Installation(Path(), release[0], int(update[1]) if update else 0, version) if release else None
+
+
+def _record(root: Path) -> Installation | None:
+    try:
+        return parse_version_info((root / _RECORD).read_bytes())
+    except OSError:
+        return None
