@@ -45,6 +45,16 @@ class HTCondorQueue:
     def release(self, *ids):
         self._run("condor_release", *ids)
 
+    def evict(self, job):
+        self._run("condor_vacate_job", job)
+
+    def hasten(self, job):
+        """Nothing delays a job that is queued again."""
+
+    def expire(self, job):
+        """Bring a running job to its time limit."""
+        self._run("condor_qedit", job, "AllowedExecuteDuration", "1")
+
     def restart(self):
         """The master starts a daemon again, some ten seconds after its end."""
         daemons.send(_daemon(self._folder, "condor_schedd"), signal.SIGKILL)
@@ -95,6 +105,17 @@ class SlurmQueue:
 
     def release(self, *ids):
         self._run("scontrol", "release", ",".join(ids))
+
+    def evict(self, job):
+        self._run("scontrol", "requeue", job)  # as preemption does
+
+    def hasten(self, job):
+        """Spare a job that is queued again its half minute's wait."""
+        daemons.wait(lambda: "PENDING" in self._run("squeue", "--jobs", job, "--format=%T"), 60)
+        self._run("scontrol", "update", f"JobId={job}", "StartTime=now")
+
+    def expire(self, job):
+        self._run("scontrol", "update", f"JobId={job}", "EndTime=now+1")
 
     def restart(self):
         """Its jobs go on. It comes back in its nodes' namespaces, where the host may have another name."""

@@ -11,11 +11,11 @@
 name=$1
 [[ $2 == rank ]] || export ROOST_SCRATCH=$PWD
 scratch=$ROOST_SCRATCH
-delivery=$scratch/$name.tar
+archive=$scratch/$name.tar
 marks=$scratch/logs/marks
 
 app='' workdir='' command=() environment=() private=() modules=() dispatched=false forks=false check_inputs=true note_quiet=false
-tasks=0 cpus=1 time_limit=0 divider='' ranks=0 ranks_per_node=0 launcher=()
+tasks=0 cpus=1 time_limit=0 budget='' divider='' ranks=0 ranks_per_node=0 launcher=()
 # NAME.sh sets those, and has a function task_K for each task, which sets these.
 arguments=() variables=() given=() links=() outputs=()
 
@@ -26,6 +26,7 @@ source "${0%/*}/job/inputs.sh"
 source "${0%/*}/job/outputs.sh"
 source "${0%/*}/job/processes.sh"
 source "${0%/*}/job/supervising.sh"
+source "${0%/*}/job/stopping.sh"
 source "${0%/*}/job/reporting.sh"
 source "${0%/*}/job/quiet.sh"
 source "${0%/*}/job/environment.sh"
@@ -49,11 +50,11 @@ divide_logs() {
 }
 
 run_commands() {
-  local task
+  local task=-1
   # bash reads the program's name as a name even if it holds a '=', which env does not.
   # shellcheck disable=SC2016
   [[ ${command[0]} != *=* ]] || command=("$BASH" -c 'exec -- "$@"' - "${command[@]}")
-  for ((task = 0; task < tasks; task++)); do
+  while may_start $((++task)); do
     divide_logs "$task"
     ((task == 0)) || restore_folders "$task" || return
     prepare "$task" || { mark "$task" unprepared && continue; }
@@ -64,7 +65,7 @@ run_commands() {
     read_clock && mark "$task" exit "$status" "$now"
     end_program
     mark "$task" cpu "$cpu_seconds"
-    deliver "$task"
+    $is_stopping || deliver "$task"
   done
 }
 
@@ -102,16 +103,18 @@ if [[ $2 == serve ]]; then
   serve "$3"
   exit
 fi
-: >"$delivery"
+: >"$archive"
 exec </dev/null >>logs/stdout 2>>logs/stderr
 start_supervising
+handle_signals
 mark job worker "${ROOST_WORKER:-$HOSTNAME}"
 
 run_job
+trap '' TERM INT USR1 # all that is left is to deliver
 stop_supervising
 deliver_set_aside
 # The marks go last, so a cut archive has none.
 find logs -name '*.error' -o -name '*.left' -o -name '*.unpacked' -o -name '*.placement' -o -name '*.quiet' \
   -o -name 'std*' -o -name altered |
-  tar --append --file "$delivery" --files-from - logs/marks
+  tar --append --file "$archive" --files-from - logs/marks
 exit 0

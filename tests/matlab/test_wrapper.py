@@ -1,15 +1,20 @@
 """What the wrapper shows to other users, deletes, and notes of a task's writes."""
 
 import shutil
+import signal
+import subprocess
 from dataclasses import replace
 
 import pytest
 
 from plugins.module_utils.job.archive import unpack
 from plugins.module_utils.job.diagnosis import fault
-from plugins.module_utils.job.files import Call, job_files, wrapper
+from plugins.module_utils.job.files import Call, job_files, job_seconds, work_seconds, wrapper
+from plugins.module_utils.model.causes import Problem
+from plugins.module_utils.reconcile.delivery import delivered
+from plugins.module_utils.store.ledger import Record, State
 from tests.doubles.trees import write
-from tests.support import run
+from tests.support import descendants, kill, pool_processes, run, wait_for
 
 SECRET = "made-up-4711"
 
@@ -29,17 +34,17 @@ def scripts_on(bench, kind, *scripts):
         bench.code("main", "system(script);", arguments="script")
 
 
-def lay_out(bench, time_limit=60, **key):
+def lay_out(bench, time_limit=60, budget=None, **key):
     """A job's scratch folder, as a scheduler would fill it."""
     bench.build()
-    wanted, scratch = bench.resolve_campaign(), bench.folder / "scratch"
-    calls = [Call(replace(spec, key=spec.key | key)) for spec in wanted.specs.values()]
+    resolved, scratch = bench.resolve_campaign(), bench.folder / "scratch"
+    calls = [Call(replace(spec, key=spec.key | key)) for spec in resolved.specs.values()]
     for name, contents in {
-        **job_files("0", calls, wanted, time_limit),
-        "job.sh": wrapper(wanted.snapshot.manifest),
+        **job_files("0", calls, resolved, time_limit, budget=budget),
+        "job.sh": wrapper(resolved.snapshot.manifest),
     }.items():
         write(scratch / name, contents)
-    shutil.copy(wanted.build.archive, scratch)
+    shutil.copy(resolved.build.archive, scratch)
     return scratch
 
 
@@ -173,3 +178,68 @@ def test_a_pack_does_not_keep_the_temporary_files_of_its_earlier_tasks(bench):
     bench.build()
     assert [ending.printed for ending in bench.job()] == ["0", "0"]
     assert sorted(path.parent.name for path in bench.scratch.glob("delivered/tasks/*/out")) == ["0", "1"]
+
+
+def records_of(bench, scratch, tasks):
+    """Collect the job, as a step does once it has left the queue."""
+    write(bench.workspace.delivery("batch/0"), (scratch / "0.tar").read_bytes())
+    pack = [Record(str(slot), State.QUEUED, {}, "", "batch/0", 1, slot, tasks) for slot in range(tasks)]
+    return delivered(pack, "work", bench.workspace)
+
+
+def assert_handed_back(records):
+    found = {(each.state, each.attempts, each.most_pack, each.started, each.worker, each.problem) for each in records}
+    assert found == {(State.PENDING, 0, None, None, None, Problem("withdrawn", "its job handed it back"))}
+
+
+@pytest.mark.parametrize("kind", ["octave", "licensed", "command"])
+@pytest.mark.parametrize(("budget", "started"), [(0, 1), (60, 3)])
+def test_a_job_starts_no_task_once_its_budget_is_spent(bench, kind, budget, started):
+    scripts_on(bench, kind, *[f"echo >>{bench.folder}/starts; echo >out"] * 3)
+    bench.campaign["outputs"] = ["out"]
+    scratch = lay_out(bench, budget=budget)
+    deliver(scratch, 3)
+    records = records_of(bench, scratch, 3)
+    assert (bench.folder / "starts").read_text() == "\n" * started
+    assert [(record.state, list(record.files)) for record in records[:started]] == [
+        (State.DELIVERED, ["out"])
+    ] * started
+    if started < 3:
+        assert_handed_back(records[started:])
+
+
+def test_a_budget_is_counted_from_the_first_task(bench):
+    commands(bench, "sleep 0.6", "sleep 0.6", "true")
+    scratch = lay_out(bench, budget=1)
+    deliver(scratch, 3)
+    assert_handed_back(records_of(bench, scratch, 3)[2:])
+
+
+def test_a_budget_bounds_the_time_that_a_job_asks_for():
+    assert [work_seconds(3600, tasks, budget=600) for tasks in (1, 2, 1000)] == [3600, 4200, 4200]
+    assert job_seconds(5, 1000, budget=600) == 600 + job_seconds(5, 1)
+    assert job_seconds(5, 3, budget=600) == job_seconds(5, 3)
+    assert job_seconds(None, 3, budget=600) is None
+
+
+@pytest.mark.parametrize("kind", ["octave", "licensed", "command"])
+@pytest.mark.parametrize("struck", ["wrapper", "all"])
+def test_a_pack_that_is_stopped_delivers_only_what_it_has_finished(bench, kind, struck):
+    """Slurm signals every process. The interrupted task then exits with status 0, and half of its output."""
+    halfway = bench.folder / "halfway"
+    interrupted = f"trap 'exit 0' TERM; echo half >out; touch {halfway}; sleep 300 & wait"
+    scripts_on(bench, kind, "echo 0 >out", "echo 1 >out", interrupted, "echo 3 >out")
+    bench.campaign["outputs"] = ["out"]
+    scratch = lay_out(bench)
+    with subprocess.Popen(["bash", "job.sh", "0"], cwd=scratch) as job:
+        wait_for(halfway.exists)
+        processes = descendants(job.pid)
+        for pid in processes if struck == "all" else [job.pid]:
+            kill(pid, signal.SIGTERM)
+        assert job.wait(60) == 0
+    records = records_of(bench, scratch, 4)
+    assert [record.state for record in records[:2]] == [State.DELIVERED] * 2
+    assert_handed_back(records[2:])
+    kept = {path.parent.name: path.read_text() for path in bench.workspace.aside("work").glob("*/*/*")}
+    assert kept == {"0": "0\n", "1": "1\n"}
+    wait_for(lambda: not pool_processes(scratch))

@@ -11,13 +11,13 @@ run_dispatcher() {
     defers=true
     seq -f 'tasks/%.0f' 0 $((tasks - 1)) | xargs mkdir -p
   fi
-  while ((next < tasks)); do
+  while may_start "$next"; do
     first=$next
     divide_logs "$first"
     ((first == 0)) || restore_folders "$first" || return
     start_program "${command[@]}"
     if await "$START_LIMIT" :; then feed_runtime; else end_program; fi
-    ((next > first)) || { mark job no_start "$status" "$first" && return; }
+    ((next > first)) || ! may_start "$next" || { mark job no_start "$status" "$first" && return; }
   done
 }
 
@@ -26,7 +26,7 @@ feed_runtime() {
   local task expected
   spare_running_processes
   survey && expected=$state
-  while ((next < tasks)) && [[ $state == "$expected" ]]; do
+  while may_start "$next" && [[ $state == "$expected" ]]; do
     task=$((next++))
     ((task == first)) || divide_logs "$task"
     prepare "$task" || { mark "$task" unprepared && remove_additions && continue; }
@@ -56,7 +56,9 @@ clear_task() {
 lose_runtime() {
   read_clock
   end_program
-  if has_mark "$1" start; then
+  if $is_stopping; then
+    return 0
+  elif has_mark "$1" start; then
     if $forks || ! has_mark "$1" 'done'; then mark "$1" exit "$status" "$now"; fi
     deliver "$1"
   else

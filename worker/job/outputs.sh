@@ -1,4 +1,4 @@
-# Moving the tasks' outputs into the delivery, in which those of task K lie under tasks/K.
+# Moving the tasks' outputs into the job's archive, in which those of task K lie under tasks/K.
 # shellcheck shell=bash disable=SC2034,SC2154 # it shares its variables with job.sh
 
 set_aside=() # the tasks whose files wait in tasks/K
@@ -29,8 +29,9 @@ list_outputs() {
   done
 }
 
+# Its callers ignore SIGTERM, which may be sent to every process of the job: nothing can be added to a cut archive.
 append_listed() {
-  LANG=$LANG tar --append --dereference --hard-dereference "$@" --null --files-from - --file "$delivery"
+  LANG=$LANG tar --append --dereference --hard-dereference "$@" --null --files-from - --file "$archive"
 }
 
 # Delivers the outputs of task $1, however it ended, from the working folder or else from $2.
@@ -38,8 +39,10 @@ deliver() {
   local said
   [[ -n $2 ]] || move_all "tasks/$1" "$work" # what has been put aside already
   [[ -z $workdir ]] || remove_unwritten
-  said=$({ list_outputs "$1" "${2:-$work}" | append_listed --transform "s,^\($work\|levels/[0-9]*\),tasks/$1,"; } 2>&1) &&
-    return
+  said=$(
+    trap '' TERM && exec 2>&1
+    list_outputs "$1" "${2:-$work}" | append_listed --transform "s,^\($work\|levels/[0-9]*\),tasks/$1,"
+  ) && return
   printf '%s\n' "${said//$work/tasks/$1}" >"logs/$1.unpacked"
   mark "$1" unpacked
 }
@@ -63,7 +66,7 @@ put_aside() {
 deliver_set_aside() {
   local task
   ((${#set_aside[@]})) || return 0
-  if ! for task in "${set_aside[@]}"; do list_outputs "$task" "tasks/$task"; done | append_listed; then
+  if ! (trap '' TERM && for task in "${set_aside[@]}"; do list_outputs "$task" "tasks/$task"; done | append_listed); then
     for task in "${set_aside[@]}"; do deliver "$task" "tasks/$task"; done
   fi 2>/dev/null
   rm -rf "${set_aside[@]/#/tasks/}" 2>/dev/null

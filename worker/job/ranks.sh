@@ -58,10 +58,27 @@ run_rank() {
   printf '%s %s %s %s %s\n' "$RANK_NOTE" "${ROOST_WORKER:-$HOSTNAME}" "$mask" "$usable" "$threads" >&2
 }
 
+# Open MPI keeps the sessions of all an account's jobs on a host in one folder, which a job that ends removes under one
+# that starts. So the launcher and each daemon run through this script, which gives them a folder of their own. It is
+# named in TEMP, since srun would make a TMPDIR on every node, and leave it there.
+write_session_script() {
+  cat >session.sh <<'END'
+export ROOST_NODE_TMP=${TMPDIR:-${ROOST_NODE_TMP:-/tmp}} TEMP
+TEMP=$(mktemp -d "$ROOST_NODE_TMP/roost-XXXXXXXX" 2>/dev/null || mktemp -d /tmp/roost-XXXXXXXX) || exit
+unset TMPDIR
+trap 'rm -rf "$TEMP"' EXIT
+trap : TERM
+"$@"
+END
+  # Workers with no disk in common start their daemons through `serve`, each in a scratch folder of the job's own.
+  [[ -z $ROOST_BATCH_FOLDER ]] || export OMPI_MCA_orte_launch_agent="bash $scratch/session.sh orted"
+}
+
 run_ranks() {
+  write_session_script
   # Each worker has the wrapper in a place of its own.
   # shellcheck disable=SC2016
-  command=("${launcher[@]}" bash -c 'exec bash "$ROOST_WRAPPER" "$ROOST_JOB" rank')
+  command=(bash "$scratch/session.sh" "${launcher[@]}" bash -c 'exec bash "$ROOST_WRAPPER" "$ROOST_JOB" rank')
   is_program "${launcher[0]}" || { echo "cannot execute ${launcher[0]}" >&2 && mark job no_program && return; }
   run_commands
   echo "asked rank $ranks $ranks_per_node $cpus" >logs/0.placement

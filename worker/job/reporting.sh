@@ -1,4 +1,4 @@
-# Telling the submit host the end of the logs, since a job that is held or killed delivers nothing.
+# Telling the submit host the end of the logs, since a task that is alone delivers nothing if it is held or killed.
 # shellcheck shell=bash disable=SC2034,SC2154 # it shares its variables with job.sh
 
 readonly REPORTED_BYTES=4096 ATTRIBUTE_BYTES=640 # of each log. An attribute holds under 1 KB, in Base64.

@@ -21,7 +21,6 @@ start_supervising() {
   } 1>&"$events" 2>/dev/null {answers}>&- &
   ticker=$!
   set +m
-  trap 'stop_supervising; send_report; has_exited=false; end_program; exit 143' TERM INT
 }
 
 stop_supervising() {
@@ -74,12 +73,13 @@ add_memory() {
 } 2>/dev/null
 
 # Waits until the dispatcher wants a task, and then succeeds. Fails if the program ends first, or has to be ended after
-# $1 seconds. The further words are a command to run twice a second. Sets $status.
+# $1 seconds or because the job is stopping. The further words are a command to run twice a second. Sets $status.
 await() {
   local limit=$1 since=$SECONDS ticks=0 overran=false event rest
   shift
   has_exited=false callers=()
-  while read -ru "$events" event status rest; do
+  until $is_stopping && [[ -n $group ]]; do
+    read -ru "$events" event status rest || break
     case $event in
       started) group=$status && continue ;;
       exited) has_exited=true && return 1 ;;

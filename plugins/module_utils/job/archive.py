@@ -21,11 +21,11 @@ _OF_THE_ARCHIVE = (errno.ENOENT, errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errn
 Marks = dict[str, dict[str, list[str]]]  # by task number or "job", and then by event: the last such mark's figures
 
 
-def unpack(delivery: Path, folder: Path, tasks: int) -> Marks | None:
+def unpack(archive: Path, folder: Path, tasks: int) -> Marks | None:
     """Leave `tasks/K` with each task's outputs, and `K` with its logs. The marks come last: a cut archive has none."""
     make_empty(folder)
     try:
-        return _unpack(delivery, folder, tasks)
+        return _unpack(archive, str(folder), tasks)
     except (tarfile.TarError, OSError) as error:
         if isinstance(error, OSError) and error.errno not in _OF_THE_ARCHIVE:
             raise
@@ -33,25 +33,32 @@ def unpack(delivery: Path, folder: Path, tasks: int) -> Marks | None:
         return None
 
 
-def _unpack(delivery: Path, folder: Path, tasks: int) -> Marks:
-    with tarfile.open(delivery, "r:") as archive:
-        for member in archive:
-            _extract(archive, member, folder)
+def tasks_ended(marks: Marks, tasks: int) -> int:
+    """How many of its first tasks a job has dealt with. It has handed the others back, or was stopped."""
+    firsts = (first for event in ("stopped", "handed_back") for first in marks["job"].get(event, ())[:1])
+    return min([tasks, *(int(first) for first in firsts if re.fullmatch("[0-9]{1,9}", first))])
+
+
+def _unpack(archive: Path, folder: str, tasks: int) -> Marks:
+    with tarfile.open(archive, "r:") as opened:
+        for member in opened:
+            _extract(opened, member, folder)
     marks: Marks = defaultdict(dict)
-    for line in (folder / "logs/marks").read_text("utf-8", errors="replace").splitlines():
+    for line in Path(folder, "logs/marks").read_text("utf-8", errors="replace").splitlines():
         if len(words := line.split()) >= 2:
             marks[words[0]][words[1]] = words[2:]
 
+    tasks = min(tasks, tasks_ended(marks, tasks) + 1)  # the next may have been interrupted, and the others have no logs
     for number in range(tasks):
         os.mkdir(f"{folder}/{number}")
-    for note in (folder / "logs").glob("[0-9]*.*"):
-        note.rename(folder / note.stem / f"{note.suffix[1:]}.txt")
-    for stream in ("stdout", "stderr"):
-        _divide(folder / "logs" / stream, folder, f"{stream}.txt", tasks)
+    for note in Path(folder, "logs").glob("[0-9]*.*"):
+        note.rename(f"{folder}/{note.stem}/{note.suffix[1:]}.txt")
+    for log in ("stdout", "stderr"):
+        _divide(Path(folder, "logs", log), folder, f"{log}.txt", tasks)
     return marks
 
 
-def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
+def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: str) -> None:
     """Only plain files and folders are taken, and only inside `folder`. Outputs lie in their task's folder."""
     if os.path.isabs(member.name) or ".." in member.name.split("/"):
         return
@@ -59,13 +66,12 @@ def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) ->
     path = f"{folder}/{name}"
     if member.isdir():
         os.makedirs(path, exist_ok=True)
-    elif _FILE.match(name) and member.isfile() and (contents := archive.extractfile(member)):
+    elif _FILE.match(name) and member.isfile():
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "wb") as stream:
-            shutil.copyfileobj(contents, stream)
+        archive.makefile(member, path)
 
 
-def _divide(log: Path, folder: Path, name: str, tasks: int) -> None:
+def _divide(log: Path, folder: str, name: str, tasks: int) -> None:
     """Give each task its part of the job's log. What came before the first belongs to that one."""
     for number in range(tasks):
         os.close(os.open(f"{folder}/{number}/{name}", os.O_WRONLY | os.O_CREAT, 0o666))

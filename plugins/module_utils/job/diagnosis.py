@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import signal
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -39,14 +40,18 @@ def usage(events: Events) -> dict[str, Any]:
     }
 
 
+def stopped_at(marks: Marks) -> float | None:
+    return _figure(marks["job"], "stopped", 1)
+
+
 def fault(marks: Marks, slot: int, job_folder: Path, time_limit: int | None) -> Problem | None:
-    """None if the task ended well. Whether it left the right outputs is for the judge."""
+    """None if the task ended well. Whether it left the right outputs is for verification."""
     problem = _fault(marks, slot, job_folder, time_limit)
     return problem and replace(problem, detail=without_licence_number(problem.detail))
 
 
 def _fault(marks: Marks, slot: int, job_folder: Path, time_limit: int | None) -> Problem | None:
-    events, logs = marks[str(slot)], job_folder / str(slot)
+    events, logs = marks[str(slot)], f"{job_folder}/{slot}"
     worker = " ".join(marks["job"].get("worker", ["the worker"]))
     if "unprepared" in events:
         return Problem("input_transfer", Printed.by_task(logs).after(f"Its inputs could not be laid out on {worker}"))
@@ -55,20 +60,20 @@ def _fault(marks: Marks, slot: int, job_folder: Path, time_limit: int | None) ->
     if "overran" in events and ("exit" in events or "done" not in events):
         stopped = f"Stopped at its time limit of {time_text(time_limit or 0)}"
         return Problem("time_limit", Printed.by_task(logs).after(stopped))
-    if (logs / "error.txt").exists():
+    if os.path.exists(f"{logs}/error.txt"):
         return _recorded(logs)
     # Once the entry has returned, a runtime that crashes as it exits has cost the task nothing.
     if "done" not in events and (status := int(_figure(events, "exit", 0) or 0)):
         return _exited(status, Printed.by_task(logs), is_command="cpu" in events)
     if "unpacked" in events:
-        unpacked = f"Its outputs could not all be read on {worker}: {_head(logs / 'unpacked.txt')}"
+        unpacked = f"Its outputs could not all be read on {worker}: {_head(Path(logs, 'unpacked.txt'))}"
         return Problem("missing_output", unpacked, "unpacked")
     return None
 
 
-def _recorded(logs: Path) -> Problem:
+def _recorded(logs: str) -> Problem:
     """The dispatcher records where, the identifier and the message. Nothing that was printed before counts."""
-    where, identifier, message = [*_head(logs / "error.txt").split("\n", 2), "", ""][:3]
+    where, identifier, message = [*_head(Path(logs, "error.txt")).split("\n", 2), "", ""][:3]
     if identifier in _NOT_RETURNED:  # the code may have caught the true error, and printed it
         problem = _error(message.strip(), [identifier, where], None)
         return replace(problem, detail=Printed.by_task(logs).before(f"Error: {message}").after(problem.detail))

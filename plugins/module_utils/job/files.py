@@ -17,7 +17,7 @@ from ..disk import add_bytes
 from ..spec.task_paths import split_levels
 from ..store.manifest import File, FileManifest
 from ..tasks.resolve import ResolvedCampaign, TaskSpec
-from .values import Cell, joined, mat_bytes
+from .values import Cell, mat_bytes, mat_variables
 
 DIVIDER = "--- roost: the next task of this job, 7f3a9c1e ---"
 _PART = re.compile(rb'^source "\$\{0%/\*\}/(.+)"$', re.MULTILINE)
@@ -36,11 +36,20 @@ class Call:
 
 
 def job_files(
-    name: str, calls: Sequence[Call], resolved: ResolvedCampaign, time_limit: int | None, *, check_inputs: bool = True
+    name: str,
+    calls: Sequence[Call],
+    resolved: ResolvedCampaign,
+    time_limit: int | None,
+    *,
+    check_inputs: bool = True,
+    budget: int | None = None,
 ) -> dict[str, bytes | Path]:
-    """Contents by file name. A path stands for a link to it: the scheduler sees only generated names."""
+    """Contents by file name. A path stands for a link to it: the scheduler sees only generated names.
+
+    The job starts no task once `budget` seconds have passed since its first began.
+    """
     files: dict[str, bytes | Path] = {
-        f"{name}.sh": _settings(calls, resolved, time_limit, check_inputs).encode(),
+        f"{name}.sh": _settings(calls, resolved, time_limit, check_inputs, budget).encode(),
         f"{name}.mat": _manifest(calls, resolved) if resolved.launch.dispatched else b"",
     }
     if has_inputs(resolved):
@@ -64,15 +73,24 @@ def new_batch_folder(folder: Path, manifest: FileManifest) -> None:
     (folder / "job.sh").chmod(0o755)
 
 
-def work_seconds(time_limit: int | None, tasks: int, *, restarts: bool = False) -> int | None:
+def work_seconds(
+    time_limit: int | None, tasks: int, *, restarts: bool = False, budget: int | None = None
+) -> int | None:
     """The tasks' own time, and that of the starts between them: even plain code may leave a file that forces one."""
-    return time_limit and tasks * time_limit + (tasks - 1) * _SECONDS_A_RESTART * restarts
+    if not time_limit:
+        return None
+    before_last = (tasks - 1) * (time_limit + _SECONDS_A_RESTART * restarts)
+    return time_limit + (before_last if budget is None else min(before_last, budget))
 
 
-def job_seconds(time_limit: int | None, tasks: int, *, restarts: bool = False) -> int | None:
+def job_seconds(time_limit: int | None, tasks: int, *, restarts: bool = False, budget: int | None = None) -> int | None:
     """The wrapper keeps each task's time limit. The scheduler's, on the whole job, is only for when it cannot."""
     work = work_seconds(time_limit, tasks, restarts=restarts)
-    return work and work + tasks * _SPARE_SECONDS_A_TASK + _SPARE_SECONDS_A_JOB
+    if not time_limit or not work:
+        return None
+    before_last = work - time_limit + (tasks - 1) * _SPARE_SECONDS_A_TASK
+    last = time_limit + _SPARE_SECONDS_A_TASK + _SPARE_SECONDS_A_JOB
+    return last + (before_last if budget is None else min(before_last, budget))
 
 
 def names_to_look_up(resolved: ResolvedCampaign) -> tuple[str, ...] | None:
@@ -90,7 +108,9 @@ def shell_array(name: str, words: Sequence[str]) -> str:
     return f"{name}=({shlex.join(words)})"
 
 
-def _settings(calls: Sequence[Call], resolved: ResolvedCampaign, time_limit: int | None, check_inputs: bool) -> str:
+def _settings(
+    calls: Sequence[Call], resolved: ResolvedCampaign, time_limit: int | None, check_inputs: bool, budget: int | None
+) -> str:
     launch, campaign, ranks = resolved.launch, resolved.campaign, resolved.campaign.resources.ranks
     in_app = launch.command if launch.carried else () if launch.dispatched else resolved.build.contents.files
     command = ['"$ROOST_APP"/' * (os.path.normpath(word) in in_app) + shlex.quote(word) for word in launch.command]
@@ -99,7 +119,7 @@ def _settings(calls: Sequence[Call], resolved: ResolvedCampaign, time_limit: int
         f"app={resolved.build.archive.name} tasks={len(calls)} cpus={campaign.resources.cpus}",
         f"dispatched={str(launch.dispatched).lower()} check_inputs={str(check_inputs).lower()}",
         f"forks={str(launch.forks).lower()} note_quiet={str(note_quiet).lower()}",
-        f"time_limit={time_limit or 0} divider={shlex.quote(DIVIDER)}",
+        f"time_limit={time_limit or 0} budget={'' if budget is None else budget} divider={shlex.quote(DIVIDER)}",
         f"workdir={shlex.quote(campaign.app.workdir or '')}",
         f"command=({' '.join(command)})",
         shell_array("environment", [f"{name}={value}" for name, value in launch.environment.items()]),
@@ -149,12 +169,12 @@ def _manifest(calls: Sequence[Call], resolved: ResolvedCampaign) -> bytes:
         {"label": task.label, "seed": float(task.seed), "args": Cell(task.arguments), "variables": task.variables}
         for task in tasks
     )
-    return joined(app, mat_bytes({"tasks": calls_made}))
+    return app + mat_variables({"tasks": calls_made})
 
 
 @cache
 def _app_manifest(returns: Sequence[str], lists: Sequence[str], **settings: str | float) -> bytes:
-    """It is the same for every job of a campaign, and takes scipy longer to write than a task does."""
+    """It is the same for every job of a campaign, and takes longer to write than a task does."""
     return mat_bytes({"app": {"returns": Cell(returns), "lists": Cell(lists), **settings}})
 
 

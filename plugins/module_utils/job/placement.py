@@ -27,9 +27,9 @@ class _Process(NamedTuple):
     threads: int
 
 
-def findings(logs: Path) -> list[dict[str, str]]:
-    with suppress(FileNotFoundError, ValueError):  # a task can write anything there
-        return [vars(problem) for problem in compare((logs / "placement.txt").read_text("utf-8"))]
+def findings(logs: str | Path) -> list[dict[str, str]]:
+    with suppress(FileNotFoundError, ValueError), open(f"{logs}/placement.txt", encoding="utf-8") as stream:
+        return [vars(problem) for problem in compare(stream.read())]  # a task can write anything there
     return []
 
 

@@ -27,8 +27,8 @@ class Printed(NamedTuple):
     stderr: str
 
     @classmethod
-    def by_task(cls, logs: Path) -> Printed:
-        return cls(_end_of(logs / "stdout.txt"), _end_of(logs / "stderr.txt"))
+    def by_task(cls, logs: str | Path) -> Printed:
+        return cls(_end_of(Path(logs, "stdout.txt")), _end_of(Path(logs, "stderr.txt")))
 
     @classmethod
     def by_job(cls, job: Path) -> Printed:

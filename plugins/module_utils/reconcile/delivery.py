@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from ..disk import move
 from ..job import diagnosis, periods, placement
-from ..job.archive import unpack
+from ..job.archive import Marks, tasks_ended, unpack
 from ..job.printed import Printed
 from ..model.causes import Problem
-from ..model.jobs import REPORT_SUFFIX, Ending
+from ..model.jobs import REPORT_SUFFIX, Ending, batch_of
 from ..schedulers.base import Scheduler
 from ..store import results
 from ..store.layout import Workspace
@@ -21,59 +23,80 @@ from ..store.ledger import Record, State
 
 # These befall a whole job, and do not say which of its tasks was to blame.
 _OF_A_WHOLE_PACK = ("out_of_memory", "out_of_disk", "time_limit", "input_transfer", "held", "over_limit")
+_HANDED_BACK = Problem("withdrawn", "its job handed it back")
 
 
 def records_of_ended_job(
     pack: Sequence[Record], campaign: str, workspace: Workspace, scheduler: Scheduler
 ) -> list[Record]:
-    """`pack` has the queued records of one job, which has left the queue."""
-    name = pack[0].job
-    if workspace.delivery(name).exists():
-        return [_if_out_of_memory(record, workspace, scheduler) for record in delivered(pack, campaign, workspace)]
-    ending = scheduler.ending(name)
-    gone = (undelivered(_ended_by(ending, periods.as_gone(record, ending))) for record in pack)
-    return _with_last_words(gone, workspace.job(name))
+    """Return the new records of a job that has left the queue. `pack` has its queued ones."""
+    return delivered(pack, campaign, workspace, cache(lambda: scheduler.ending(pack[0].job)))
 
 
-def delivered(pack: Sequence[Record], campaign: str, workspace: Workspace) -> list[Record]:
-    """The new records of a job's tasks. The delivery is left, so that this can be done again after a crash."""
-    job = pack[0].job
-    folder = workspace.job(job)
-    marks = unpack(workspace.delivery(job), folder, pack[0].pack)
-    if marks is None:
-        cut = Problem("lost", f"Job {pack[0].job_id} was ended before it could deliver")
-        gone = (periods.as_gone(record, None) for record in pack)
-        news = (undelivered(record) if record.problem else _of_a_pack(record, cut) for record in gone)
+def delivered(
+    pack: Sequence[Record], campaign: str, workspace: Workspace, ending: Callable[[], Ending | None] = lambda: None
+) -> list[Record]:
+    """Return the new records of a job's tasks. Its archive is left, so that this can be done again after a crash."""
+    folder, archive = workspace.job(pack[0].job), workspace.delivery(pack[0].job)
+    if (marks := unpack(archive, folder, pack[0].pack) if archive.exists() else None) is None:
+        gone = [_ended_by(ending(), periods.as_gone(record, ending())) for record in pack]
+        cut = Problem("lost", f"Job {pack[0].job_id} was ended before it could deliver") if archive.exists() else None
+        news = (_of_a_pack(record, cut) if cut and not record.problem else undelivered(record) for record in gone)
         return _with_last_words(news, folder)
 
     folder.with_suffix(REPORT_SUFFIX).unlink(missing_ok=True)
-    records = []
-    for queued in pack:
-        used = diagnosis.usage(marks[str(queued.slot)])
-        used["started"] = used["started"] or time.time()
-        record = replace(queued, worker=" ".join(marks["job"].get("worker", ())), problem=None, **used)
-        record = periods.as_delivered(record, f"{folder}/{record.slot}")
-        made, kept = folder / f"tasks/{record.slot}", results.aside(record, campaign, workspace)
-        if kept.exists():  # from a collection that was interrupted
-            shutil.rmtree(kept, ignore_errors=True)
-        if has_outputs := made.exists():  # also those of a task that then failed, which may have taken days
-            move(made, kept)
-        if problem := diagnosis.fault(marks, record.slot, folder, record.time):
-            if has_outputs:
-                problem = replace(problem, detail=f"{problem.detail.rstrip('.')}. Its outputs are kept in {kept}")
-            whole = "altered_input" in marks["job"]
-            records.append(
-                _of_a_pack(record, problem) if whole else replace(record, state=State.FAILED, problem=problem)
-            )
-            continue
-        if not has_outputs:
-            kept.mkdir(parents=True)
-        files, result = results.fingerprints(kept)
-        found = placement.findings(folder / str(record.slot))
-        records.append(replace(record, state=State.DELIVERED, files=files, result=result, placement=found))
+    ended = tasks_ended(marks, pack[0].pack)
+    aside = workspace.aside(campaign) / batch_of(pack[0].job)
+    records = [
+        _if_out_of_memory(_finished(record, marks, folder, aside / record.label), folder, ending)
+        if record.slot < ended
+        else _unfinished(record, marks, ended, ending() if "stopped" in marks["job"] else None)
+        for record in pack
+    ]
     for part in ("tasks", "logs"):
         shutil.rmtree(folder / part, ignore_errors=True)
     return records
+
+
+def _finished(queued: Record, marks: Marks, folder: Path, kept: Path) -> Record:
+    """Move a task's outputs to `kept`, also if it then failed: they may have taken days."""
+    made, logs = f"{folder}/tasks/{queued.slot}", f"{folder}/{queued.slot}"
+    if os.path.exists(kept):  # from a collection that was interrupted
+        shutil.rmtree(kept, ignore_errors=True)
+    if has_outputs := os.path.exists(made):
+        move(Path(made), kept)
+    news = diagnosis.usage(marks[str(queued.slot)])
+    news |= {"started": news["started"] or time.time(), "worker": " ".join(marks["job"].get("worker", ()))}
+    if problem := diagnosis.fault(marks, queued.slot, folder, queued.time):
+        if has_outputs:
+            problem = replace(problem, detail=f"{problem.detail.rstrip('.')}. Its outputs are kept in {kept}")
+        record = periods.as_delivered(replace(queued, state=State.FAILED, problem=problem, **news), logs)
+        return _of_a_pack(record, problem) if "altered_input" in marks["job"] else record
+    if not has_outputs:
+        kept.mkdir(parents=True)
+    files, result = results.fingerprints(kept)
+    news |= {"files": files, "result": result, "placement": placement.findings(logs), "problem": None}
+    return periods.as_delivered(replace(queued, state=State.DELIVERED, **news), logs)
+
+
+def _unfinished(record: Record, marks: Marks, ended: int, ending: Ending | None) -> Record:
+    """Return the record of a task that its job did not start, or interrupted. Neither is charged.
+
+    A pack that was stopped in its first task may always be, by a limit of the site's. So that task gets smaller packs.
+    """
+    record = periods.as_delivered(record, "")
+    if "stopped" not in marks["job"]:
+        return _uncharged(record, _HANDED_BACK)
+    if record.slot == ended:
+        record = periods.as_interrupted(
+            record, diagnosis.usage(marks[str(ended)])["started"], diagnosis.stopped_at(marks)
+        )
+    problem = _ended_by(ending, record).problem or Problem("lost", f"Job {record.job_id} was stopped")
+    if problem.cause == "withdrawn":
+        return _uncharged(record, problem)
+    if record.slot == 0 or (problem.cause in _OF_A_WHOLE_PACK and not (ended and problem.cause == "time_limit")):
+        return _of_a_pack(record, problem)
+    return _uncharged(record, _HANDED_BACK)
 
 
 def undelivered(record: Record) -> Record:
@@ -104,12 +127,11 @@ def _ended_by(ending: Ending | None, record: Record) -> Record:
     return replace(record, problem=Problem(ending.cause, f"Job {record.job_id} was ended: {ending.reason}"))
 
 
-def _if_out_of_memory(record: Record, workspace: Workspace, scheduler: Scheduler) -> Record:
+def _if_out_of_memory(record: Record, folder: Path, ending: Callable[[], Ending | None]) -> Record:
     """The kernel may kill a task for the job's memory, and leave the wrapper to deliver."""
-    was_killed = record.problem is not None and record.problem.kind == "SIGKILL"
-    if was_killed and (ending := scheduler.ending(record.job)) and ending.cause == "out_of_memory":
-        printed = Printed.by_task(Path(workspace.attempt_folder(record.job, record.slot)))
-        return _ended_by(replace(ending, reason=printed.after(ending.reason)), replace(record, problem=None))
+    if record.problem and record.problem.kind == "SIGKILL" and (why := ending()) and why.cause == "out_of_memory":
+        reason = Printed.by_task(folder / str(record.slot)).after(why.reason)
+        return _ended_by(replace(why, reason=reason), replace(record, problem=None))
     return record
 
 

@@ -53,6 +53,7 @@ class Batch:
     urgent: bool = False  # goes before the project's other jobs
     runtime: str = ""  # the key of the runtime that they need
     work_seconds: int | None = None  # the tasks' own part of a job's time
+    is_packed: bool = False  # its jobs may have several tasks, and so have something to deliver if they are stopped
 
 
 class Scheduler(Protocol):
@@ -83,7 +84,7 @@ class Scheduler(Protocol):
         """Queue all of a batch or none of it, and return the jobs' ids."""
 
     def remove(self, ids: Sequence[str], *, even_running: bool = True) -> None:
-        """Begin to remove jobs. Those that have ended meanwhile are no error."""
+        """Begin to remove jobs. A pack delivers before it leaves. Those that have ended meanwhile are no error."""
 
     def submit_follower(self, tag: str, script: Path, like: Resources) -> str:
         """Queue a job, named job_name(FOLLOWER, tag), that runs this where roost_home is. Return its id.

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from ...model.jobs import FOLLOWER, Ending, Job, JobState, Slot, job_name
 from ...spec.resources import Resources
 from ...store.layout import Workspace
 from ..base import Batch, Overview
-from . import gangs, reports
+from . import evictions, gangs, reports
 from .submit_description import IGNORED, describe_job
 
 _RUNNING, _COMPLETED, _HELD = 2, 4, 5
@@ -24,6 +25,7 @@ _STATES = {1: JobState.IDLE, 3: JobState.LEAVING, _HELD: JobState.HELD}  # any o
 _ATTRIBUTES = [
     *("ClusterId", "ProcId", "JobStatus", "EnteredCurrentStatus", "RoostBatch", "RoostFollower", "JobUniverse"),
     *("HoldReason", "HoldReasonCode", "RemoteHost", "LastRemoteHost", "MATCH_Machine", "JobCurrentStartDate"),
+    *evictions.ATTRIBUTES,
 ]
 _SYSTEM_ATTRIBUTES = ("Arch", "OpSysLongName", "UtsnameRelease", "CondorVersion")
 _SLOT_ATTRIBUTES = [
@@ -51,15 +53,18 @@ class HTCondor:
     def __init__(self, workspace: Workspace) -> None:
         self._project = digest(str(workspace.root.resolve()))
         self._ours = f'RoostProject == "{self._project}"'
+        self._evicted_in = cache(lambda tag: evictions.evicted_jobs(workspace.batches / tag / "events.log"))
 
     def observe(self) -> dict[str, Job]:
+        self._evicted_in.cache_clear()
         with _schedd("read the queue") as schedd:
             ads = schedd.query(f"{self._ours} && JobStatus != {_COMPLETED}", _ATTRIBUTES)
         firsts = (ad for ad in ads if ad["JobUniverse"] != _PARALLEL or ad["ProcId"] == 0)  # which stands for its gang
         return {job_name(ad["RoostBatch"], ad.get("RoostFollower", ad["ProcId"])): _job(ad) for ad in firsts}
 
     def ending(self, job: str) -> Ending | None:
-        return None
+        tag, _slash, number = job.partition("/")
+        return Ending("withdrawn", "it was evicted") if number in self._evicted_in(tag) else None
 
     def slots(self, resources: Resources) -> list[Slot]:
         raw = {key.lower(): text for key, text in resources.htcondor.items()}
@@ -121,6 +126,7 @@ class HTCondor:
         }
         reports.make_key(batch.folder)
         description["transfer_input_files"] += f", {reports.KEY_NAME}"
+        description = evictions.as_pack(description) if batch.is_packed else description
         groups: list[str] = []
         if batch.resources.ranks:
             write_text(batch.folder / gangs.SCRIPT_NAME, gangs.SCRIPT, mode=0o777)
@@ -195,7 +201,7 @@ class HTCondor:
 
 
 def _job(ad: Any) -> Job:
-    state = _STATES.get(ad["JobStatus"], JobState.RUNNING)
+    state = JobState.LEAVING if evictions.is_evicted(ad) else _STATES.get(ad["JobStatus"], JobState.RUNNING)
     reason = ad.get("HoldReason", "") if state is JobState.HELD else ""
     cause = hold_cause(ad.get("HoldReasonCode", 0), reason) if state is JobState.HELD else ""
     host = ad.get("MATCH_Machine") or ad.get("RemoteHost", ad.get("LastRemoteHost", "")).rpartition("@")[2]

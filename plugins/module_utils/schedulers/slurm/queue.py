@@ -46,6 +46,7 @@ _REASONS = [
 ]
 
 INPUT_FAILED, OUTPUT_FAILED = "roost: the inputs could not be copied", "roost: the outputs could not be copied"
+DELIVERED = "roost: delivered"
 # The job's log outlasts Slurm's memory of it, and needs no accounting.
 _LOGGED = {
     "out_of_memory": r"oom[-_ ]kill|Exceeded (job|step) memory limit|exceeded memory limit",
@@ -108,11 +109,15 @@ def explain(reason: str) -> tuple[str, str]:
     return "", reason and f"Slurm gives the reason {reason}"
 
 
-def ending(log: Path, row: Row | None) -> Ending | None:
+def end_of(log: Path) -> str:
     try:
-        text = tail(log, _LOG_TAIL)
+        return tail(log, _LOG_TAIL)
     except OSError:
-        text = ""
+        return ""
+
+
+def ending(log: Path, row: Row | None) -> Ending | None:
+    text = end_of(log)
     known = _ENDED.get(row.state) if row else None
     times = (row.started, moment(row.end)) if row else (None, None)
     for cause, pattern in _LOGGED.items():

@@ -19,7 +19,7 @@ from ..base import HANDED_OVER, Batch, Overview
 from . import scripts
 from .cluster import Cluster, declares_disk
 from .commands import ask
-from .queue import Row, ending, moment, read_queue
+from .queue import DELIVERED, Row, end_of, ending, moment, read_queue
 
 _FOLLOWER_NAME = "roost-follower-"
 _FOLLOWER_SECONDS = 2 * 3600
@@ -27,6 +27,7 @@ _FOLLOWER_JOBS = 3  # itself, its successor, and its predecessor as that leaves
 _MOST_AWAITED = 50  # jobs in a follower's dependency
 _MOST_IDS = 2000  # in one command
 _SHORTEST_LIMIT = 600  # seconds, unless the tasks and the spare time need less
+_WARNING = "B:USR1@60"  # has a pack deliver a minute or two before its limit, since the grace after it may be too short
 _DISK_LAG = 90  # seconds for which a shared disk may hide a file that a node has written
 
 
@@ -92,7 +93,8 @@ class Slurm:
         slots = self.slots(replace(asked, time=None))
         request = replace(asked, time=self._time_limit(batch), gpu_type=asked.gpu_type and cluster.gpu_type(asked))
         is_array = cluster.settings.get("MaxArraySize") != "0"
-        request = replace(request, slurm={**asked.slurm, **_nodes(batch, slots)})
+        warning = {"signal": _WARNING} if batch.is_packed and (request.time or 0) >= _SHORTEST_LIMIT else {}
+        request = replace(request, slurm={**warning, **asked.slurm, **_nodes(batch, slots)})
         with_disk = bool(slots) and all(map(declares_disk, fitting(slots, replace(asked, disk=0))))
         name, folder = f"roost-{batch.campaign}", batch.folder.resolve()
         argv = scripts.sbatch(name, folder, "%a.log" if is_array else "0.log", request, with_disk=with_disk)
@@ -148,10 +150,12 @@ class Slurm:
                     _depend(row.id, at_work and f"afterany:{at_work}")
 
     def _is_arriving(self, name: str, row: Row) -> bool:
-        """A job that has completed has delivered. Its settings are deleted once that has been collected."""
+        """Whether a job has delivered an archive that does not show yet. Its settings go once that is collected."""
+        if time.time() >= (moment(row.end) or 0) + _DISK_LAG:
+            return False
         job = self._workspace.job(name)
-        is_recent = row.state == "COMPLETED" and time.time() < (moment(row.end) or 0) + _DISK_LAG
-        return is_recent and job.with_suffix(".sh").exists() and not self._workspace.delivery(name).exists()
+        is_awaited = job.with_suffix(".sh").exists() and not self._workspace.delivery(name).exists()
+        return is_awaited and (row.state == "COMPLETED" or DELIVERED in end_of(job.with_suffix(".log")))
 
     def _time_limit(self, batch: Batch) -> int | None:
         """Slurm plans by the limit, so a job asks for its tasks' own time. Only a short one gets time to spare."""

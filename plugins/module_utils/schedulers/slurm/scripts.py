@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...errors import RoostError
 from ...spec.resources import Resources
-from .queue import INPUT_FAILED, OUTPUT_FAILED
+from .queue import DELIVERED, INPUT_FAILED, OUTPUT_FAILED
 
 # Roost finds its jobs and their logs by these, or would wait in sbatch.
 _ROOSTS_OWN = ("array", "chdir", "clusters", "error", "open-mode", "output", "parsable", "test-only", "wait", "wrap")
@@ -32,9 +32,16 @@ carried=(job.sh "$1" "$number.sh" "$number.mat")
 [[ ! -e $number.in ]] || carried+=("$number.in")
 said=$(cp -RL -- "${{carried[@]}}" "$scratch" 2>&1) || fail '{INPUT_FAILED}' "$said"
 
-cd "$scratch" && ROOST_BATCH_FOLDER=$folder bash job.sh "$number" || exit
+cd "$scratch" || exit
+(trap - INT QUIT && ROOST_BATCH_FOLDER=$folder exec bash job.sh "$number") &
+trap 'kill -TERM $! 2>/dev/null' TERM # Slurm may signal this shell alone
+trap 'kill -USR1 $! 2>/dev/null' USR1
+while kill -0 $! 2>/dev/null; do wait $!; done # a signal ends a wait
+trap '' TERM USR1
+wait $! || exit
 said=$({{ cp "$number.tar" "$folder/$number.part" && mv -T "$folder/$number.part" "$folder/$number.tar"; }} 2>&1) ||
   {{ rm -f "$folder/$number.part"; fail '{OUTPUT_FAILED}' "$said"; }}
+echo '{DELIVERED}'
 """
 
 # The successor is queued first, so that it takes over however this job ends. If the queue is full, the follower works

@@ -1,0 +1,43 @@
+"""Having a pack deliver when it is evicted, held or removed.
+
+HTCondor would start an evicted job again from its first task, and overwrite what it had delivered. So a pack starts
+only once, and then leaves the queue. Roost submits what is left of it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+_MARK = "RoostStartsOnce"
+ATTRIBUTES = (_MARK, "NumJobStarts")
+_IS_EVICTED = f"{_MARK} && JobStatus == 1 && NumJobStarts > 0"
+_REMOVAL = re.compile(rf"^009 \(\d+\.(\d+)\..*\n.*{_MARK}", re.MULTILINE)  # its reason quotes the expression
+
+
+def as_pack(description: dict[str, str]) -> dict[str, str]:
+    requirements, removal = description.get("requirements", "true"), description.get("periodic_remove")
+    return {
+        **description,
+        "when_to_transfer_output": "ON_EXIT_OR_EVICT",
+        "My.SpoolOnEvict": "false",  # the archive goes where it does on exit
+        "want_graceful_removal": "true",
+        f"My.{_MARK}": "true",
+        "requirements": f"({requirements}) && NumJobStarts == 0",
+        "periodic_remove": f"({removal}) || ({_IS_EVICTED})" if removal else _IS_EVICTED,
+    }
+
+
+def is_evicted(ad: Mapping[str, Any]) -> bool:
+    """The schedd removes such a job when it next applies its policies, as a rule within a minute."""
+    return bool(ad.get(_MARK) and ad["JobStatus"] == 1 and ad.get("NumJobStarts"))
+
+
+def evicted_jobs(log: Path) -> set[str]:
+    """The numbers of a batch's jobs that have left the queue for that reason."""
+    with suppress(OSError):
+        return {str(int(number)) for number in _REMOVAL.findall(log.read_text("utf-8", errors="replace"))}
+    return set()

@@ -1,0 +1,36 @@
+# Ending a pack early: when its time budget is spent, or the scheduler tells it to.
+# shellcheck shell=bash disable=SC2034,SC2154 # it shares its variables with job.sh
+
+is_stopping=false
+current=0 # the tasks before this one have ended, and their outputs are safe
+
+# Whether task $1 is to be started. All that is to be done for the tasks before it must have been done.
+may_start() {
+  ! $is_stopping && current=$1 && ((current < tasks)) || return
+  [[ -n $budget ]] || return 0
+  read_clock
+  local fraction=${now#*.}
+  local milliseconds=${now%.*}${fraction:0:3}
+  ((current > 0)) || { budget_end=$((milliseconds + 1000 * budget)) && return; }
+  ((milliseconds < budget_end)) || { mark job handed_back "$current" && return 1; }
+}
+
+# The signal may have reached every process of the job. So the current task counts as interrupted however it ends, even
+# with status 0. What the wrapper starts from here on ignores another signal.
+stop_pack() {
+  trap '' TERM INT USR1
+  is_stopping=true
+  read_clock && mark job stopped "$current" "$now"
+  echo tick >&"$events"
+}
+
+# USR1 says that the job's time limit is near. A task that is alone uses its time to the end, and if it is stopped it
+# delivers nothing, so that the scheduler can start it again.
+handle_signals() {
+  if ((tasks > 1)); then
+    trap stop_pack TERM INT USR1
+  else
+    trap : USR1
+    trap 'stop_supervising; send_report; has_exited=false; end_program; exit 143' TERM INT
+  fi
+}
