@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from ..disk import digest
 from ..spec.values import Params
 from ..tracking.scan import Tracked
 from .causes import Problem

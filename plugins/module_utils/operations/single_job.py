@@ -19,7 +19,8 @@ from ..spec.resources import Resources
 from ..spec.tasks import Task
 from ..store.layout import Home, Workspace
 from ..store.orders import ProjectSnapshot
-from ..tasks.resolve import ResolvedCampaign, TaskSpec, resolve_campaign
+from ..tasks.resolve import ResolvedCampaign, resolve_campaign
+from ..tasks.specs import TaskSpec
 
 NO_RECORD = Problem("lost", "its job left the queue without a result")
 

@@ -53,11 +53,11 @@ def submit(packs: Packs, group: SubmitGroup, own: CampaignReconciler, others: Ot
         raise
     longest, restarts, each = max(map(len, packs)), resolved.launch.restarts, group.resources
     disk = job_disk(each, longest, megabytes(carried), group.slots, group.result)
-    request = replace(each, time=job_seconds(each.time, longest, restarts=restarts), disk=disk)
+    request = replace(each, time=job_seconds(each.time, longest, restarts=restarts, budget=group.budget), disk=disk)
     batch = Batch(
         tag, own.name, folder, archive, len(packs), request, has_inputs(resolved), group.avoid, group.is_retry
     )
-    work = work_seconds(each.time, longest, restarts=restarts)
+    work = work_seconds(each.time, longest, restarts=restarts, budget=group.budget)
 
     def intent(status: TaskStatus, job: str, slot: int, pack: int) -> Record:
         start = status.start or NextAttempt("new")
@@ -86,7 +86,14 @@ def submit(packs: Packs, group: SubmitGroup, own: CampaignReconciler, others: Ot
         intent(status, name, slot, len(pack)) for name, pack in zip(names, packs) for slot, status in enumerate(pack)
     ]
     index.commit(records)
-    ids = dict(zip(names, own.scheduler.submit(replace(batch, runtime=resolved.runtime_key, work_seconds=work))))
+    ids = dict(
+        zip(
+            names,
+            own.scheduler.submit(
+                replace(batch, runtime=resolved.runtime_key, work_seconds=work, is_packed=longest > 1)
+            ),
+        )
+    )
     for record in records:  # which nobody else has
         record.job_id = ids[record.job]
     index.commit(records, submitted=index.totals["submitted"] + len(records), jobs=index.totals["jobs"] + len(ids))
@@ -107,7 +114,9 @@ def _write_jobs(folder: Path, packs: Packs, group: SubmitGroup, own: CampaignRec
         if has_inputs(resolved):
             (folder / f"{number}.in").mkdir()
         carried = max(map(input_bytes, calls))
-        for name, contents in job_files(str(number), calls, resolved, group.resources.time).items():
+        for name, contents in job_files(
+            str(number), calls, resolved, group.resources.time, budget=group.budget
+        ).items():
             if isinstance(contents, Path):
                 (folder / name).symlink_to(contents)
                 carried += file_bytes(contents)

@@ -76,7 +76,7 @@ class CampaignIndex:
         self.changed = False  # in a way that the user would call a change
         self._counts: list[Count] | None = None
         self._is_revised = False
-        read = self.note("ledger") or ({}, 0, dict(ledger.NO_TOTALS))
+        read: Any = self.note("ledger") or ({}, 0, dict(ledger.NO_TOTALS))
         self._segments: dict[str, list[int]] = read[0]
         self._records: int = read[1]  # in those, with the superseded ones
         self.totals: dict[str, Any] = read[2]
