@@ -76,12 +76,12 @@ class MemoryScheduler:
         """The jobs' names, in an order that does not depend on their random tags."""
         return sorted(self.jobs, key=self.tasks.get)
 
-    def deliver(self, name, worker="w1", *, began=None, seconds=0.01, only=None, fails=(), output=str):
+    def deliver(self, name, worker="w1", *, began=None, seconds=0.01, pause=0, only=None, fails=(), output=str):
         """End a job, whose first `only` tasks have run. Those among `fails` exit with an error."""
         events, began = [f"job worker {worker}"], began or time.time()
         with tarfile.open(self.batches[name].folder.parent / f"{name}.tar", "w") as archive:
             for slot, task in enumerate(self.tasks[name][:only]):
-                start = began + slot * seconds
+                start = began + slot * (seconds + pause)
                 events += [f"{slot} start {start}", f"{slot} exit {int(task in fails)} {start + seconds}"]
                 add_bytes(archive, f"tasks/{slot}/out", output(task).encode())
             events += [f"job handed_back {only}"] * (only is not None)

@@ -9,7 +9,7 @@ import openpyxl
 from plugins.module_utils.model.records import State
 from plugins.module_utils.model.tasks import RunRequest
 from plugins.module_utils.store.layout import Workspace
-from plugins.module_utils.store.ledger import Ledger
+from plugins.module_utils.store.ledger import append, as_json, segments
 from plugins.module_utils.store.manifest import FileManifest
 from plugins.module_utils.store.orders import ProjectSnapshot, write_request
 from plugins.module_utils.tasks.column_types import hold_columns, note_columns
@@ -63,12 +63,16 @@ class Study:
 
     def finish(self, state=State.VERIFIED):
         note_columns(self.snapshot, self.campaign, self.workspace)
-        Ledger(self.workspace.ledger("c")).commit([replace(QUEUED, state=state)])
+        self._record(state)
 
     def finish_in_format_1(self, *rows):
         snapshot = ProjectSnapshot({}, FileManifest({"tables": {"c": rows}}))
-        write_request(self.workspace, "c", RunRequest(snapshot=snapshot.keep(self.workspace)))
-        Ledger(self.workspace.ledger("c")).commit([replace(QUEUED, state=State.VERIFIED)])
+        write_request(self.workspace, "c", RunRequest(snapshot=snapshot.store(self.workspace)))
+        self._record(State.VERIFIED)
+
+    def _record(self, state):
+        folder = self.workspace.ledger("c")
+        append(folder, segments(folder), [as_json(replace(QUEUED, state=state))], {})
 
 
 def column(*cells, title="x"):

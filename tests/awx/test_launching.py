@@ -57,12 +57,8 @@ def test_the_workflow_and_then_the_rest_of_its_campaign(awx, site, starts):
     rest = awx.launch("run", roost_only=["subjects"], roost_labels=" \n").ended("successful")
     assert (summary(rest, "subjects")["submitted"], starts("subjects")) == (1, [A, B, C])
 
-    # This run is answered from the note that a converged one leaves.
-    note = site.home / ".roost/settled/study"
-    noted = note.stat().st_mtime_ns
     shutil.rmtree(site.home / "study/reports")
     again = awx.launch("run", roost_only=["subjects"], roost_labels="").ended("successful")
-    assert note.stat().st_mtime_ns == noted
     assert again.stats["changed"] == {}
     assert again.artifacts["roost_run_summary"].items() >= {"project": "study", "ok": True, "finished": True}.items()
     kept = Path(summary(again, "subjects")["kept_report"])

@@ -18,7 +18,9 @@ from plugins.module_utils.operations.smoke import run_trial, trial_files
 from plugins.module_utils.store.layout import Home
 from plugins.module_utils.store.manifest import FileManifest
 from plugins.module_utils.store.orders import ProjectSnapshot
+from plugins.module_utils.tasks.code_inputs import refusing_code_inputs
 from plugins.module_utils.tasks.resolve import resolve_campaign
+from plugins.module_utils.tasks.specs import task_specs
 from plugins.plugin_utils.local_project import load_project
 from tests.doubles import Matlab, make_runtime
 from tests.doubles.trees import write
@@ -102,15 +104,19 @@ class Bench:
     def resolve_campaign(self, name="work", **options):
         return resolve_campaign(self.snapshot(), name, self.home, self.workspace, **options)
 
+    def specs(self, **options):
+        resolved = self.resolve_campaign(**options)
+        return list(refusing_code_inputs(task_specs(resolved), resolved))
+
     def key(self):
-        (spec,) = self.resolve_campaign().specs.values()
+        (spec,) = self.specs()
         return spec.key
 
     def job(self, name="work", env=None):
         """Run all of a campaign's tasks as one job, and return how each ended."""
         resolved = self.resolve_campaign(name)
         self.scratch = Path(tempfile.mkdtemp(dir=self.folder))
-        calls = [Call(spec) for spec in resolved.specs.values()]
+        calls = [Call(spec) for spec in task_specs(resolved)]
         for file, contents in job_files("0", calls, resolved, 60).items():
             write(self.scratch / file, contents.read_bytes() if isinstance(contents, Path) else contents)
         shutil.copy(resolved.build.archive, self.scratch)

@@ -3,7 +3,6 @@
 import pytest
 
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.tasks.code_inputs import check_code_inputs
 from tests.doubles.trees import write
 
 
@@ -33,9 +32,9 @@ def test_code_that_a_compiled_app_would_ignore_is_refused(study, settings, compl
     study.campaign |= settings
     if complaint:
         with pytest.raises(RoostError, match=complaint):
-            check_code_inputs(study.resolve_campaign(dry_run=True))
+            study.specs(dry_run=True)
         study.app["runtime"] = "licensed"
-    check_code_inputs(study.resolve_campaign(dry_run=True))
+    study.specs(dry_run=True)
 
 
 def test_the_runtime_ignores_the_template_and_the_remedy_works(study):
@@ -53,7 +52,7 @@ def test_a_binary_may_be_given_code_unless_it_has_a_file_of_that_name(study):
     study.app.clear()
     study.app["binary"] = str(program)
     study.campaign["templates"] = {"batch.m": "params.j2"}
-    check_code_inputs(study.resolve_campaign(dry_run=True))
+    study.specs(dry_run=True)
     study.campaign["templates"] = {"params.m": "params.j2"}
     with pytest.raises(RoostError, match=r"its own params.m in every task. Give the file another name"):
-        check_code_inputs(study.resolve_campaign(dry_run=True))
+        study.specs(dry_run=True)

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from plugins.module_utils.job.files import job_seconds, work_seconds
-from plugins.module_utils.planner.packing import with_restart
+from plugins.module_utils.reconcile.start import restart_seconds
 from tests import neighbours
 from tests.doubles.trees import write
 
@@ -124,9 +124,9 @@ def test_restarts_count_in_the_size_and_the_time_limit_of_a_pack(bench):
     def seconds(runtime, body):
         bench.variables["default_runtime"] = runtime
         bench.code("main", body)
-        return with_restart(1, bench.resolve_campaign(dry_run=True))
+        return restart_seconds(bench.resolve_campaign(dry_run=True))
 
-    assert [seconds("octave", "global x"), seconds("licensed", "x = 1;"), seconds("shared", "global x")] == [1, 2.5, 16]
+    assert [seconds("octave", "global x"), seconds("licensed", "x = 1;"), seconds("shared", "global x")] == [0, 1.5, 15]
     assert [work_seconds(5, 1, restarts=True), work_seconds(5, 3), work_seconds(5, 3, restarts=True)] == [5, 15, 135]
     assert job_seconds(5, 3, restarts=True) - job_seconds(5, 3) == 120
 
@@ -150,7 +150,7 @@ def test_the_gpus_generator_is_seeded_from_the_task(bench, runtime):
     bench.campaign |= {"sweep": {"n": [1, 2]}, "resources": {"gpus": 1, "pool": 2}}
     bench.build()
     printed = [ending.printed.split() for ending in bench.job()]
-    assert [int(seeds[0]) for seeds in printed] == [spec.task.seed for spec in bench.resolve_campaign().specs.values()]
+    assert [int(seeds[0]) for seeds in printed] == [spec.task.seed for spec in bench.specs()]
     assert len({seed for seeds in printed for seed in seeds}) == 6
     assert ("roost_worker/roost_gpu.m" in bench.resolve_campaign().build.files) == (runtime == "shared")
 

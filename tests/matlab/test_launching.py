@@ -2,16 +2,12 @@
 
 import re
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from plugins.module_utils.planner.licences import after_refusal
-from plugins.module_utils.planner.status import NextAttempt
 
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.model.messages import NOT_SAVED
-from plugins.module_utils.model.records import Record, State
 from plugins.module_utils.operations.export import export
 from plugins.module_utils.store.orders import ProjectSnapshot
 from plugins.module_utils.tasks.resolve import resolve_campaign
@@ -192,12 +188,13 @@ def test_mistakes_with_a_binary(bench, binary, app, campaign, complaint):
 def test_the_follower_wants_what_the_run_did(bench):
     bench.build()
     resolved = bench.resolve_campaign()
-    name = resolved.snapshot.keep(bench.workspace)
+    name = resolved.snapshot.store(bench.workspace)
     bench.matlabs = [Matlab(bench.folder / "newer", "R2025b", 3)]
     bench.build()
     shutil.rmtree(bench.variables["runtimes"]["shared"]["root"])
     recalled = resolve_campaign(ProjectSnapshot.load(name, bench.workspace), "work", bench.home, bench.workspace)
-    assert (recalled.identity, recalled.build.archive) == (resolved.identity, resolved.build.archive)
+    assert (recalled.shared_key, recalled.build.archive) == (resolved.shared_key, resolved.build.archive)
+    assert recalled.settings_digest([]) == resolved.settings_digest([])
 
 
 def test_a_forecast_needs_neither_runtime_nor_build(bench):
@@ -222,7 +219,7 @@ def test_an_export_keeps_to_the_seats(bench):
     bench.build()
     export(
         [bench.resolve_campaign(), bench.resolve_campaign("other")],
-        {"work": None, "other": None},
+        None,
         bench.folder / "dag",
         dry_run=False,
     )
@@ -236,15 +233,6 @@ def test_a_toolbox_licence_is_refused_in_a_task(bench):
     bench.build()
     (ending,) = bench.job()
     assert (ending.problem.cause, "40414243" in ending.problem.detail) == ("license", False)
-
-
-def test_refusals_cost_no_attempt_and_end_at_the_limit():
-    record, tries = Record("main", State.FAILED, {}, "", "job", attempts=1, started=1000.0), []
-    while start := after_refusal(record, NextAttempt("", attempt=2), 3600):
-        assert start.attempt == 1
-        record = replace(record, started=start.not_before, refused_since=start.refused_since)
-        tries.append(start.not_before - 1000)
-    assert tries == [10, 20, 40, 80, 160, 320, 640, 1240, 1840, 2440, 3040, 3600]
 
 
 def test_a_command_is_found_on_its_own_path_and_keyed_by_the_script_that_it_names(bench):

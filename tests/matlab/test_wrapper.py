@@ -38,7 +38,7 @@ def lay_out(bench, time_limit=60, budget=None, **key):
     """A job's scratch folder, as a scheduler would fill it."""
     bench.build()
     resolved, scratch = bench.resolve_campaign(), bench.folder / "scratch"
-    calls = [Call(replace(spec, key=spec.key | key)) for spec in resolved.specs.values()]
+    calls = [Call(replace(spec, key=spec.key | key)) for spec in bench.specs()]
     for name, contents in {
         **job_files("0", calls, resolved, time_limit, budget=budget),
         "job.sh": wrapper(resolved.snapshot.manifest),

@@ -11,10 +11,9 @@ import sys
 import time
 from pathlib import Path
 
-from plugins.module_utils.reconcile.mode import Mode
-
 from plugins.module_utils.apps.builds import ensure_builds
-from plugins.module_utils.reconcile.step import Reconciler, Request
+from plugins.module_utils.reconcile.campaign import Mode
+from plugins.module_utils.reconcile.step import Reconciler, StepRequest
 from plugins.module_utils.schedulers.choice import open_scheduler
 from plugins.module_utils.store.layout import Home
 from plugins.module_utils.store.manifest import FileManifest
@@ -58,10 +57,9 @@ def controller(number, last_step):
 
     sys.addaudithook(count)
     runner = Reconciler(HOME, workspace, open_scheduler(SCHEDULER, workspace))
-    request = Request(campaigns, Mode(fresh=True, thorough=True), use_follower=False)
-    identities = {resolved.campaign.name: resolved.identity for resolved in campaigns}
-    while runner.advance(request).moving:
-        request = Request(campaigns, Mode(), identities, use_follower=False)
+    request = StepRequest(Mode(is_new_run=True, thorough=True, use_follower=False), campaigns)
+    while runner.step(request, lambda progress: progress.is_moving):
+        request = StepRequest(Mode(use_follower=False))
         time.sleep(0.5)
 
 

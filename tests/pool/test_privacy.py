@@ -96,5 +96,6 @@ def test_a_released_workspace_is_made_private_once(site, project_folder):
     assert readable_by_another(project.workspace) == set()
     again = project.run_directly().succeeded()
     assert (again.changed, "private" in again.output.replace(project_folder.name, "")) == (0, False)
-    for notes in ("settled", "digests", "qualify"):
+    assert not (site.home / ".roost/settled").exists()
+    for notes in ("digests", "qualify"):
         assert (site.home / ".roost" / notes).stat().st_mode & 0o077 == 0

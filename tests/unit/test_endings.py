@@ -4,14 +4,13 @@ from collections import defaultdict
 from dataclasses import replace
 
 import pytest
-from plugins.module_utils.planner.licences import after_refusal
-from plugins.module_utils.planner.status import NextAttempt
 
 from plugins.module_utils.job.diagnosis import fault
 from plugins.module_utils.job.files import DIVIDER
 from plugins.module_utils.job.printed import Printed, unsaved_variable
 from plugins.module_utils.model.records import State
-from tests.planning import QUEUED
+from plugins.module_utils.planner.retry import next_attempt
+from tests.planning import QUEUED, facts_of
 
 OLD_REFUSAL = """\
 License checkout failed.
@@ -144,7 +143,7 @@ def test_only_a_refusal_that_can_pass_is_waited_for(ending, refusal, code):
         assert "404" not in problem.detail
         assert "14243" not in problem.detail
         record = replace(QUEUED, state=State.FAILED, started=1000.0, problem=problem)
-        assert (after_refusal(record, NextAttempt(""), 3600) is not None) == passes
+        assert (next_attempt(record, facts_of()) is not None) == passes
         assert ("MLM_LICENSE_FILE in roost_apps.a.env" in problem.remedy("c", "a", "r")) != passes
 
 

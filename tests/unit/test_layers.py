@@ -37,3 +37,10 @@ def test_packages_import_only_those_below_them():
     packages = {(one, other) for one, other in between if one != other and {one, other} <= depth.keys()}
     assert ("tasks", "spec") in packages
     assert [(one, other) for one, other in packages if depth[one] >= depth[other]] == []
+
+
+def test_the_planner_has_no_clock_disk_or_scheduler():
+    for name in (name for name in FILES if name.startswith("roost.planner.")):
+        assert {other.split(".")[1] for other in IMPORTS[name]} <= {"planner", "model", "spec", "errors"}, name
+        text = FILES[name].read_text()
+        assert not re.search(r"^(import|from) (time|datetime|os|pathlib|random)\b|\.waited\b", text, re.MULTILINE), name

@@ -23,19 +23,6 @@ QUEUED = Record("t", State.QUEUED, {"app": "1"}, "small", "batch/0", attempts=1,
 ENDED_WELL = "job worker w1\n0 start 10.0\n0 done 11.5 0.5 2048\n"
 
 
-def test_the_ledger_keeps_each_tasks_last_record_in_few_files(tmp_path):
-    first = replace(QUEUED, label="first", files={}, seconds=0.0, problem=Problem("error", "detail", "kind"))
-    Ledger(tmp_path).commit([first], jobs=7)
-    watcher = Ledger(tmp_path)
-    for attempts in range(70):
-        Ledger(tmp_path).commit([replace(QUEUED, attempts=attempts)])
-    watcher.refresh()
-    for ledger in (watcher, Ledger(tmp_path)):
-        assert ledger.records == {"first": first, "t": replace(QUEUED, attempts=69)}
-        assert ledger.totals["jobs"] == 7
-    assert len(list(tmp_path.iterdir())) < 10
-
-
 @pytest.mark.parametrize("name", ["000000001.json", "order.json"])
 @pytest.mark.parametrize(
     ("contents", "message"),

@@ -1,24 +1,23 @@
-"""What starts, what is withdrawn, how it is packed, and who is to blame."""
+"""What starts, what is withdrawn, how it is packed, and which worker is bad."""
 
-import time
+from collections import Counter
 from dataclasses import replace
 
 import pytest
-from plugins.module_utils.planner.status import Dependencies, TaskStatus
 
 from plugins.module_utils.model.causes import Problem
 from plugins.module_utils.model.jobs import Job, JobState, Slot
 from plugins.module_utils.model.offers import shortfall
 from plugins.module_utils.model.records import State
-from plugins.module_utils.model.tasks import RunRequest
-from plugins.module_utils.planner.dependencies import families
-from plugins.module_utils.planner.idle import explain_idle
-from plugins.module_utils.planner.packing import auto_pack, lots
+from plugins.module_utils.model.tasks import ParentGroup
+from plugins.module_utils.planner.dependencies import failures_are_allowed, of_one_need
+from plugins.module_utils.planner.packing import Capacity, Pace, auto_packing, seconds_left
 from plugins.module_utils.planner.picking import named_labels
-from plugins.module_utils.planner.worker_health import blame, trial
-from plugins.module_utils.spec.campaigns import Need
+from plugins.module_utils.planner.retry import next_attempt
+from plugins.module_utils.planner.withdrawal import withdrawal
+from plugins.module_utils.planner.worker_health import Failures, WorkerHealth, as_tried, worker_health
 from plugins.module_utils.spec.resources import Resources
-from tests.planning import KEY, QUEUED, SLOTS, decide, expand, wanted_of
+from tests.planning import KEY, QUEUED, facts_of, status_of
 
 
 def failed(cause, **changes):
@@ -48,13 +47,23 @@ def failed(cause, **changes):
     ],
 )
 def test_what_runs_again_and_with_what(campaign, record, change, start):
-    wanted = wanted_of(campaign(retry={"attempts": 4, "max_memory": "32GB", "max_time": "1h"}), **change)
-    found = decide(wanted, [record])[0]["main"].start
+    others = {name: value for name, value in change.items() if name != "key"}
+    facts = facts_of(campaign(retry={"attempts": 4, "max_memory": "32GB", "max_time": "1h"}), **others)
+    found = status_of(record, facts, change.get("key", KEY)).start
     assert (found and (found.attempt, found.memory, found.time)) == start
 
 
+def test_refusals_of_a_licence_cost_no_attempt_and_end_at_the_limit():
+    record, tries = failed("license", started=1000.0), []
+    while start := next_attempt(record, facts_of()):
+        assert start.attempt == 1
+        record = replace(record, started=start.not_before, refused_since=start.refused_since)
+        tries.append(start.not_before - 1000)
+    assert tries == [10, 20, 40, 80, 160, 320, 640, 1240, 1840, 2440, 3040, 3600]
+
+
 @pytest.mark.parametrize(
-    ("change", "job", "withdrawal"),
+    ("change", "job", "cause"),
     [
         ({}, Job("1.0", JobState.IDLE), None),
         ({}, Job("1.0", JobState.HELD, "out_of_disk"), "out_of_disk"),
@@ -65,39 +74,46 @@ def test_what_runs_again_and_with_what(campaign, record, change, start):
         ({"key": {"app": "2"}}, Job("1.0", JobState.LEAVING), None),
     ],
 )
-def test_a_task_with_a_live_job_may_be_withdrawn_but_never_started(campaign, change, job, withdrawal):
-    standings, decided = decide(wanted_of(campaign(), **change), [QUEUED], {"b/0": job})
-    assert standings["main"].start is None
-    assert [why.problem.cause for why in decided.withdraw.values()] == ([withdrawal] if withdrawal else [])
+def test_a_task_with_a_live_job_may_be_withdrawn_but_never_started(change, job, cause):
+    facts = facts_of(resources=change.get("resources", "small"))
+    status = status_of(QUEUED, facts, change.get("key", KEY), job)
+    why = withdrawal([(QUEUED, status)], job, facts, replace_held=False)
+    assert (status.start, why and why.problem.cause) == (None, cause)
 
 
 @pytest.mark.parametrize(("state", "withdrawn"), [(JobState.RUNNING, False), (JobState.IDLE, True)])
-def test_a_running_pack_is_spared_for_the_tasks_that_are_still_wanted(campaign, state, withdrawn):
-    pack = [QUEUED, replace(QUEUED, label="gone", slot=1)]
-    assert bool(decide(wanted_of(campaign()), pack, {"b/0": Job("1.0", state)})[1].withdraw) == withdrawn
+def test_a_running_pack_is_spared_for_the_tasks_that_are_still_needed(state, withdrawn):
+    pack = [(QUEUED, status_of(QUEUED, facts_of())), (replace(QUEUED, label="gone", slot=1), None)]
+    assert bool(withdrawal(pack, Job("1.0", state), facts_of(), replace_held=False)) == withdrawn
+
+
+OWN, SHARED = Capacity(12, is_all=True), Capacity(32, is_all=False)
 
 
 @pytest.mark.parametrize(
-    ("tasks", "seconds", "free", "size"),
+    ("tasks", "pace", "pool", "packing"),
     [
-        (1000, None, 12, 1),
-        (10_000, 5, 12, 120),
-        (2000, 5, 12, 167),
-        (120, 5, 12, 10),
-        (5, 5, 12, 1),
-        (1000, 3600, 1, 1),
-        (10**6, 0, 1, 1000),
+        (24, Pace(), OWN, (24, 600, False)),
+        (2000, Pace(), OWN, (12, 60, True)),
+        (100_000, Pace(), OWN, (100, 60, True)),
+        (2000, Pace(), SHARED, (2000, 60, True)),
+        (2000, Pace(2, 0.01), SHARED, (125, 60, True)),
+        (2000, Pace(32, 0.01), SHARED, (32, 600, False)),
+        (2000, Pace(1, 3600), SHARED, (2000, 600, False)),
+        (10_000, Pace(limit=5), SHARED, (100, 60, True)),
+        (10_000, Pace(500, 5), OWN, (100, 600, False)),
+        (120, Pace(limit=5), OWN, (12, 600, False)),
+        (5, Pace(9, 5), OWN, (5, 600, False)),
     ],
 )
-def test_auto_packs(tasks, seconds, free, size):
-    assert auto_pack(tasks, seconds, free) == size
+def test_auto_packs(tasks, pace, pool, packing):
+    assert auto_packing(tasks, pace, pool, None, may_learn=True) == packing
 
 
-def test_more_jobs_than_one_submit_takes_go_in_by_parts(campaign):
-    wanted = wanted_of(campaign(sweep={"n": {"from": 1, "to": 45_000}}, pack=1))
-    parts = lots(list(decide(wanted)[0].values()), wanted, None, SLOTS, (), 100_000, 20_000)
-    assert [len(lot.packs) for lot in parts] == [15_000] * 3
-    assert [pack[0].label for lot in parts for pack in lot.packs] == list(wanted.specs)
+def test_the_time_left_comes_from_measurements_alone():
+    running = [(10, 20.0), (1, 900.0)]
+    assert seconds_left(Pace(limit=7200), 100, running) is None
+    assert seconds_left(Pace(5, 4.0, 7200), 100, running) == (400 - 20 - 4) / 2
 
 
 def test_a_request_must_fit_one_worker_as_a_whole():
@@ -109,62 +125,45 @@ def test_a_request_must_fit_one_worker_as_a_whole():
 
 
 def test_one_probe_tells_a_bad_worker_from_bad_tasks():
-    now = time.time()
-    fine = replace(QUEUED, label="fine", state=State.VERIFIED, worker="w1", started=now)
-    odd = [failed("error", label=label, worker="w2", started=now) for label in "abc"]
-    assert not blame(odd).elsewhere, "nothing has succeeded anywhere"
-    assert not blame([fine, *odd[:2]]).elsewhere
-    assert not blame([fine, *odd, failed("error", label="d", worker="w1", started=now + 1)]).elsewhere
-    assert blame([fine, *odd]).elsewhere == {"a"}
+    def health(failures, retried=(), **succeeded):
+        return worker_health(failures, retried, {"w1": 1.0, "w2": None, **succeeded}, 2000.0)
 
-    probe = replace(odd[0], worker="w1", tried=[trial(odd[0])])
-    assert not blame([fine, probe, *odd[1:], replace(odd[1], label="e")]).elsewhere, "it failed there too"
-    convicted = blame([fine, replace(probe, state=State.VERIFIED), *odd[1:]])
-    assert (list(convicted.bad), convicted.elsewhere) == (["w2"], {"b", "c"})
-    assert not blame([replace(fine, worker="w2", started=now + 1), replace(probe, state=State.VERIFIED)]).bad
+    odd = Failures("w2", ("error", ""), 3, 3, "a")
+    assert health([odd]).probes == {"a"}
+    assert not health([odd._replace(tasks=2, since_success=2)]).probes
+    assert not health([odd._replace(kind=("time_limit", ""))]).probes
+    assert not health([odd, Failures("w1", odd.kind, 1, 1, "d")]).probes, "it fails where tasks succeed too"
 
-
-def test_a_worker_that_holds_every_job_is_suspected_too():
-    now = time.time()
-    fine = replace(QUEUED, label="fine", state=State.VERIFIED, worker="w1", started=now)
-    assert blame([fine, *(failed("held", label=label, worker="w2", held_at=now) for label in "abc")]).elsewhere == {"a"}
+    probe = failed("error", worker="w1", tried=[as_tried(failed("error", worker="w2", started=1000.0))])
+    assert not health([odd], [probe]).probes, "it failed there too"
+    proof = replace(probe, state=State.VERIFIED)
+    assert list(health([odd], [proof]).bad) == ["w2"]
+    assert health([odd], [proof]).deserves_another_worker(failed("held", worker="w2", held_at=5.0))
+    assert not health([odd], [proof], w2=1001.0).bad
 
 
-def test_too_many_failures_do_not_stop_the_probe_that_may_explain_them(campaign):
-    wanted = wanted_of(campaign(sweep={"n": [1, 2, 3, 4, 5]}, abort_after_failures=2))
-    fine = replace(QUEUED, label="n=4", state=State.VERIFIED, worker="w1", started=1.0)
-    odd = [failed("error", label=f"n={n}", worker="w2", started=2.0) for n in (1, 2, 3)]
-    standings = decide(wanted, [fine, *odd])[0].values()
-    assert [each.state for each in standings] == ["pending", "failed", "failed", "verified", "cancelled"]
+def test_too_many_failures_do_not_stop_the_probe_that_may_explain_them():
+    facts = facts_of(aborted_after=2, health=WorkerHealth(probes=frozenset(["main"])))
+    assert status_of(failed("error", worker="w2", started=2.0), facts).start.tried[0]["worker"] == "w2"
+    assert status_of(None, facts).problem.cause == "aborted"
 
 
 @pytest.mark.parametrize(("only_on", "avoid"), [(["w1", "w2"], ("w2",)), (["w2"], ())])
 def test_a_job_is_withdrawn_from_a_bad_worker_only_if_the_next_would_avoid_it(campaign, only_on, avoid):
-    wanted = wanted_of(campaign(sweep={"n": [1, 2]}, resources={"only_on": only_on}))
-    proof = replace(QUEUED, label="n=1", state=State.VERIFIED, tried=[{"worker": "w2", "at": time.time()}])
-    standings, decided = decide(wanted, [proof])
-    assert [lot.avoid for lot in lots([standings["n=2"]], wanted, None, SLOTS, decided.blame.bad, 9, 9)] == [avoid]
-    idle = decide(wanted, [proof, replace(QUEUED, label="n=2")], {"b/0": Job("1.0", JobState.IDLE)})[1]
-    assert bool(idle.withdraw) == bool(avoid)
-
-
-@pytest.mark.parametrize(("fitted", "starts"), [(False, False), (True, True)])
-def test_a_worker_that_leaves_in_mid_campaign_is_waited_for(campaign, fitted, starts):
-    wanted = wanted_of(campaign(resources={"only_on": ["w3"]}))
-    standings = decide(wanted)[0]
-    notice = explain_idle(standings.values(), wanted, RunRequest(fitted=fitted), {}, lambda: SLOTS)
-    assert (notice or standings["main"].problem).cause == "unmatchable"
-    assert (standings["main"].start is not None) == starts
+    facts = facts_of(campaign(resources={"only_on": only_on}), health=WorkerHealth({"w2": {}}))
+    assert facts.to_avoid([], facts.slots, facts.campaign.resources) == avoid
+    pack = [(QUEUED, status_of(QUEUED, facts))]
+    assert bool(withdrawal(pack, Job("1.0", JobState.IDLE), facts, replace_held=False)) == bool(avoid)
 
 
 @pytest.mark.parametrize(("cause", "runs"), [("broken_check", False), ("wrong_result", True)])
 def test_a_broken_check_does_not_cost_a_stale_result_that_is_to_be_kept(campaign, cause, runs):
-    wanted = wanted_of(campaign(recompute="never"), key={**KEY, "app": "2"})
-    assert (decide(wanted, [failed(cause)])[0]["main"].start is not None) == runs
+    status = status_of(failed(cause), facts_of(campaign(recompute="never")), {**KEY, "app": "2"})
+    assert (status.start is not None) == runs
 
 
 @pytest.mark.parametrize(
-    ("states", "allowed", "family"),
+    ("states", "allowed", "expected"),
     [
         ("verified verified excluded", 0, "ready"),
         ("verified pending failed", 0, "blocked"),
@@ -176,15 +175,11 @@ def test_a_broken_check_does_not_cost_a_stale_result_that_is_to_be_kept(campaign
         ("excluded excluded excluded", 0, "excluded"),
     ],
 )
-def test_when_a_merge_may_start(campaign, states, allowed, family):
-    parent = campaign(sweep={"n": [1, 2, 3]}, allow_failed=allowed)
-    specs = wanted_of(parent).specs
-    standings = {
-        label: TaskStatus(specs[label], Dependencies(), KEY, None, state)
-        for label, state in zip(specs, states.split(), strict=True)
-    }
-    merge = replace(campaign(), needs=[Need("c")])
-    assert families(merge, expand(merge), {"c": (parent, standings)})["main"].state == family
+def test_when_a_merge_may_start(campaign, states, allowed, expected):
+    lost = [("label", state) for state in states.split() if state in ("failed", "cancelled")]
+    parents = ParentGroup("pending" in states, "verified" in states, "excluded" in states, lost)
+    are_allowed = failures_are_allowed(campaign(allow_failed=allowed), Counter(states.split()))
+    assert of_one_need("c", parents, are_allowed).state == expected
 
 
 @pytest.mark.parametrize(

@@ -3,18 +3,13 @@
 import io
 import tarfile
 import zipfile
-from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 
 from plugins.module_utils.disk import add_bytes
-from plugins.module_utils.job.disk_request import app_bytes, job_disk, largest_result
+from plugins.module_utils.job.disk_request import app_bytes, job_disk
 from plugins.module_utils.model.jobs import Slot
-from plugins.module_utils.model.records import State
-from plugins.module_utils.planner.packing import lots
 from plugins.module_utils.spec.resources import Resources
-from tests.planning import QUEUED, decide, parse_campaign, wanted_of
 
 WORKERS = [Slot("w", 4, 16000, 100_000, 4, 16000)]
 
@@ -44,13 +39,3 @@ def test_a_compiled_app_is_unpacked_twice(tmp_path):
         add_bytes(app, "notes", b"no zip")
     twice = 2 * (tmp_path / "app").stat().st_size
     assert [app_bytes(tmp_path / "app", is_compiled=flag) for flag in (False, True)] == [twice, twice + 5_000_000]
-
-
-def test_large_results_make_small_packs():
-    verified = replace(QUEUED, state=State.VERIFIED, files={"a": [500 << 20, 0, ""], "b": [125 << 20, 0, ""]})
-    assert largest_result([QUEUED, verified]) == 625
-    wanted = wanted_of(parse_campaign(sweep={"n": {"from": 1, "to": 400}}))
-    wanted.launch = SimpleNamespace(restarts=False)
-    starting = list(decide(wanted)[0].values())
-    sizes = [len(lots(starting, wanted, 1, WORKERS, (), 999, 999, None, result)[0].packs[0]) for result in (0, 625)]
-    assert sizes == [100, 10]

@@ -8,21 +8,17 @@ import pytest
 from plugins.module_utils.disk import digest
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.model.keys import adopted, hashed_form, what_changed
-from plugins.module_utils.reconcile.fingerprints import look
 from plugins.module_utils.spec.resources import Resources, Retry
 from plugins.module_utils.spec.rules import Rules
 from plugins.module_utils.store import manifest
-from plugins.module_utils.store.layout import Home
 from plugins.module_utils.store.ledger import Ledger
-from plugins.module_utils.store.orders import ProjectSnapshot
 from plugins.module_utils.tasks.inputs import NOTHING
 from plugins.module_utils.tasks.named_paths import Scope
-from plugins.module_utils.tasks.resolve import resolve_campaign
 from plugins.module_utils.tracking import changes, scan
 from plugins.module_utils.tracking.activity import Activity, Period
 from plugins.module_utils.tracking.scan import SCRIPT, Tracked
-from plugins.plugin_utils.local_project import load_project
 from tests.planning import expand, parse_campaign
+from tests.simulation import Simulation
 
 
 class Folder:
@@ -282,16 +278,11 @@ def test_a_path_is_looked_at_once_however_many_tasks_name_it(tmp_path, monkeypat
     scanned = []
     monkeypatch.setattr(manifest, "scan", lambda tracked: scanned.append(tracked.path) or scan.scan(tracked))
     campaign = {"app": "a", "sweep": {"n": [1, 2, 3]}, "args": ["{n}", f"{tmp_path}/atlas"]}
-    settings = {"apps": {"a": {"command": "true"}}, "campaigns": {"c": campaign, "d": campaign}}
-    local, home = load_project({"folder": str(tmp_path), **settings}), Home(tmp_path / "home")
-    snapshot, workspace = (
-        ProjectSnapshot(local.variables, manifest.FileManifest(local.manifest.listing)),
-        home.project("p"),
-    )
-    campaigns = [resolve_campaign(snapshot, name, home, workspace, dry_run=True) for name in "cd"]
-    seen = look(campaigns, {name: Ledger(workspace.ledger(name)) for name in "cd"}, {}, workspace).campaigns
-    assert [f"{tmp_path}/atlas" in spec.key for resolved in seen for spec in resolved.specs.values()] == [True] * 6
-    assert (scanned, home.root.exists()) == ([f"{tmp_path}/atlas"], False)
+    simulation = Simulation(tmp_path, c=campaign, d=campaign)
+    simulation.run()
+    records = [record for name in "cd" for record in Ledger(simulation.workspace.ledger(name)).records.values()]
+    assert [f"{tmp_path}/atlas" in record.key for record in records] == [True] * 6
+    assert scanned == [f"{tmp_path}/atlas"]
 
 
 @pytest.mark.parametrize(("name", "quiet"), [("code.m", []), ("mapped.dat", [[1, 999]])])

@@ -59,6 +59,7 @@ class CampaignReconciler:
         self.notices: list[Problem] = []
         self.withdrawals: dict[str, Withdrawal] = {}  # by job
         self._jobs_to_look_at: set[str] = set()
+        self._withdrawn: set[str] = set()  # by this step
 
     def review(self, checker: Checker, mode: Mode) -> None:
         """Verify and plan until no task is marked. The parents have been reviewed."""
@@ -91,8 +92,7 @@ class CampaignReconciler:
         return filter(None, map(self.status, self.index.rows(ids)))
 
     def plan_withdrawals(self, *, replace_held: bool) -> None:
-        self.withdrawals = {}
-        for name in sorted(self._jobs_to_look_at & self.jobs.keys()):
+        for name in sorted((self._jobs_to_look_at & self.jobs.keys()) - self._withdrawn):
             rows = sorted(
                 self.index.rows(self.index.of_job(name)), key=lambda row: row.latest.slot if row.latest else 0
             )
@@ -102,16 +102,15 @@ class CampaignReconciler:
         self._jobs_to_look_at.clear()
 
     def withdraw(self) -> None:
-        news = []
-        for name, why in self.withdrawals.items():
+        news, due = [], {name: why for name, why in self.withdrawals.items() if name not in self._withdrawn}
+        self._withdrawn.update(due)
+        for name, why in due.items():
             for record in self.index.pack(name):
                 self.notes.add("Withdraw", why.problem.detail, record.label)
                 news += [new] if (new := _withdrawn(record, why.problem, self.jobs[name])) != record else []
         self.index.commit(news)
         for even_running in () if self.index.dry_run else (True, False):
-            if ids := [
-                self.jobs[name].id for name, why in self.withdrawals.items() if why.even_running == even_running
-            ]:
+            if ids := [self.jobs[name].id for name, why in due.items() if why.even_running == even_running]:
                 self.scheduler.remove(ids, even_running=even_running)
 
     def _review(self, rows: Sequence[Row], checker: Checker, mode: Mode, links: LinksOfFormat1 | None) -> None:

@@ -15,6 +15,7 @@ from ..model.causes import Problem
 from ..model.jobs import FOLLOWER, Job, batch_of
 from ..model.tasks import AttemptKind, TaskStatus
 from ..planner.packing import LONGEST_LEARNING, Pace, Packing, auto_packing, capacity, pack_lengths
+from ..tasks.resolve import ResolvedCampaign
 from .campaign import CampaignReconciler
 from .submit import RUNTIME_FILE, SubmitGroup, submit
 
@@ -81,6 +82,11 @@ def pace_of(own: CampaignReconciler) -> Pace:
     return Pace(tasks, sum(count.seconds for count in measured) / (tasks or 1))
 
 
+def restart_seconds(resolved: ResolvedCampaign) -> float:
+    """How long a job of this app is likely to spend on starting its runtime again, for each task."""
+    return resolved.launch.restarts * _RESTART_SECONDS * (1 if names_to_look_up(resolved) is None else _RESTART_RISK)
+
+
 def _packing(
     own: CampaignReconciler, kind: AttemptKind, tasks: int, group: SubmitGroup, *, may_learn: bool
 ) -> tuple[Packing, int]:
@@ -88,8 +94,7 @@ def _packing(
     resolved, campaign = own.resolved, own.resolved.campaign
     if campaign.pack:
         return Packing(math.ceil(tasks / min(campaign.pack, kind.most_pack or tasks))), tasks
-    restart = resolved.launch.restarts * _RESTART_SECONDS * (1 if names_to_look_up(resolved) is None else _RESTART_RISK)
-    pace = pace_of(own)
+    pace, restart = pace_of(own), restart_seconds(resolved)
     pace = Pace(pace.measured, max(pace.mean, restart), group.resources.time and group.resources.time + restart)
     pool = capacity(
         group.slots, group.resources, min(filter(None, [campaign.max_running, resolved.launch.seats]), default=None)

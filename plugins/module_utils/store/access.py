@@ -7,6 +7,7 @@ While results are shared the group may pass through the workspace, and everythin
 from __future__ import annotations
 
 import json
+import shutil
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -68,6 +69,7 @@ def close_notes(home: Home) -> None:
         make_private(folder)
     with suppress(FileNotFoundError):
         (home.tools / home.digests.name).replace(home.digests)  # where an earlier release kept it
+    shutil.rmtree(home.tools / "settled", ignore_errors=True)  # its cache of outcomes, which others could read
 
 
 def share_results(group: int | None, workspace: Workspace, patience: float, *, dry_run: bool) -> str | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...module_utils.disk import digest, file_digest, write_text
 
-_STAMP = ".revision"
+_STAMP = ".edition"
 
 
 def note_revision(folder: Path, revision: str) -> None:

@@ -1,4 +1,4 @@
-"""Runs and polls that find nothing new take a short way. It must never hide a change."""
+"""A run reads only what has changed, and must never miss a change."""
 
 import json
 import os
@@ -6,20 +6,8 @@ import shutil
 
 import pytest
 
-from plugins.module_utils.store.layout import Home, Workspace
+from plugins.module_utils.store.layout import Workspace
 from tests.support import Journalled, wait_for
-
-
-def note_of(project):
-    return Home(project.site.home).settled(Workspace(project.workspace))
-
-
-def took_the_short_way(study):
-    """The long way writes the note anew."""
-    note = note_of(study)
-    before = note.stat().st_mtime_ns if note.exists() else None
-    study.run().succeeded()
-    return note.stat().st_mtime_ns == before
 
 
 def test_each_kind_of_change_is_noticed_after_a_run_with_nothing_to_do(journalled):
@@ -52,21 +40,21 @@ def test_each_kind_of_change_is_noticed_after_a_run_with_nothing_to_do(journalle
         (lambda: (study.results / "a/out").write_text("altered"), ["first/a"]),
         (lambda: shutil.rmtree(study.results / "b"), ["first/b"]),
     ):
-        assert took_the_short_way(study)
+        assert study.run().succeeded().changed == 0
         change()
         study.run().succeeded()
         assert study.new_starts() == again
 
 
-def test_the_short_way_reports_what_the_long_way_does(demo):
+def test_a_report_is_drawn_only_if_it_is_new_or_spoilt(demo):
     reports = demo.folder / "roost-reports/overlap"
     files = [reports / name for name in ("report.html", "tasks.csv")]
     demo.run_directly().succeeded()
-    note_of(demo).unlink()
-    long_way, summary, table = demo.run_directly().succeeded().output, demo.summary, files[1].read_text()
+    Workspace(demo.workspace).index.unlink()
+    output, summary, table = demo.run_directly().succeeded().output, demo.summary, files[1].read_text()
 
     written = [file.stat().st_mtime_ns for file in files]
-    assert (demo.run_directly().output, demo.summary) == (long_way, summary)
+    assert (demo.run_directly().output, demo.summary) == (output, summary)
     assert [file.stat().st_mtime_ns for file in files] == written
 
     for spoil in (files[0].unlink, lambda: files[1].write_text("edited"), lambda: shutil.rmtree(reports)):
