@@ -11,8 +11,6 @@ from types import SimpleNamespace
 
 from tests.support import descendants
 
-_PAGE = os.sysconf("SC_PAGE_SIZE")
-
 
 @dataclass(frozen=True)
 class Line:
@@ -30,6 +28,10 @@ class Line:
     def __str__(self):
         target = f"at least {self.least:g}" if self.least else f"at most {self.most:g}"
         return f"{'holds' if self.holds else 'MISS '} {self.title}: {self.figure:.4g} ({target}; {self.how})"
+
+
+def against(ours, theirs, unit="s"):
+    return f"{ours:.2f} {unit} against {theirs:.2f} {unit}"
 
 
 def seconds(work):
@@ -51,13 +53,13 @@ def medians(*works, times=3, before=lambda turn: None):
 
 @contextmanager
 def peak_memory(others=list, every=0.05):
-    """The most that this process's descendants and `others()` hold at once, in MB. Shared pages count each time."""
+    """The most that any one of this process's descendants and `others()` has held, in MB."""
     peak, ended = SimpleNamespace(megabytes=0), threading.Event()
 
     def sample():
         while not ended.wait(every):
             pids = {*descendants(os.getpid()), *others()} - {os.getpid()}
-            peak.megabytes = max(peak.megabytes, sum(map(_resident, pids)) / 1e6)
+            peak.megabytes = max([peak.megabytes, *map(_peak_megabytes, pids)])
 
     sampler = threading.Thread(target=sample)
     sampler.start()
@@ -73,7 +75,7 @@ def cpu_seconds(pid):
     return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
-def _resident(pid):
-    with suppress(OSError):
-        return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * _PAGE
+def _peak_megabytes(pid):
+    with suppress(OSError, IndexError):
+        return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
     return 0

@@ -1,8 +1,5 @@
 """The same work in Snakemake, with its HTCondor executor."""
 
-import json
-from base64 import urlsafe_b64encode
-
 from tests.bench.by_hand import OCTAVE
 from tests.support import clean_environment, run
 
@@ -39,24 +36,3 @@ class Snakemake:
     def finish(self, *options):
         self.run(*options)
         assert len(list(self.folder.glob("results/*/result.mat"))) == self._tasks
-
-    def run_converged(self):
-        assert "Nothing to be done" in self.run()
-
-    def plant_outputs(self):
-        """Empty, since making them would take many hours."""
-        for number in range(self._tasks):
-            (self.folder / f"results/{number}").mkdir(parents=True, exist_ok=True)
-            (self.folder / _OUTPUT.format(number)).touch()
-
-    def plant_outputs_and_records(self):
-        """As a finished run leaves them: Snakemake makes one output, and the others get copies of its record."""
-        self.run(_OUTPUT.format(0))
-        record = json.loads(self._record_of(0).read_bytes())
-        self.plant_outputs()
-        for number in range(1, self._tasks):
-            command = record["code"].replace("{wildcards.n}", str(number))
-            self._record_of(number).write_text(json.dumps({**record, "shellcmd": command}))
-
-    def _record_of(self, number):
-        return self.folder / ".snakemake/metadata" / urlsafe_b64encode(_OUTPUT.format(number).encode()).decode()

@@ -15,6 +15,7 @@ class Study(Project):
     def __init__(self, site, name, tasks):
         super().__init__(site, TINY, site.folder / name)
         self.tasks = self.campaign["sweep"]["n"]["to"] = tasks
+        del self.campaign["resources"]["time"], self.campaign["pack"]
 
     def play(self, **variables):
         """All of site.yml, unless `playbook` names another."""

@@ -34,7 +34,7 @@ def measure(studies):
     )
     ours = whole - converged
     yield Line(
-        f"Submitting {JOBS:,} jobs, times as long", ours / theirs, f"{ours:.1f} s against {theirs:.1f} s", most=2
+        f"Submitting {JOBS:,} jobs, times as long", ours / theirs, f"{ours:.1f} s against {theirs:.1f} s", most=1.5
     )
 
 

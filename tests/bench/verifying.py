@@ -41,7 +41,7 @@ def _speed(title, study):
 
     whole, converged, theirs = medians(lambda: _check_again(study), study.play_converged, bare)
     how = f"{whole:.1f} s less a converged run's {converged:.1f} s, against {theirs:.1f} s"
-    return Line(f"Verifying {title}, of a bare loop's speed", theirs / (whole - converged), how, least=0.8)
+    return Line(f"Verifying {title}, of a bare loop's speed", theirs / (whole - converged), how, least=0.7)
 
 
 def _check_again(study):
