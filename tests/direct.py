@@ -1,28 +1,28 @@
 """Roles that call one module, without `ansible-playbook`, which takes longer to start than they take to run.
 
-The roles' own arguments go to the real action plugins, and those start the real modules as the jobs' account.
-Left out are the parsing of playbooks, and the packing of modules for a remote host.
+The roles' own arguments go to the real action plugins. Their requests go to the library's entry point, as a module's
+do, in Roost's Python and as the jobs' account. Left out are playbooks, and carrying a module to its host.
 """
 
 import importlib
-import json
 import pwd
 import shutil
-import subprocess
-import tarfile
 import tempfile
 import time
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
-import ansible
 from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.loader import init_plugin_loader
 from ansible.template import Templar
 
+from plugins.module_utils import installed
+from plugins.module_utils.ansible_io import request_of
 from plugins.module_utils.disk import locked
 from plugins.module_utils.errors import RoostError
+from plugins.module_utils.store.layout import Home
+from plugins.plugin_utils import library
 
 ROOT = Path(__file__).resolve().parents[1]
 RUN_SECONDS = 600  # after which a run is taken to hang
@@ -59,50 +59,40 @@ def _action(name, site, environment, lines, deadline):
         def __init__(self):
             self._display = SimpleNamespace(display=lambda text, **how: lines.append(text), columns=80)
 
-        def _execute_module(self, module, args, task_vars):
+        def call_module(self, args, task_vars, module=name):
             assert time.monotonic() < deadline, "\n".join(["The run hangs:", *lines])
-            arguments = {**args, "_ansible_check_mode": self._task.check_mode, "_ansible_no_log": True}
-            return call_module((module or name).rpartition(".")[2], arguments, site, environment)
+            return call_module(module.rpartition(".")[2], args, site, environment, self._task.check_mode)
 
-        def _send(self, local, missing):
-            descriptor, path = tempfile.mkstemp(dir=site.folder, suffix=".tar")
-            with open(descriptor, "wb") as stream, tarfile.open(fileobj=stream, mode="w", dereference=True) as archive:
-                for sha256 in missing:
-                    archive.add(local.manifest.to_ship[sha256], sha256)
-            if site.owner:
-                shutil.chown(path, site.owner)
-            return path
+        ask = call_module
+
+        def give(self, local):
+            copy = shutil.copy(local, tempfile.mkdtemp(dir=site.folder))
+            _hand_over(site, Path(copy).parent, copy)
+            return copy
 
     return Direct()
 
 
-def call_module(module, arguments, site, environment):
+def call_module(module, arguments, site, environment, check_mode=False):
     account = {"user": site.owner, "group": pwd.getpwnam(site.owner).pw_gid, "extra_groups": []} if site.owner else {}
-    done = subprocess.run(
-        [site.home / ".roost/python/bin/python", "-m", f"plugins.modules.{module}"],
-        input=json.dumps({"ANSIBLE_MODULE_ARGS": arguments}),
-        cwd=readable_copy(site),
-        env=environment,
-        capture_output=True,
-        text=True,
-        timeout=RUN_SECONDS,
-        check=False,
-        **account,
-    )
-    assert done.stdout, done.stderr
-    return json.loads(done.stdout)
+    request, python = request_of(module, arguments, dry_run=check_mode), Home(site.home).python
+    return installed.run(request, python, readable_copy(site), cwd="/", env=environment, timeout=RUN_SECONDS, **account)
 
 
 def readable_copy(site):
-    """The checkout may lie where the jobs' account cannot read it."""
+    """The library as a host is sent it."""
     copy = site.folder / "direct"
     with locked(site.folder / "lock"):
         if not copy.exists():
-            shutil.copytree(ROOT / "plugins", copy / "plugins")
-            shutil.copytree(Path(ansible.__file__).parent, copy / "ansible")
-            for folder in copy.glob("**/") if site.owner else ():
-                shutil.chown(folder, site.owner)  # so that Python keeps what it compiles
+            with library.archive() as archive:
+                shutil.unpack_archive(archive, copy)
+            _hand_over(site, *copy.glob("**/"))  # so that Python keeps what it compiles
     return copy
+
+
+def _hand_over(site, *paths):
+    for path in paths if site.owner else ():
+        shutil.chown(path, site.owner)
 
 
 @cache

@@ -50,4 +50,4 @@ class ActionModule(RelayAction):
         (build,) = result["compiled"]
         for finding in build["findings"]:
             self._display.warning(printable(finding))
-        return self.take(build["file"], task_vars, with_folder=True)
+        return self.take(build, task_vars, with_folder=True)

@@ -6,6 +6,7 @@ import json
 import math
 import os
 import time
+from functools import cached_property
 from typing import Any
 
 from ..module_utils.errors import RoostError, counted, time_text
@@ -39,14 +40,17 @@ class _Wait:
 
 
 class ActionModule(ReportingAction):
+    @cached_property
+    def local(self) -> LocalProject | None:
+        return self.load_campaigns() if self._task.args.get("project", {}).get("campaigns") else None
+
     def act(self, task_vars: dict[str, Any]) -> Result:
-        if not self._task.args.get("project", {}).get("campaigns"):
+        if not (local := self.local):
             self.say("There are no campaigns. Set roost_campaigns, or roost_project to a folder whose roost.yml does.")
             return {"changed": False, "campaigns": {}, "actions": []}
         typed = self._task.args.get("wait_timeout")
         timeout = math.inf if typed in (None, "") else fields.seconds(typed, "roost_wait_timeout")
         wait = _Wait(timeout)
-        local = self.load_campaigns()
         result: Result = {"changed": False, "diff": []}
         actions = []
         while True:

@@ -18,7 +18,7 @@ class ActionModule(RoostAction):
         raw = self._task.args.get("project", {})
         if self._task.args.get("unreadable"):
             project = {"name": raw.get("name"), "scheduler": raw.get("scheduler"), **trace_of(raw, task_vars)}
-            result = self.call_module({**self._task.args, "project": project}, task_vars)
+            result = self.call_library({**self._task.args, "project": project}, task_vars)
         elif raw.get("name") and not raw.get("folder") and not raw.get("campaigns"):
             result = self.call_by_name(task_vars)
         else:

@@ -14,7 +14,7 @@ _MOST_NAMES = 60
 
 class ActionModule(RoostAction):
     def act(self, task_vars: dict[str, Any]) -> Result:
-        result = self.call_module(dict(self._task.args), task_vars)
+        result = super().act(task_vars)
         if not result.get("failed"):
             self.say(printable("\n".join(f"{title:10} {text}" for title, text in _lines(result))))
         return result

@@ -1,12 +1,9 @@
-"""Have a MAT-file's variables listed, under Roost's Python if the host has one."""
+"""Have a MAT-file's variables listed."""
 
 from __future__ import annotations
 
-from typing import Any
-
-from ..plugin_utils.roost_action import Result, RoostAction
+from ..plugin_utils.roost_action import RoostAction
 
 
 class ActionModule(RoostAction):
-    def act(self, task_vars: dict[str, Any]) -> Result:
-        return self.call_module(dict(self._task.args), task_vars)
+    pass

@@ -1,4 +1,4 @@
-"""Call the module `python_env`, and say whose environment it made, so that later tasks can start in it."""
+"""Call the module `python_env` without logging its arguments."""
 
 from __future__ import annotations
 
@@ -9,4 +9,4 @@ from ..plugin_utils.roost_action import Result, RoostAction
 
 class ActionModule(RoostAction):
     def act(self, task_vars: dict[str, Any]) -> Result:
-        return {**self.call_module(self._task.args, task_vars), "whose": self.whose_home()}
+        return self.call_module(self._task.args, task_vars)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from ..module_utils.errors import listing
 from ..module_utils.operations.qualify.trial import own_app
 from ..module_utils.spec.runtimes import Runtime, parse_runtimes
-from ..module_utils.store.qualification import FAILED
 from ..plugin_utils.console import printable
-from ..plugin_utils.local_project import COLLECTION, load_project, project_folder
+from ..plugin_utils.local_project import COLLECTION, LocalProject, project_folder
 from ..plugin_utils.roost_action import Result, RoostAction
 from ..plugin_utils.stats import verdicts
 
@@ -22,27 +22,24 @@ _MOST_ROWS = 40  # beyond which workers with one verdict share a row
 
 
 class ActionModule(RoostAction):
-    def act(self, task_vars: dict[str, Any]) -> Result:
+    @cached_property
+    def local(self) -> LocalProject | None:
         raw = self._task.args.get("project", {})
         if not (runtimes := parse_runtimes(raw.get("runtimes"))):
-            return {"changed": False, "workers": []}
+            return None
         # Only relative paths are shipped.
         worker = os.path.relpath(COLLECTION / "worker", project_folder(raw.get("folder")).resolve())
-        own = {own_app(name): _own_app(runtime, worker) for name, runtime in runtimes.items()}
-        local = load_project({**raw, "apps": {**(raw.get("apps") or {}), **own}})
-        result = self.call_with_project(local, task_vars)
+        return self.load({own_app(name): _own_app(runtime, worker) for name, runtime in runtimes.items()})
+
+    def act(self, task_vars: dict[str, Any]) -> Result:
+        if not self.local:
+            return {"changed": False, "workers": []}
+        result = self.call_with_project(self.local, task_vars)
+        if "workers" in result:
+            self.say(printable(_table(result["workers"])))
         if result.get("failed"):
+            result.pop("workers", None)
             return result
-        self.say(printable(_table(result["workers"])))
-        apps = [campaign.app for campaign in local.project.campaigns.values()]
-        used = {app.runtime.name for app in apps if app.runtime and app.entry}
-        for name in () if self._task.check_mode else sorted(used):
-            if {row["state"] for row in result["workers"] if row["runtime"] == name} == {FAILED}:
-                msg = (
-                    f"roost_runtimes.{name}: expected a worker that can run it, found that every one failed. "
-                    "Mend the causes in the table, and run with -e roost_retry_failed=true."
-                )
-                return {"changed": result["changed"], "failed": True, "msg": msg}
         return {**result, **self.publish("qualify", {"runtimes": verdicts(result["workers"])})}
 
 

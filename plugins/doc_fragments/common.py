@@ -17,6 +17,13 @@ attributes:
     support: full
 """
 
+    LIBRARY = r"""
+options:
+  library:
+    description: The digest of Roost's own code. The action plugin sets this, and sends the code if the host lacks it.
+    type: dict
+"""
+
     PROJECT = r"""
 options:
   project:

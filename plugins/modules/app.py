@@ -15,7 +15,11 @@ description:
     compiler is needed. The second has O(matlabs), and returns the kits for M(roost.matlab.app_compile). The third has
     O(compiled).
 author: Contributors to Roost (!UNKNOWN)
-extends_documentation_fragment: [roost.matlab.common, roost.matlab.common.project, roost.matlab.common.shipment]
+extends_documentation_fragment:
+  - roost.matlab.common
+  - roost.matlab.common.library
+  - roost.matlab.common.project
+  - roost.matlab.common.shipment
 options:
   matlabs:
     description: What M(roost.matlab.compiler_info) found on the build host.
@@ -74,49 +78,11 @@ kits:
   elements: dict
 """
 
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.apps.builds import ensure_builds
-from ..module_utils.apps.toolboxes import compiled_in
-from ..module_utils.entry import PROJECT_OPTIONS, acted, run_module
-from ..module_utils.project_entry import received
-from ..module_utils.spec.runtimes import parse_runtimes
-from ..module_utils.store.layout import Home, Workspace
-from ..module_utils.store.orders import ProjectSnapshot
-
-
-def pack(module: AnsibleModule, snapshot: ProjectSnapshot, workspace: Workspace) -> dict[str, Any]:
-    runtimes = parse_runtimes(snapshot.variables.get("runtimes")).values()
-    return {
-        **acted(ensure_builds(snapshot.project, snapshot.manifest, workspace, dry_run=module.check_mode)),
-        "needs_compiler": any(app.is_compiled for app in snapshot.project.apps.values()),
-        "likely_matlabs": [runtime.root for runtime in runtimes if runtime.engine == "matlab"],
-        "toolboxes": sorted({folder for app in snapshot.project.apps.values() for folder in compiled_in(app)}),
-    }
-
-
-def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    snapshot, workspace = received(module, home, needs_files=not module.check_mode)
-    if not module.params["compiled"] and module.params["matlabs"] is None:
-        return pack(module, snapshot, workspace)
-    from ..module_utils.compile_entry import keep, order  # slow, and wasted on a project that compiles nothing
-
-    return keep(module, workspace) if module.params["compiled"] else order(module, snapshot, home, workspace)
+from ..module_utils.ansible_io import run_installed
 
 
 def main() -> None:
-    run_module(
-        converge,
-        {
-            **PROJECT_OPTIONS,
-            "matlabs": {"type": "list", "elements": "dict"},
-            "toolboxes": {"type": "str", "default": "{}"},
-            "build_host": {"type": "str", "default": "the build host"},
-            "compiled": {"type": "list", "elements": "dict", "default": []},
-        },
-    )
+    run_installed("app")
 
 
 if __name__ == "__main__":

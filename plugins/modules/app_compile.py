@@ -69,7 +69,7 @@ def build(kit: dict[str, Any]) -> dict[str, Any]:
             except RoostError as error:
                 raise RoostError("\n".join([str(error), *findings])) from error
         kept = archive.rename(Path(tempfile.mkdtemp(prefix="roost-compiled-"), archive.name))
-    return {**kit, "file": str(kept), "findings": findings}
+    return {**kit, "file": str(kept), "size": kept.stat().st_size, "findings": findings}
 
 
 def main() -> None:

@@ -57,8 +57,8 @@ arguments:
 
 from dataclasses import asdict
 
+from ..module_utils.ansible_io import run_reader
 from ..module_utils.apps.compiled import read_compiled
-from ..module_utils.entry import run_reader
 
 
 def main() -> None:

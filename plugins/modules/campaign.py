@@ -20,6 +20,7 @@ description:
 author: Contributors to Roost (!UNKNOWN)
 extends_documentation_fragment:
   - roost.matlab.common
+  - roost.matlab.common.library
   - roost.matlab.common.project
   - roost.matlab.common.shipment
   - roost.matlab.common.personal_pool
@@ -90,38 +91,11 @@ campaigns:
   sample: {overlap: {tasks: 2, verified: 2, failed: 0, pending: 0, submitted: 2, results_dir: /data/results}}
 """
 
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import PICK_OPTIONS, POOL_OPTIONS, PROJECT_OPTIONS, run_module, use_roost_python
-from ..module_utils.store.layout import Home
-
-
-def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    use_roost_python(module, home, needs=[] if module.check_mode else ["scipy"])
-    from ..module_utils.campaign_entry import first_call, later_call  # slow, and wasted on the wrong Python
-
-    return (later_call if module.params["polling"] else first_call)(module, home)
+from ..module_utils.ansible_io import run_installed
 
 
 def main() -> None:
-    run_module(
-        converge,
-        {
-            **PROJECT_OPTIONS,
-            **POOL_OPTIONS,
-            **PICK_OPTIONS,
-            "wait": {"type": "bool", "default": True},
-            "wait_timeout": {"type": "raw"},
-            "retry_failed": {"type": "bool", "default": False},
-            "max_recompute": {"type": "raw", "default": "24h"},
-            "follower": {"type": "bool", "default": True},
-            "keep_reports": {"type": "bool", "default": False},
-            "polling": {"type": "dict"},
-            "fingerprint_jobs": {"type": "dict", "default": {}},
-        },
-    )
+    run_installed("campaign")
 
 
 if __name__ == "__main__":

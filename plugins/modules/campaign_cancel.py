@@ -18,6 +18,7 @@ description:
 author: Contributors to Roost (!UNKNOWN)
 extends_documentation_fragment:
   - roost.matlab.common
+  - roost.matlab.common.library
   - roost.matlab.common.project
   - roost.matlab.common.personal_pool
   - roost.matlab.common.pick
@@ -46,42 +47,11 @@ workspace:
   type: str
 """
 
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import (
-    PICK_OPTIONS,
-    POOL_OPTIONS,
-    PROJECT_OPTIONS,
-    Options,
-    acted,
-    run_module,
-    use_roost_python,
-)
-from ..module_utils.operations.cancel import cancel
-from ..module_utils.project_entry import use_scheduler
-from ..module_utils.spec import fields
-from ..module_utils.store.layout import Home
-from ..module_utils.workspace_entry import check_may_remove, found_by_folder
-
-
-def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    given = module.params
-    use_roost_python(module, home, needs=[])
-    workspace = found_by_folder(module, home) if given["unreadable"] else home.project(given["project"]["name"])
-    check_may_remove(module, None, workspace)
-    if given["unreadable"] and workspace.scheduler.exists():  # that setting may be in the file too
-        given["project"]["scheduler"] = workspace.scheduler.read_text("ascii")
-    scheduler = use_scheduler(module, home, workspace)
-    only = fields.names(given["only"], "roost_only")
-    actions = cancel(only, given["labels"], workspace, scheduler, dry_run=module.check_mode)
-    return {**acted(actions), "workspace": str(workspace.root)}
+from ..module_utils.ansible_io import run_installed
 
 
 def main() -> None:
-    own: Options = {"project": PROJECT_OPTIONS["project"], "unreadable": {"type": "str"}}
-    run_module(converge, {**own, **POOL_OPTIONS, **PICK_OPTIONS})
+    run_installed("campaign_cancel")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ description:
 author: Contributors to Roost (!UNKNOWN)
 extends_documentation_fragment:
   - roost.matlab.common
+  - roost.matlab.common.library
   - roost.matlab.common.project
   - roost.matlab.common.shipment
   - roost.matlab.common.pick
@@ -47,34 +48,11 @@ folder:
   type: str
 """
 
-from pathlib import Path
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import PICK_OPTIONS, PROJECT_OPTIONS, acted, run_module, use_roost_python
-from ..module_utils.operations.export import export
-from ..module_utils.operations.export_folder import exporting_into
-from ..module_utils.project_entry import Arrival
-from ..module_utils.reconcile.picking import pick
-from ..module_utils.spec import fields
-from ..module_utils.store.layout import Home
-
-
-def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    given = module.params
-    use_roost_python(module, home, needs=["scipy"])
-    arrival = Arrival(module, home, dry_run=module.check_mode)
-    campaigns, workspace = arrival.resolved(), arrival.workspace
-    typed = given["folder"] and fields.host_folder(given["folder"], "roost_export_dir")
-    folder = Path(typed) if typed else workspace.export
-    with exporting_into(folder, workspace, dry_run=module.check_mode):
-        actions = export(campaigns, pick(campaigns, given["labels"]), folder, dry_run=module.check_mode)
-    return {**acted(actions), "folder": str(folder)}
+from ..module_utils.ansible_io import run_installed
 
 
 def main() -> None:
-    run_module(converge, {**PROJECT_OPTIONS, **PICK_OPTIONS, "folder": {"type": "path"}})
+    run_installed("campaign_export")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ description:
 author: Contributors to Roost (!UNKNOWN)
 extends_documentation_fragment:
   - roost.matlab.common
+  - roost.matlab.common.library
   - roost.matlab.common.project
   - roost.matlab.common.shipment
   - roost.matlab.common.personal_pool
@@ -47,23 +48,11 @@ campaigns:
   sample: {overlap: {tasks: 2, verified: 1, pending: 1, running: 1, scheduler_ids: ["12.1"]}}
 """
 
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.campaign_entry import status
-from ..module_utils.entry import POOL_OPTIONS, PROJECT_OPTIONS, Options, run_module, use_roost_python
-from ..module_utils.store.layout import Home
-
-
-def look(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    use_roost_python(module, home, needs=[])
-    return status(module, home)
+from ..module_utils.ansible_io import run_installed
 
 
 def main() -> None:
-    own: Options = {"only": {"type": "raw"}, "keep_reports": {"type": "bool", "default": False}}
-    run_module(look, {**PROJECT_OPTIONS, **POOL_OPTIONS, **own})
+    run_installed("campaign_info")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ description:
 author: Contributors to Roost (!UNKNOWN)
 extends_documentation_fragment:
   - roost.matlab.common
+  - roost.matlab.common.library
   - roost.matlab.common.project
   - roost.matlab.common.shipment
 options:
@@ -46,30 +47,11 @@ actions:
   elements: str
 """
 
-import json
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import PICK_OPTIONS, PROJECT_OPTIONS, acted, run_module, use_roost_python
-from ..module_utils.operations.prune import prune
-from ..module_utils.project_entry import as_sent
-from ..module_utils.spec import fields
-from ..module_utils.store.layout import Home
-from ..module_utils.workspace_entry import check_may_remove
-
-
-def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    use_roost_python(module, home, needs=[])
-    snapshot, workspace = as_sent(module, home)
-    check_may_remove(module, snapshot, workspace)
-    only = fields.names(module.params["only"], "roost_only")
-    pruned = prune(only, snapshot, workspace, dry_run=module.check_mode, raw_labels=module.params["labels"])
-    return {**acted(pruned.actions), "pruned": json.dumps({"results": pruned.results, "held": pruned.held})}
+from ..module_utils.ansible_io import run_installed
 
 
 def main() -> None:
-    run_module(converge, {**PROJECT_OPTIONS, **PICK_OPTIONS})
+    run_installed("campaign_prune")
 
 
 if __name__ == "__main__":

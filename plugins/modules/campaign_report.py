@@ -37,27 +37,15 @@ folder:
   type: str
 """
 
-from typing import Any
+from functools import partial
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import PROJECT_OPTIONS, run_module
-from ..module_utils.spec import fields
-from ..module_utils.store.access import close_workspace
-from ..module_utils.store.kept_reports import keep_reports
-from ..module_utils.store.layout import Home
-
-
-def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    workspace = home.project(fields.text(module.params["project"].get("name"), "project.name"))
-    folder = workspace.reports
-    if not module.check_mode:
-        close_workspace(workspace)
-    return {"changed": keep_reports(module.params["archive"], folder, dry_run=module.check_mode), "folder": str(folder)}
+from ..module_utils.ansible_io import OPTIONS, run_packed
+from ..module_utils.operations.call import answer
+from ..module_utils.operations.transfer import campaign_report
 
 
 def main() -> None:
-    run_module(converge, {"project": PROJECT_OPTIONS["project"], "archive": {"type": "path", "required": True}})
+    run_packed(partial(answer, campaign_report), OPTIONS["campaign_report"])
 
 
 if __name__ == "__main__":

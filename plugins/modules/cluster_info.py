@@ -14,6 +14,7 @@ description:
 author: Contributors to Roost (!UNKNOWN)
 extends_documentation_fragment:
   - roost.matlab.common
+  - roost.matlab.common.library
   - roost.matlab.common.scheduler
   - roost.matlab.common.personal_pool
 options:
@@ -74,43 +75,11 @@ runtimes:
   sample: {R2025b: {offered: [w1], lacking: [w2], passed: [w1]}}
 """
 
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import POOL_OPTIONS, SCHEDULER_OPTIONS, run_module, use_roost_python
-from ..module_utils.model.jobs import Slot
-from ..module_utils.schedulers.choice import open_scheduler
-from ..module_utils.schedulers.overview import described
-from ..module_utils.spec.runtimes import parse_runtimes
-from ..module_utils.store.layout import Home, Workspace
-from ..module_utils.store.qualification import read_verdicts
-
-
-def workers_by_state(key: str, slots: Sequence[Slot], home: Home) -> dict[str, list[str]]:
-    states = defaultdict(set)
-    verdicts = read_verdicts(home, key)
-    for slot in slots:
-        if key in slot.runtimes or key in slot.lacks:
-            states["lacking" if key in slot.lacks else "offered"].add(slot.worker)
-        states[verdicts[slot.worker].state if slot.worker in verdicts else "untested"].add(slot.worker)
-    return {state: sorted(workers) for state, workers in states.items()}
-
-
-def look(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    use_roost_python(module, home, needs=[])
-    if module.params["personal_pool"]:
-        home.use_personal_pool()
-    overview = open_scheduler(module.params["scheduler"], Workspace(home.qualify)).overview()
-    runtimes = parse_runtimes(module.params["runtimes"])
-    states = {name: workers_by_state(runtime.key, overview.slots, home) for name, runtime in runtimes.items()}
-    return {"changed": False, **described(overview), "runtimes": states}
+from ..module_utils.ansible_io import run_installed
 
 
 def main() -> None:
-    run_module(look, {**SCHEDULER_OPTIONS, **POOL_OPTIONS, "runtimes": {"type": "raw"}})
+    run_installed("cluster_info")
 
 
 if __name__ == "__main__":

@@ -87,12 +87,11 @@ validated:
   type: bool
 """
 
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import POOL_OPTIONS, SCHEDULER_OPTIONS, acted, run_module
+from ..module_utils.ansible_io import POOL, SCHEDULER, run_packed
+from ..module_utils.operations.call import Call, Result, acted, answer
 from ..module_utils.schedulers.parallel_server import PLUGINS
 from ..module_utils.site.profiles import plugin
 from ..module_utils.site.profiles.folder import (
@@ -104,11 +103,10 @@ from ..module_utils.site.profiles.folder import (
 )
 from ..module_utils.site.profiles.settings import parse_site
 from ..module_utils.spec.runtimes import address
-from ..module_utils.store.layout import Home
 
 
-def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    given, dry_run = module.params, module.check_mode
+def converge(call: Call) -> Result:
+    given, dry_run = call.options, call.dry_run
     site, folder, pin = parse_site(given), Path(given["dir"]).absolute(), PLUGINS[given["scheduler"]]
     source = address(given["plugin"] or pin.archive, "cluster_profile_plugin")
     if source.startswith("/"):
@@ -120,8 +118,7 @@ def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
 
     files = contents(site, folder, scripts, given["code"])
     actions = ensure_written(folder, files, dry_run=dry_run)
-    if given["personal_pool"]:
-        home.use_personal_pool()
+    call.choose_pool()
     if not (matlab := given["validate"] and installed_matlab(given["matlab_root"])):
         return {**acted(actions), "validated": False}
     trial = ensure_validated(folder, files, matlab, dry_run=dry_run)
@@ -129,11 +126,11 @@ def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
 
 
 def main() -> None:
-    run_module(
-        converge,
+    run_packed(
+        partial(answer, converge),
         {
-            **SCHEDULER_OPTIONS,
-            **POOL_OPTIONS,
+            **SCHEDULER,
+            **POOL,
             "dir": {"type": "path", "default": "~/roost-profiles"},
             "name": {"type": "str", "default": "Cluster"},
             "workers": {"type": "int", "default": 32},

@@ -46,7 +46,8 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import acted, run_on_system
+from ..module_utils.ansible_io import run_on_system
+from ..module_utils.operations.call import acted
 from ..module_utils.site.credentials import ensure_credentials
 
 

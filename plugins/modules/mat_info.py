@@ -13,7 +13,7 @@ description:
   - It loads only objects, such as strings and tables, whose shape is in no header. It never changes anything.
 author: Contributors to Roost (!UNKNOWN)
 requirements: [scipy and mat-io on the host or in Roost's environment there]
-extends_documentation_fragment: [roost.matlab.common]
+extends_documentation_fragment: [roost.matlab.common, roost.matlab.common.library]
 options:
   path:
     description: The MAT-file, on the host.
@@ -51,33 +51,11 @@ cause:
   type: str
 """
 
-from pathlib import Path
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import Options, run_module, use_roost_python
-from ..module_utils.model.causes import RejectedError
-from ..module_utils.spec.rules import parse_rules
-from ..module_utils.store.layout import Home
-from ..module_utils.verify.checker import Checker
-
-LIMITS: Options = {"max_size": {"type": "str"}, "timeout": {"type": "str"}}
-
-
-def describe(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    use_roost_python(module, home, needs=["scipy", "matio"])
-    path = Path(module.params["path"])
-    limits = parse_rules({key: module.params[key] for key in LIMITS}, "mat_info")
-    try:
-        with Checker() as checker:
-            return {"changed": False, **checker.describe(path, limits)}
-    except RejectedError as rejection:
-        return {"failed": True, "msg": f"{path}: {rejection}", "cause": rejection.problem.cause}
+from ..module_utils.ansible_io import run_installed
 
 
 def main() -> None:
-    run_module(describe, {"path": {"type": "path", "required": True}, **LIMITS})
+    run_installed("mat_info")
 
 
 if __name__ == "__main__":

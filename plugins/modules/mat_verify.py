@@ -14,7 +14,7 @@ description:
   - It never changes anything.
 author: Contributors to Roost (!UNKNOWN)
 requirements: [scipy and mat-io on the host or in Roost's environment there]
-extends_documentation_fragment: [roost.matlab.common]
+extends_documentation_fragment: [roost.matlab.common, roost.matlab.common.library]
 options:
   path:
     description:
@@ -88,45 +88,11 @@ cause:
   type: str
 """
 
-from pathlib import Path
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import Options, run_module, use_roost_python
-from ..module_utils.model.causes import RejectedError
-from ..module_utils.spec.rules import parse_rules
-from ..module_utils.store.layout import Home
-from ..module_utils.verify.checker import Checker
-
-RULES: Options = {
-    "variables": {"type": "dict"},
-    "reference": {"type": "path"},
-    "check": {"type": "path"},
-    "collect": {"type": "list", "elements": "str"},
-    "rtol": {"type": "float"},
-    "atol": {"type": "float"},
-    "max_size": {"type": "str"},
-    "timeout": {"type": "str"},
-}
-
-
-def check(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    use_roost_python(module, home, needs=["scipy", "matio"])
-    path, params = Path(module.params["path"]), module.params["params"]
-    rules = parse_rules({key: module.params[key] for key in RULES}, "mat_verify").filled(params, "mat_verify")
-    if not path.exists():
-        return {"failed": True, "msg": f"Expected {path} (path), found no such file.", "cause": "missing_output"}
-    try:
-        with Checker() as checker:
-            passed = checker.verify(path, rules, params, {name: Path(name) for name in rules.files}, path.parent)
-    except RejectedError as rejection:
-        return {"failed": True, "msg": f"{path}: {rejection}", "cause": rejection.problem.cause}
-    return {"changed": False, "checked": passed.checked, "collected": passed.collected}
+from ..module_utils.ansible_io import run_installed
 
 
 def main() -> None:
-    run_module(check, {"path": {"type": "path", "required": True}, "params": {"type": "dict", "default": {}}, **RULES})
+    run_installed("mat_verify")
 
 
 if __name__ == "__main__":

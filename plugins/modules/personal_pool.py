@@ -65,43 +65,15 @@ actions:
   elements: str
 """
 
-from typing import Any
+from functools import partial
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import SCHEDULER_OPTIONS, acted, run_module
-from ..module_utils.site import personal_slurm, pool
-from ..module_utils.site.htcondor_tree import Source
-from ..module_utils.spec.fields import count
-from ..module_utils.store.layout import Home
-
-
-def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    given, dry_run = module.params, module.check_mode
-    if given["state"] == "stopped":
-        return acted([done for kind in (pool, personal_slurm) for done in kind.ensure_stopped(home, dry_run=dry_run)])
-    source = Source(given["source"], given["debian_suite"], given["tarball_url"], given["tarball_checksum"])
-    workers = count(given["workers"], "personal_pool_workers")
-    cpus = count(given["cpus"], "personal_pool_cpus")
-    if given["scheduler"] == "slurm":
-        return acted(personal_slurm.ensure_started(home, workers, cpus, dry_run=dry_run))
-    return acted(pool.ensure_started(home, source, workers, cpus, dry_run=dry_run))
+from ..module_utils.ansible_io import OPTIONS, run_packed
+from ..module_utils.operations.call import answer
+from ..module_utils.operations.provision import personal_pool
 
 
 def main() -> None:
-    run_module(
-        converge,
-        {
-            **SCHEDULER_OPTIONS,
-            "state": {"type": "str", "choices": ["started", "stopped"], "default": "started"},
-            "workers": {"type": "int", "default": 3},
-            "cpus": {"type": "int", "default": 4},
-            "source": {"type": "str", "choices": ["auto", "installed", "debian", "tarball"], "default": "auto"},
-            "debian_suite": {"type": "str", "default": "trixie"},
-            "tarball_url": {"type": "str"},
-            "tarball_checksum": {"type": "str"},
-        },
-    )
+    run_packed(partial(answer, personal_pool), OPTIONS["personal_pool"])
 
 
 if __name__ == "__main__":

@@ -42,26 +42,15 @@ python:
   type: str
 """
 
-from typing import Any
+from functools import partial
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import CONDA_OPTIONS, POOL_OPTIONS, SCHEDULER_OPTIONS, acted, run_module
-from ..module_utils.site.submit_env import ensure_submit_env
-from ..module_utils.store.layout import Home
-
-
-def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    given = module.params
-    if given["personal_pool"]:
-        home.use_personal_pool()
-    settings = (given["scheduler"], given["htcondor"], given["conda_channel"])
-    result = acted(ensure_submit_env(home, *settings, dry_run=module.check_mode))
-    return {**result, "python": str(home.python)} if home.python.exists() else result
+from ..module_utils.ansible_io import OPTIONS, run_packed
+from ..module_utils.operations.call import answer
+from ..module_utils.operations.provision import python_env
 
 
 def main() -> None:
-    run_module(converge, {**SCHEDULER_OPTIONS, **POOL_OPTIONS, **CONDA_OPTIONS, "htcondor": {"type": "str"}})
+    run_packed(partial(answer, python_env), OPTIONS["python_env"])
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ description:
 author: Contributors to Roost (!UNKNOWN)
 extends_documentation_fragment:
   - roost.matlab.common
+  - roost.matlab.common.library
   - roost.matlab.common.project
   - roost.matlab.common.shipment
   - roost.matlab.common.personal_pool
@@ -49,31 +50,11 @@ workers:
   sample: [{worker: w1, runtime: R2025b, title: R2025b Update 2, state: passed, cause: "", detail: ""}]
 """
 
-from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import POOL_OPTIONS, PROJECT_OPTIONS, run_module, use_roost_python
-from ..module_utils.store.layout import Home
-
-
-def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    use_roost_python(module, home, needs=[] if module.check_mode else ["scipy"])
-    from ..module_utils.qualify_entry import qualify  # slow, and wasted on the wrong Python
-
-    return qualify(module, home)
+from ..module_utils.ansible_io import run_installed
 
 
 def main() -> None:
-    run_module(
-        converge,
-        {
-            **PROJECT_OPTIONS,
-            **POOL_OPTIONS,
-            "patience": {"type": "raw", "default": "2m"},
-            "retry_failed": {"type": "bool", "default": False},
-        },
-    )
+    run_installed("qualify")
 
 
 if __name__ == "__main__":

@@ -38,28 +38,15 @@ data:
   type: str
 """
 
-import base64
-import json
-from pathlib import Path
-from typing import Any
+from functools import partial
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import run_module
-from ..module_utils.store.layout import Home
-
-
-def read(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    pieces = []
-    for name, offset, length in json.loads(module.params["pieces"]):
-        with Path(module.params["folder"], name).open("rb") as stream:
-            stream.seek(offset)
-            pieces.append(base64.b64encode(stream.read(length)).decode())
-    return {"changed": False, "data": ",".join(pieces)}
+from ..module_utils.ansible_io import OPTIONS, run_packed
+from ..module_utils.operations.call import answer
+from ..module_utils.operations.transfer import results_info
 
 
 def main() -> None:
-    run_module(read, {"folder": {"type": "str", "required": True}, "pieces": {"type": "json", "required": True}})
+    run_packed(partial(answer, results_info), OPTIONS["results_info"])
 
 
 if __name__ == "__main__":

@@ -59,43 +59,15 @@ actions:
   elements: str
 """
 
-from typing import Any
+from functools import partial
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.entry import CONDA_OPTIONS, Options, acted, run_module
-from ..module_utils.site.matlab_runtime import Policy
-from ..module_utils.site.runtimes import access_warnings, ensure_runtimes
-from ..module_utils.spec.fields import megabytes
-from ..module_utils.spec.runtimes import address, in_scope, parse_runtimes
-from ..module_utils.store.layout import Home
-
-OPTIONS: Options = {
-    "runtimes": {"type": "dict", "required": True},
-    "scope": {"type": "str", "choices": ["all", "shared", "own"], "default": "all"},
-    "accept_license": {"type": "bool", "default": False},
-    "mirror": {"type": "str"},
-    "replace_update": {"type": "bool", "default": False},
-    "free_space": {"type": "str", "default": "20GB"},
-}
-
-
-def converge(module: AnsibleModule, home: Home) -> dict[str, Any]:
-    given = module.params
-    runtimes = in_scope(parse_runtimes(given["runtimes"]).values(), given["scope"])
-    policy = Policy(
-        accept_license=given["accept_license"],
-        replace_update=given["replace_update"],
-        free_megabytes=megabytes(given["free_space"], "runtime_free_space"),
-        mirror=address(given["mirror"], "roost_runtime_mirror") if given["mirror"] else "",
-    )
-    for warning in access_warnings(runtimes):
-        module.warn(warning)
-    return acted(ensure_runtimes(runtimes, home, given["conda_channel"], policy, dry_run=module.check_mode))
+from ..module_utils.ansible_io import OPTIONS, run_packed
+from ..module_utils.operations.call import answer
+from ..module_utils.operations.provision import runtime
 
 
 def main() -> None:
-    run_module(converge, {**CONDA_OPTIONS, **OPTIONS})
+    run_packed(partial(answer, runtime), OPTIONS["runtime"])
 
 
 if __name__ == "__main__":

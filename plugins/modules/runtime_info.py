@@ -65,8 +65,8 @@ msg:
 from pathlib import Path
 from typing import Any
 
+from ..module_utils.ansible_io import run_reader
 from ..module_utils.apps import trees
-from ..module_utils.entry import run_reader
 
 
 def describe(root: Path) -> dict[str, Any]:

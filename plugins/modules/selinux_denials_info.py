@@ -50,7 +50,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.entry import run_on_system
+from ..module_utils.ansible_io import run_on_system
 from ..module_utils.site.selinux import denials, store
 
 

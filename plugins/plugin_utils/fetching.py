@@ -98,19 +98,14 @@ def _bring(files: Mapping[str, Outputs], copies: FetchedFiles, read: Reader) -> 
         if not absent:
             copies.replace(label, outputs)
 
-    for pieces in _calls({name: facts[0] for name, facts in lacking.items()}):
-        for (name, offset, length), encoded in zip(pieces, read(pieces)):
-            path = copies.arriving / name
-            with path.open("ab") as stream:
-                stream.write(base64.b64decode(encoded))
-            size, changed_at, sha256 = lacking[name]
-            if offset + length == size:
-                if file_digest(path) != sha256:
-                    raise RoostError(f"{name} was altered on the submit host while it was fetched. Run again.")
-                os.utime(path, ns=(changed_at, changed_at))
-                awaited[label := name.partition("/")[0]] -= 1
-                if not awaited[label]:
-                    copies.replace(label, files[label])
+    for name in download({name: facts[0] for name, facts in lacking.items()}, copies.arriving, read):
+        changed_at, sha256 = lacking[name][1:]
+        if file_digest(copies.arriving / name) != sha256:
+            raise RoostError(f"{name} was altered on the submit host while it was fetched. Run again.")
+        os.utime(copies.arriving / name, ns=(changed_at, changed_at))
+        awaited[label := name.partition("/")[0]] -= 1
+        if not awaited[label]:
+            copies.replace(label, files[label])
 
 
 def _reuse(name: str, facts: Sequence[Any], copies: FetchedFiles) -> bool:
@@ -124,6 +119,16 @@ def _reuse(name: str, facts: Sequence[Any], copies: FetchedFiles) -> bool:
     except OSError:  # the file system has no hard links
         shutil.copy2(old, new)
     return True
+
+
+def download(sizes: Mapping[str, int], folder: Path, read: Reader) -> Iterator[str]:
+    """Copy the host's files of these sizes into `folder`, piece by piece. Yield each name once its file is whole."""
+    for pieces in _calls(sizes):
+        for (name, offset, length), encoded in zip(pieces, read(pieces)):
+            with (folder / name).open("ab") as stream:
+                stream.write(base64.b64decode(encoded))
+            if offset + length == sizes[name]:
+                yield name
 
 
 def _calls(sizes: Mapping[str, int]) -> Iterator[list[Piece]]:

@@ -6,12 +6,14 @@ import glob
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ..module_utils.apps.contents import read_app
+from ..module_utils.disk import digest, write_text
 from ..module_utils.errors import RoostError
 from ..module_utils.planner.dependencies import ParentIndex
 from ..module_utils.spec import fields
@@ -19,7 +21,7 @@ from ..module_utils.spec.campaigns import Campaign
 from ..module_utils.spec.project import Project, parse_project
 from ..module_utils.spec.tasks import Expansion
 from ..module_utils.spec.values import FORMAT, Literal
-from ..module_utils.store.manifest import FileManifest
+from ..module_utils.store.manifest import FileManifest, T
 from ..module_utils.tasks.inputs import expand, inputs_of, read_rows, template_texts
 from ..module_utils.tasks.resolve import rule_files_of
 
@@ -28,6 +30,17 @@ _OF_THE_PROJECT = ("name", "apps", "campaigns", "runtimes", "default_runtime", "
 _OF_THE_SITE = ("scheduler", "pool_grows", "allow_older_update", "license_wait")
 _NOT_SENT = ("folder", "report_dir", "results_group", "same_project_as")  # no task depends on these
 _PLACEHOLDER = re.compile(rf"\{{[\w ]+(?::{FORMAT})?\}}")
+
+
+class _LocalManifest(FileManifest):
+    notes: Path | None = None  # a folder for the analysis of the app that is being read, by the digest of its files
+
+    def remembered(self, kind: str, name: str, read: Callable[[], T]) -> T:
+        if kind == "analyses" and self.notes and name not in self.listing.get(kind, ()):
+            if not (note := self.notes / digest(self.listing.get("code"))).exists():
+                write_text(note, json.dumps(read()))
+            return super().remembered(kind, name, lambda: cast(T, json.loads(note.read_bytes())))
+        return super().remembered(kind, name, read)
 
 
 @dataclass(frozen=True)
@@ -52,7 +65,7 @@ class LocalProject:
                 self._gather_tasks(campaign, expanded)
             else:
                 read_rows(campaign, self.manifest)
-                for name in filter(self.manifest.has, _judges(campaign)):
+                for name in filter(self.manifest.has, _rule_files(campaign)):
                     self.manifest.file(name, f"{campaign.where}.verify")
         return counts
 
@@ -62,13 +75,13 @@ class LocalProject:
         return json.dumps({"variables": self.variables, **files, "reported": reported or {}})
 
     def _gather_tasks(self, campaign: Campaign, expanded: Mapping[str, Expansion]) -> None:
-        own, judged_by = expanded[campaign.name], None
+        own, verified_by = expanded[campaign.name], None
         for task in own.samples():
             if task.label not in campaign.exclude:
                 inputs_of(task, campaign, self.manifest)
-                if task.verify is not judged_by:
+                if task.verify is not verified_by:
                     rule_files_of(task, campaign, self.manifest)
-                    judged_by = task.verify
+                    verified_by = task.verify
         for need in (need for need in campaign.needs if need.campaign in expanded):
             parent_index = ParentIndex(need, campaign, expanded[need.campaign].points)
             for label, params in own.points.items():
@@ -94,8 +107,13 @@ def project_name(raw: Mapping[str, Any]) -> str:
     return str(raw.get("name") or project_folder(raw.get("folder")).name)
 
 
-def load_project(raw: Mapping[str, Any]) -> LocalProject:
-    """Check the project's settings, and list the files of its apps."""
+def load_project(
+    raw: Mapping[str, Any], known: FileManifest | None = None, scratch: Path | None = None
+) -> LocalProject:
+    """Check the project's settings, and list the files of its apps.
+
+    What `known` lists is not read again. The analyses of code are kept in `scratch` for a run's later tasks.
+    """
     keys = dict.fromkeys((*_OF_THE_PROJECT, *_OF_THE_SITE, *_NOT_SENT), lambda value, where: value)
     given = fields.section(raw, "project", keys)
     variables = {key: value for key, value in given.items() if key not in _NOT_SENT}
@@ -103,9 +121,11 @@ def load_project(raw: Mapping[str, Any]) -> LocalProject:
     project = parse_project(variables)
     folder, report_dir = project_folder(given.get("folder")), _absolute(given.get("report_dir") or "roost-reports")
 
-    manifest = FileManifest({}, folder=folder)
+    manifest = _LocalManifest(deepcopy(known.listing) if known else {}, folder=folder)
+    manifest.to_ship |= known.to_ship if known else {}
     manifest.skip = {report_dir.resolve(), *_not_code(project, manifest, folder)}
     for app in project.apps.values():
+        manifest.notes = scratch and scratch / f"roost-{digest(repr(app))}"
         read_app(app, manifest)
     manifest.add_own("worker", COLLECTION / "worker")
     manifest.add_own("library", COLLECTION / "plugins/module_utils")
@@ -131,13 +151,13 @@ def _not_code(project: Project, manifest: FileManifest, folder: Path) -> Iterato
 
 def _tasks_name_files(campaign: Campaign, manifest: FileManifest) -> bool:
     """Whether only its tasks can say which of the project's files it needs."""
-    varying = [name for name in _judges(campaign) if "{" in name]
+    varying = [name for name in _rule_files(campaign) if "{" in name]
     return any(map(manifest.has, [*_inputs(campaign), *varying]))
 
 
 def _per_task_files(campaign: Campaign) -> list[str]:
     """As written, perhaps with placeholders."""
-    return [*_inputs(campaign), *_judges(campaign)]
+    return [*_inputs(campaign), *_rule_files(campaign)]
 
 
 def _inputs(campaign: Campaign) -> list[str]:
@@ -145,7 +165,7 @@ def _inputs(campaign: Campaign) -> list[str]:
     return [str(path.value if isinstance(path, Literal) else path) for path in sources]
 
 
-def _judges(campaign: Campaign) -> list[str]:
+def _rule_files(campaign: Campaign) -> list[str]:
     return [name for rules in campaign.verify.values() for name in rules.files]
 
 

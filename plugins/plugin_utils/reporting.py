@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import tarfile
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -16,17 +15,18 @@ from ..module_utils.planner.status import STATES
 from ..module_utils.store.permissions import make_private
 from . import stats
 from .console import closing_lines, printable
-from .fetching import Fetch, Piece, fetch_results
+from .fetching import Fetch, fetch_results
 from .local_project import LocalProject
+from .relay import RelayAction
 from .report import FILES, write_report
 from .report.stamp import written_edition
 from .report_folders import ReportFolders, file_mode
-from .roost_action import Result, RoostAction
+from .roost_action import Result
 
 _RETURNED = ("ok", "tasks", *STATES, "running", "submitted", "jobs", "results_dir")
 
 
-class ReportingAction(RoostAction):
+class ReportingAction(RelayAction):
     def report_folders(self, local: LocalProject, task_vars: dict[str, Any]) -> ReportFolders:
         site = task_vars.get("inventory_hostname", ""), self._task.args.get("home") or "~/roost"
         results = {name: campaign.results_dir for name, campaign in local.project.campaigns.items()}
@@ -66,18 +66,10 @@ class ReportingAction(RoostAction):
     def fetch_results(self, local: LocalProject, outcome: Result, task_vars: dict[str, Any]) -> bool:
         changed = False
         for name, files in outcome["files"].items():
-
-            def read(pieces: list[Piece], folder: str = outcome["campaigns"][name]["results_dir"]) -> list[str]:
-                args = {"folder": folder, "pieces": json.dumps(pieces)}
-                result = self.call_module(args, task_vars, "roost.matlab.results_info")
-                if result.get("failed"):
-                    raise RoostError(f"Could not fetch from {folder}: {result['msg']}")
-                return str(result["data"]).split(",")
-
             folder = self.report_folders(local, task_vars).take(name) / "results"
             if file_mode(folder.parent) == 0o600 and not folder.exists():
                 make_private(folder)
-            done = fetch_results(files, folder, read)
+            done = fetch_results(files, folder, self.reader(outcome["campaigns"][name]["results_dir"], task_vars))
             for line in _fetch_lines(done, name, folder):
                 self.say(printable(line))
             changed |= bool(done.fetched)

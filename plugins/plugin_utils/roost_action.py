@@ -7,49 +7,63 @@ import json
 import posixpath
 import tarfile
 import tempfile
-from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from ansible import context
+from ansible import constants, context
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import RoostError
 from ..module_utils.spec import fields
 from ..module_utils.store.ownership import Claim, Findings, as_json, fingerprint_of, owner_from
+from . import library
 from .answers import as_typed, without_blanks
 from .console import printable
 from .local_project import LocalProject, load_project, project_folder, project_name
 from .origin import look_for, origin_of
 
+if TYPE_CHECKING:
+    from ..action.all_stages import ActionModule as AllStages
+
 Result = dict[str, Any]
+SCRATCH: str = constants.DEFAULT_LOCAL_TMP  # type: ignore[attr-defined]  # this run's own folder on the controller
+
+
+# Ansible imports this in its main process, and forks for each task. A fork's collector would copy every page.
+gc.freeze()
 
 
 class RoostAction(ActionBase):
-    _roost_python: str | None = None
+    """By default it calls the module of its own name, in the library that is installed on the host."""
+
+    parent: AllStages | None = None  # which calls the host for it, if it is one of several stages in a task
+    _library_archive: str | None = None
     _said_busy = False
     _claim: Claim | None = None
     _findings: Findings | None = None
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> Result:
         super().run(tmp, task_vars)
-        # Only in this task's own fork. Ansible otherwise spends half of a module's packing in the collector.
-        gc.freeze()
-        gc.set_threshold(1_000_000)
-        args, extra_vars = self._task.args, context.CLIARGS.get("extra_vars") or ()
+        gc.set_threshold(1_000_000)  # Ansible otherwise spends half of a module's packing in the collector
         try:
-            for option in args.keys() & {"only", "labels"}:
-                args[option] = as_typed(f"roost_{option}", args[option], extra_vars)
+            self.restore_typed_answers()
             return self.act(task_vars or {})
         except (RoostError, OSError) as error:
             return {"failed": True, "msg": str(error)}
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
 
-    @abstractmethod
     def act(self, task_vars: dict[str, Any]) -> Result:
         """The plugin's own work."""
+        return self.call_library(self._task.args, task_vars)
+
+    def restore_typed_answers(self) -> None:
+        args, extra_vars = self._task.args, context.CLIARGS.get("extra_vars") or ()
+        for option in args.keys() & {"only", "labels"}:
+            args[option] = as_typed(f"roost_{option}", args[option], extra_vars)
 
     def say(self, text: str) -> None:
         if not self._task.no_log:
@@ -66,8 +80,16 @@ class RoostAction(ActionBase):
     def refuse_blanks(self, task_vars: dict[str, Any]) -> None:
         self._task.args = without_blanks(self._task.args, task_vars, context.CLIARGS.get("extra_vars") or ())
 
-    def load(self) -> LocalProject:
-        return load_project(self._task.args.get("project", {}))
+    def load(self, more_apps: Mapping[str, Any] | None = None) -> LocalProject:
+        raw = self._task.args.get("project", {})
+        if more_apps:
+            raw = {**raw, "apps": {**(raw.get("apps") or {}), **more_apps}}
+        return load_project(raw, self.parent.files if self.parent else None, Path(SCRATCH))
+
+    @cached_property
+    def local(self) -> LocalProject | None:
+        """The project as a stage of `all_stages` sends it, or None if the stage has nothing to ask."""
+        return None
 
     def load_campaigns(self) -> LocalProject:
         """With the files of the campaigns that the option `only` picks."""
@@ -76,47 +98,69 @@ class RoostAction(ActionBase):
         return local
 
     def call_module(self, args: dict[str, Any], task_vars: dict[str, Any], name: str | None = None) -> Result:
-        """Call the module of this plugin's name, under Roost's Python from the moment that it asks for that."""
+        """Run a module once. Its arguments may be private, so the host does not log them."""
+        result: Result = self._execute_module(
+            name, dict(args), task_vars={**task_vars, "ansible_no_target_syslog": True}
+        )
+        result.pop("invocation", None)
+        return result
+
+    def ask(self, args: dict[str, Any], task_vars: dict[str, Any]) -> Result:
+        """Run this plugin's module. If the host lacks the library, send that and run it again."""
+        while True:
+            named = {"digest": library.digest(), "archive": self._library_archive}
+            if "needs_library" not in (result := self.call_module({**args, "library": named}, task_vars)):
+                return result
+            with library.archive() as file:
+                self._library_archive = self.give(file)
+
+    def call_library(self, args: dict[str, Any], task_vars: dict[str, Any]) -> Result:
+        """Ask until the project's lock is free, and print what the host announces."""
         changed = False
         while True:
-            result: Result = self._execute_module(name, args, task_vars=self._variables(task_vars))
+            result = self.parent.ask_for(self, args, task_vars) if self.parent else self.ask(args, task_vars)
             for sentence, is_change in result.pop("announced", ()):
                 self.say(printable(sentence))
                 changed |= is_change
-            if "roost_python" in result:
-                if self._roost_python:
-                    raise RoostError(f"{self._roost_python} was replaced during this run. Run again.")
-                self._roost_python = result["roost_python"]
-            elif "busy" not in result:
-                result.pop("invocation", None)
+            if "busy" not in result:
                 return {**result, "changed": True} if changed else result
-            elif not self._said_busy:
+            if not self._said_busy:
                 self._said_busy = True
                 self.say("Waiting for another run of this project, or its follower, to finish a step.")
 
     def call_by_name(self, task_vars: dict[str, Any], **options: Any) -> Result:
         """Call the module with no more of the project than says where it lies."""
-        return self._call_about({}, task_vars, options)
+        return self.call_library({**self._task.args, **options, "project": self._whereabouts()}, task_vars)
 
-    def call_as_owner(
-        self, local: LocalProject | None, task_vars: dict[str, Any], options: Callable[[], dict[str, Any]] = dict
-    ) -> Result:
+    def call_as_owner(self, local: LocalProject | None, task_vars: dict[str, Any], **options: Any) -> Result:
         """Have the module check that the workspace is this project's, and tell it what it asks of the controller."""
-        claim, group = self.claim(local, task_vars), self._task.args.get("project", {}).get("results_group")
-        about = {"results_group": "" if group is None else fields.scalar_text(group, "roost_results_group").strip()}
         while True:
-            about["claim"] = as_json({"claim": claim, "findings": self._findings})
-            result = self._call_about(about, task_vars, options())
+            result = self.call_library(self.arguments(local, task_vars, **options), task_vars)
             if "look_for" not in result:
                 return result
             if local:
                 with suppress(RoostError):  # so that every file is compared, whichever this stage needs
                     local.gather(local.project.campaigns.values())
             asked, manifest = json.loads(result["look_for"]), local.manifest if local else None
-            self._findings = look_for(owner_from(asked["owner"]), claim.origin, manifest, asked["last_run"])
+            origin = self.claim(local, task_vars).origin
+            self._findings = look_for(owner_from(asked["owner"]), origin, manifest, asked["last_run"])
+
+    def arguments(self, local: LocalProject | None, task_vars: dict[str, Any], **options: Any) -> dict[str, Any]:
+        """The module's arguments, with the project's claim to its workspace in place of its settings."""
+        group = self._task.args.get("project", {}).get("results_group")
+        project = {
+            **self._whereabouts(),
+            "results_group": "" if group is None else fields.scalar_text(group, "roost_results_group").strip(),
+            "claim": as_json({"claim": self.claim(local, task_vars), "findings": self._findings}),
+        }
+        if local and "archive" in options:
+            options["shipment"] = local.message(options.pop("archive"), self.reported(local, task_vars))
+        return {**self._task.args, **options, "project": project}
 
     def claim(self, local: LocalProject | None, task_vars: dict[str, Any]) -> Claim:
         """Without `local`, the settings as they stand are all that is known of the project's contents."""
+        if self.parent:
+            return self.parent.claim(local, task_vars)
         if self._claim is None:
             raw = self._task.args.get("project", {})
             listing = local.manifest.listing if local else {}
@@ -128,18 +172,9 @@ class RoostAction(ActionBase):
 
     def call_with_project(self, local: LocalProject, task_vars: dict[str, Any], **options: Any) -> Result:
         """If the module lacks some of the project's files, send those and call it again."""
-        made = task_vars.get("__python_env_outcome", {})  # registered by the role python_env, if it has run
-        if made.get("python") and made["whose"] == self.whose_home():
-            self._roost_python = made["python"]  # spares the call in which the module would ask for it
-        reported, archive = self.reported(local, task_vars), None
-
-        def with_shipment() -> dict[str, Any]:
-            return {**options, "shipment": local.message(archive, reported)}
-
-        result = self.call_as_owner(local, task_vars, with_shipment)
+        result = self.call_as_owner(local, task_vars, archive=None, **options)
         if missing := result.get("missing"):
-            archive = self._send(local, missing)
-            result = self.call_as_owner(local, task_vars, with_shipment)
+            result = self.call_as_owner(local, task_vars, archive=self._send(local, missing), **options)
         if result.get("missing"):
             raise RoostError("A file of the project changed while it was being shipped. Run again.")
         return result
@@ -157,21 +192,9 @@ class RoostAction(ActionBase):
         self._fixup_perms2((folder, remote))
         return remote
 
-    def whose_home(self) -> list[Any]:
-        """What decides which of a host's folders the option `home` names."""
-        task = self._task
-        return [task.args.get("home"), task.delegate_to, task.remote_user, task.become and task.become_user]
-
-    def _call_about(self, about: dict[str, str], task_vars: dict[str, Any], options: dict[str, Any]) -> Result:
+    def _whereabouts(self) -> dict[str, Any]:
         raw = self._task.args.get("project", {})
-        project = {"name": project_name(raw), "scheduler": raw.get("scheduler"), **about}
-        return self.call_module({**self._task.args, **options, "project": project}, task_vars)
-
-    def _variables(self, task_vars: dict[str, Any]) -> dict[str, Any]:
-        python = {"ansible_python_interpreter": self._roost_python} if self._roost_python else {}
-        delegated = {host: {**own, **python} for host, own in task_vars.get("ansible_delegated_vars", {}).items()}
-        unlogged = {"ansible_no_target_syslog": True}  # parameters may be private
-        return {**task_vars, **python, **unlogged, "ansible_delegated_vars": delegated}
+        return {"name": project_name(raw), "scheduler": raw.get("scheduler")}
 
     def _send(self, local: LocalProject, missing: list[str]) -> str:
         with tempfile.NamedTemporaryFile(suffix=".tar") as bundle:

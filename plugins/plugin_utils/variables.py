@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-import yaml
+from ansible.module_utils.common.yaml import yaml_load
 
 from ..module_utils.errors import RoostError, nearest, suggestion
 from .local_project import COLLECTION
@@ -18,7 +18,7 @@ INVENTORY_ONLY = (
 
 
 def _known_variables() -> list[str]:
-    specs = yaml.safe_load((COLLECTION / "roles/roost/meta/argument_specs.yml").read_bytes())
+    specs = yaml_load((COLLECTION / "roles/roost/meta/argument_specs.yml").read_bytes())
     return list(specs["argument_specs"]["main"]["options"])
 
 

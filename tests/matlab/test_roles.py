@@ -120,7 +120,7 @@ def test_an_account_without_root_needs_a_prefix_that_it_may_write(command, mirro
 
 def test_a_storage_host_spares_the_submit_host(command, mirror, prefix):
     """The playbook is the real one, but for the submit host's Python, which would take a pool."""
-    plays = yaml.safe_load((BIN.parents[1] / "playbooks/provision.yml").read_bytes())
+    plays = [yaml.safe_load(path.read_bytes())[0] for path in sorted(BIN.parents[1].glob("playbooks/provision/*.yml"))]
     plays[-1]["roles"].remove({"role": "roost.matlab.python_env"})
     mirror.publish("R2021b", 7)
     variables = {"roost_runtimes": {"R2021b": {"update": 7, "prefix": f"{prefix}/{{{{ inventory_hostname }}}}"}}}

@@ -37,3 +37,13 @@ def test_packages_import_only_those_below_them():
     packages = {(one, other) for one, other in between if one != other and {one, other} <= depth.keys()}
     assert ("tasks", "spec") in packages
     assert [(one, other) for one, other in packages if depth[one] >= depth[other]] == []
+
+
+def test_only_one_file_knows_ansible_module():
+    assert [name for name, path in FILES.items() if "AnsibleModule" in path.read_text()] == ["roost.ansible_io"]
+    assert not [name for name, others in IMPORTS.items() if "roost.ansible_io" in others]
+
+
+def test_a_module_of_the_installed_library_brings_almost_none_of_it():
+    assert IMPORTS["roost.ansible_io"] | IMPORTS["roost.installed"] == {"roost.installed", "roost.errors"}
+    assert not IMPORTS["roost.errors"]

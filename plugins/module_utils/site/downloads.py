@@ -7,8 +7,6 @@ import shutil
 from http.client import HTTPException, InvalidURL
 from pathlib import Path
 
-from ansible.module_utils.urls import open_url
-
 from ..errors import RoostError
 
 
@@ -22,6 +20,8 @@ def public(address: str) -> str:
 
 
 def download(address: str, path: Path, remedy: str) -> None:
+    from ansible.module_utils.urls import open_url  # only a module that Ansible has packed downloads
+
     failure = f"Could not download {public(address)}"
     try:
         with open_url(address, timeout=60) as response, path.open("wb") as stream:

@@ -11,8 +11,6 @@ from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
 
-from ansible.module_utils.urls import open_url
-
 from ..commands import run
 from ..disk import file_digest
 from ..errors import RoostError
@@ -97,6 +95,8 @@ def _is_compiled(path: Path) -> bool:
 
 
 def _unpack_tarball(url: str, checksum: str | None, tree: Path) -> None:
+    from ansible.module_utils.urls import open_url  # only a module that Ansible has packed downloads
+
     with tempfile.NamedTemporaryFile(dir=tree.parent, prefix=".download-") as archive:
         try:
             with open_url(url, timeout=60) as response:

@@ -1,4 +1,9 @@
 ---
+# Unlike a task that is skipped, this starts no process.
+- name: Go on if the submit host and roost_home are in order
+  ansible.builtin.meta: end_role
+  when: roost_home is truthy and roost_submit_host in groups['roost_submit'] | default([roost_submit_host], true)
+
 - name: Check the choice of submit host
   ansible.builtin.fail:
     msg: >-

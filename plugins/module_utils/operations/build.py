@@ -1,0 +1,75 @@
+"""The operation `app`: building apps, and what comes before and after a build host's work."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from ..apps import recipes, toolboxes
+from ..apps.builds import ensure_builds
+from ..apps.compile_plan import plan_compiles
+from ..apps.compiled import Compiled
+from ..apps.kits import pack_kit
+from ..apps.trees import Tree
+from ..errors import listing
+from ..spec.runtimes import parse_runtimes
+from ..store.layout import Workspace
+from ..store.orders import ProjectSnapshot
+from .call import Call, Result, acted
+from .project import received
+from .smoke import trial_files
+
+
+def build(call: Call) -> Result:
+    snapshot, workspace = received(call, needs_files=not call.dry_run)
+    if call.options["compiled"]:
+        return _keep(call, workspace)
+    if call.options["matlabs"] is not None:
+        return _plan(call, snapshot, workspace)
+    apps, runtimes = snapshot.project.apps.values(), parse_runtimes(snapshot.variables.get("runtimes")).values()
+    return {
+        **acted(ensure_builds(snapshot.project, snapshot.manifest, workspace, dry_run=call.dry_run)),
+        "needs_compiler": any(app.is_compiled for app in apps),
+        "likely_matlabs": [runtime.root for runtime in runtimes if runtime.engine == "matlab"],
+        "toolboxes": sorted({folder for app in apps for folder in toolboxes.compiled_in(app)}),
+    }
+
+
+def _plan(call: Call, snapshot: ProjectSnapshot, workspace: Workspace) -> Result:
+    host = call.options["build_host"]
+    matlabs = [Tree(Path(found["root"]), found["release"], found["update"]) for found in call.options["matlabs"]]
+    if matlabs:
+        toolboxes.note(json.loads(call.options["toolboxes"]), snapshot.manifest, workspace, dry_run=call.dry_run)
+    plan = plan_compiles(snapshot.project, snapshot.manifest, workspace, matlabs, host)
+    if plan.unchecked:
+        call.cautions.append(
+            f"Found no MATLAB on {host}, so these apps keep the builds they have: {listing(plan.unchecked)}"
+        )
+    kits = []
+    if not call.dry_run:
+        if any(target.apps[0].smoke is not None for target in plan.compile):
+            call.require("scipy")
+        for target in plan.reuse:
+            recipes.make_current(target.build.recipe, target.made, workspace)
+        for target in plan.compile:
+            file = pack_kit(target, trial_files(target, snapshot, call.home, workspace), snapshot.manifest, workspace)
+            made = [target.made.release, target.made.update]
+            kits.append(
+                {
+                    "file": str(file),
+                    "size": file.stat().st_size,
+                    "title": target.title,
+                    "recipe": target.build.recipe,
+                    "made": made,
+                }
+            )
+    actions = [f"Compile {target.title}, on {host}" for target in plan.compile]
+    return {**acted([*actions, *(f"Use the earlier build of {target.title}" for target in plan.reuse)]), "kits": kits}
+
+
+def _keep(call: Call, workspace: Workspace) -> Result:
+    for build in () if call.dry_run else call.options["compiled"]:
+        recipes.keep(
+            Path(build["file"]), build["recipe"], Compiled(build["made"][0], build["made"][1], "linux"), workspace
+        )
+    return acted([f"Keep the build of {build['title']}" for build in call.options["compiled"]])

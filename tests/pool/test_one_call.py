@@ -1,0 +1,71 @@
+"""A converged site.yml asks the submit host once. That must hide no stage's drift."""
+
+import re
+import shutil
+
+import pytest
+
+from tests.support import DEMO, Project, snapshot
+
+
+def modules_of(run):
+    return re.findall(r"Using module file \S*/(\w+)\.py", run.output)
+
+
+@pytest.fixture
+def own_demo(site, project_folder):
+    with site.sibling() as own:
+        yield Project(own, DEMO, project_folder)
+
+
+def test_a_converged_site_runs_one_module_and_each_stage_is_still_repaired(own_demo):
+    demo, site = own_demo, own_demo.site
+    tools = site.home / ".roost"
+
+    def play(*arguments):
+        return site.play("-vvv", *arguments, **demo.arguments()).succeeded()
+
+    first = play()
+    assert set(modules_of(first)) == {"all_stages"}
+    assert (first.changed, demo.summary["submitted"]) == (1, 1)
+
+    converged = play()
+    assert (modules_of(converged), converged.changed) == (["all_stages"], 0)
+    assert re.search(r"worker3 +octave .* passed", converged.output)
+    assert "1 of 1 task verified" in converged.output
+
+    demo.edit("src/window_overlap.m", "\n", "\n\n")
+    shutil.rmtree(tools / "qualify")
+    before = snapshot(demo.workspace)
+    forecast = play("--check")
+    assert (modules_of(forecast), forecast.changed) == (["all_stages"], 1)
+    assert "would be tried" in forecast.output
+    assert "Would submit 1 task" in forecast.output
+    assert snapshot(demo.workspace) == before
+    assert re.search(r"worker3 +octave .* passed", play().output)
+    assert demo.summary["submitted"] == 1
+    assert (tools / "qualify").exists()
+
+    shutil.rmtree(demo.results / "n=64")
+    site.have_pool("stopped")
+    assert "personal_pool" in modules_of(play())
+    assert (demo.summary["submitted"], demo.summary["verified"]) == (1, 1)
+
+    assert "Make Roost's Python environment in" in play("--check", "-e", "python_env_htcondor=htcondor==1").words
+
+
+def test_a_host_without_an_environment_is_left_to_the_roles_and_keeps_no_library(site, demo):
+    home = site.folder / f"{demo.folder.name}-bare"
+    forecast = site.play("-vvv", "--check", **demo.arguments(roost_home=str(home))).succeeded()
+    assert modules_of(forecast).count("all_stages") == 1
+    assert "Make Roost's Python environment in" in forecast.words
+    assert "Would submit 1 task" in forecast.output
+    assert not home.exists()
+
+
+def test_a_campaign_that_fails_fails_the_site_and_publishes_its_summary(demo):
+    demo.edit("expected.py", "index, index)", "index, index) + 1")
+    output = demo.site.play(env={"ANSIBLE_SHOW_CUSTOM_STATS": "1"}, **demo.arguments()).failed().output
+    assert "PLAY [Run the campaigns]" not in output
+    assert "roost_qualify_summary" in output
+    assert "roost_run_summary" in output
