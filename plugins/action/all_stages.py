@@ -21,7 +21,7 @@ from ..plugin_utils.roost_action import Result, RoostAction
 from . import app, campaign, qualify
 
 _ROLES_WITH_DEFAULTS = ("roost", "personal_pool", "python_env", "runtime", "qualify")
-_STAGES = {"build": ("app", app), "qualify": ("qualify", qualify), "run": ("campaign", campaign)}
+_STAGES = {"build": ("app", app), "qualify": ("qualify", qualify), "run": ("campaign", campaign)}  # role and plugin
 
 
 class _UnprovisionedError(Exception):
@@ -43,24 +43,27 @@ class ActionModule(RoostAction):
         for manifest in others:  # so that all files are sent at once
             first.to_ship |= manifest.to_ship
 
-        result: Result = {"changed": False, "done": ["provision"], "diff": [], "ansible_stats": {"data": {}}}
         try:
-            for name, stage in zip(_STAGES, list(self._waiting)):
-                own = stage.run(task_vars=task_vars)
-                del self._waiting[stage]
-                result["changed"] |= own.get("changed", False)
-                result["diff"] += own.get("diff", [])
-                if stats := own.get("ansible_stats"):
-                    result["ansible_stats"] = {**stats, "data": result["ansible_stats"]["data"] | stats["data"]}
-                if own.get("failed"):
-                    return {**result, "failure": own["msg"]}
-                for action in own["actions"] if name == "build" else ():
-                    self.say(printable(action))
-                if own.get("needs_compiler"):
-                    break
-                result["done"].append(name)
+            return self._run_stages(task_vars)
         except _UnprovisionedError:
             return {"changed": False, "done": []}
+
+    def _run_stages(self, task_vars: dict[str, Any]) -> Result:
+        result: Result = {"changed": False, "done": ["provision"], "diff": [], "ansible_stats": {"data": {}}}
+        for name, stage in zip(_STAGES, list(self._waiting)):
+            own = stage.run(task_vars=task_vars)
+            del self._waiting[stage]
+            result["changed"] |= own.get("changed", False)
+            result["diff"] += own.get("diff", [])
+            if stats := own.get("ansible_stats"):
+                result["ansible_stats"] = {**stats, "data": result["ansible_stats"]["data"] | stats["data"]}
+            if own.get("failed"):
+                return {**result, "failure": own["msg"]}
+            for action in own["actions"] if name == "build" else ():
+                self.say(printable(action))
+            if own.get("needs_compiler"):
+                break
+            result["done"].append(name)
         return result
 
     @cached_property
@@ -94,8 +97,8 @@ class ActionModule(RoostAction):
 
     def _provisioning(self, has_storage: bool) -> Iterator[Result]:
         """The requests of the roles that provision a submit host, as dry runs."""
-        wants_pool = self._roles.template(self._tasks("python_env")[0]["personal_pool"])
-        for role in ("personal_pool", "python_env", "runtime")[not boolean(wants_pool, strict=False) :]:
+        has_pool = boolean(self._roles.template(self._tasks("python_env")[0]["personal_pool"]), strict=False)
+        for role in ("personal_pool", "python_env", "runtime") if has_pool else ("python_env", "runtime"):
             for task in self._tasks(role):
                 args = {"home": self._task.args["home"], **self._roles.template(task)}
                 if args.get("scope") != "shared" or not has_storage:

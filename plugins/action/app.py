@@ -18,6 +18,6 @@ class ActionModule(RelayAction):
     def act(self, task_vars: dict[str, Any]) -> Result:
         compiled = [{**build, "file": self.give(build["file"])} for build in self._task.args.get("compiled") or []]
         result = self.call_with_project(self.local, task_vars, compiled=compiled)
-        for kit in result.get("kits", []):
-            kit["file"] = self.take(kit, task_vars)
+        for bundle in result.get("kits", []):
+            bundle["file"] = self.take(bundle, task_vars)
         return result

@@ -1,4 +1,4 @@
-"""Compile kits one by one, wait for a licence where one is refused, and bring the builds back."""
+"""Compile bundles one by one, wait for a licence where one is refused, and bring the builds back."""
 
 from __future__ import annotations
 
@@ -20,25 +20,25 @@ class ActionModule(RelayAction):
         """What was compiled before a failure is returned too, so that it takes no licence again."""
         patience = fields.seconds(self._task.args.get("license_wait", "1h"), "roost_license_wait", least=0)
         result: Result = {"changed": False, "compiled": []}
-        for kit in self._task.args.get("kits") or []:
+        for bundle in self._task.args.get("kits") or []:
             result["changed"] = True
             if self._task.check_mode:
                 continue
-            self.say(f"Compiling {kit['title']}")
+            self.say(f"Compiling {bundle['title']}")
             try:
-                result["compiled"].append({**kit, "file": self._compile(kit, patience, task_vars)})
+                result["compiled"].append({**bundle, "file": self._compile(bundle, patience, task_vars)})
             except RoostError as error:
                 return {**result, "failed": True, "msg": str(error)}
         return result
 
-    def _compile(self, kit: Result, patience: int, task_vars: dict[str, Any]) -> str:
-        args = {"kits": [{**kit, "file": self.give(kit["file"])}]}
+    def _compile(self, bundle: Result, patience: int, task_vars: dict[str, Any]) -> str:
+        args = {"kits": [{**bundle, "file": self.give(bundle["file"])}]}
         began, refusal = time.monotonic(), None
         while "refused" in (result := self.call_module(args, task_vars)):
             waited = time.monotonic() - began
             if waited >= patience:
                 raise RoostError(
-                    f"Expected a licence to compile {kit['title']}, found none in {time_text(patience)}: "
+                    f"Expected a licence to compile {bundle['title']}, found none in {time_text(patience)}: "
                     f"{result['refused']}. Raise roost_license_wait, or check the licence server."
                 )
             if refusal != (refusal := result["refused"]):

@@ -42,15 +42,16 @@ class _Wait:
 class ActionModule(ReportingAction):
     @cached_property
     def local(self) -> LocalProject | None:
+        """`all_stages` may submit before `act` begins, so a wrong timeout is refused here."""
+        typed = self._task.args.get("wait_timeout")
+        self._timeout = math.inf if typed in (None, "") else fields.seconds(typed, "roost_wait_timeout")
         return self.load_campaigns() if self._task.args.get("project", {}).get("campaigns") else None
 
     def act(self, task_vars: dict[str, Any]) -> Result:
         if not (local := self.local):
             self.say("There are no campaigns. Set roost_campaigns, or roost_project to a folder whose roost.yml does.")
             return {"changed": False, "campaigns": {}, "actions": []}
-        typed = self._task.args.get("wait_timeout")
-        timeout = math.inf if typed in (None, "") else fields.seconds(typed, "roost_wait_timeout")
-        wait = _Wait(timeout)
+        wait = _Wait(self._timeout)
         result: Result = {"changed": False, "diff": []}
         actions = []
         while True:
@@ -82,7 +83,7 @@ class ActionModule(ReportingAction):
         if wait.timed_out and (pending := sum(summary["pending"] for summary in summaries)):
             failures.append(
                 f"{counted(pending, 'task is', 'tasks are')} still pending after roost_wait_timeout, "
-                f"{time_text(timeout)}. The jobs go on: run again to wait for them, or use the playbook status."
+                f"{time_text(self._timeout)}. The jobs go on: run again to wait for them, or use the playbook status."
             )
         if failures and not self._task.check_mode:
             return {**result, "failed": True, "msg": "\n".join(failures)}

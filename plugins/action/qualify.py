@@ -46,7 +46,7 @@ class ActionModule(RoostAction):
 def _own_app(runtime: Runtime, worker: str) -> dict[str, Any]:
     if runtime.engine == "matlab_runtime":
         return {"source": worker, "command": ["./probe.sh", "check", runtime.engine, str(runtime.folder)]}
-    return {"source": f"{worker}/dispatcher", "entry": "roost_dispatch", "runtime": runtime.name}
+    return {"source": f"{worker}/trial", "entry": "roost_trial", "runtime": runtime.name}
 
 
 def _table(rows: Rows) -> str:

@@ -74,8 +74,8 @@ def mount_all(module: AnsibleModule) -> dict[str, Any]:
     for mount in parse_mounts(module.params["mounts"]):
         recorded = tables.fstab_entry(fstab, mount.path)
         actions += mounting.converge(mount, recorded, module.params["timeout"], module.check_mode)
-        if (wanted := tables.fstab_with(fstab, mount)) != fstab:
-            fstab = wanted
+        if (edited := tables.fstab_with(fstab, mount)) != fstab:
+            fstab = edited
             actions.append(f"Record {mount.path} in {FSTAB}.")
             diff["before"] += tables.fstab_with("", recorded) if recorded else ""
             diff["after"] += tables.fstab_with("", mount)

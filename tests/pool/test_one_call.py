@@ -37,10 +37,10 @@ def test_a_converged_site_runs_one_module_and_each_stage_is_still_repaired(own_d
     demo.edit("src/window_overlap.m", "\n", "\n\n")
     shutil.rmtree(tools / "qualify")
     before = snapshot(demo.workspace)
-    forecast = play("--check")
-    assert (modules_of(forecast), forecast.changed) == (["all_stages"], 1)
-    assert "would be tried" in forecast.output
-    assert "Would submit 1 task" in forecast.output
+    check = play("--check")
+    assert (modules_of(check), check.changed) == (["all_stages"], 1)
+    assert "would be tried" in check.output
+    assert "Would submit 1 task" in check.output
     assert snapshot(demo.workspace) == before
     assert re.search(r"worker3 +octave .* passed", play().output)
     assert demo.summary["submitted"] == 1
@@ -51,16 +51,23 @@ def test_a_converged_site_runs_one_module_and_each_stage_is_still_repaired(own_d
     assert "personal_pool" in modules_of(play())
     assert (demo.summary["submitted"], demo.summary["verified"]) == (1, 1)
 
-    assert "Make Roost's Python environment in" in play("--check", "-e", "python_env_htcondor=htcondor==1").words
+    remade = "Make Roost's Python environment in"
+    assert remade in play("--check", "-e", "python_env_htcondor=htcondor==1").words
+    (tools / "python").unlink()
+    assert remade in play("--check").words
 
 
-def test_a_host_without_an_environment_is_left_to_the_roles_and_keeps_no_library(site, demo):
+def test_a_bare_host_is_left_to_the_roles_and_keeps_no_library(site, demo):
     home = site.folder / f"{demo.folder.name}-bare"
-    forecast = site.play("-vvv", "--check", **demo.arguments(roost_home=str(home))).succeeded()
-    assert modules_of(forecast).count("all_stages") == 1
-    assert "Make Roost's Python environment in" in forecast.words
-    assert "Would submit 1 task" in forecast.output
+    check = site.play("-vvv", "--check", **demo.arguments(roost_home=str(home))).succeeded()
+    assert modules_of(check).count("all_stages") == 1
+    assert "Would submit 1 task" in check.output
     assert not home.exists()
+
+
+def test_a_wrong_timeout_is_refused_before_anything_is_submitted(demo):
+    assert "roost_wait_timeout" in demo.site.play(**demo.arguments(roost_wait_timeout="soon")).failed().output
+    assert not demo.workspace.exists()
 
 
 def test_a_campaign_that_fails_fails_the_site_and_publishes_its_summary(demo):

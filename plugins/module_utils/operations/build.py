@@ -16,12 +16,13 @@ from ..spec.runtimes import parse_runtimes
 from ..store.layout import Workspace
 from ..store.orders import ProjectSnapshot
 from .call import Call, Result, acted
-from .project import received
+from .project import Arrival
 from .smoke import trial_files
 
 
 def build(call: Call) -> Result:
-    snapshot, workspace = received(call, needs_files=not call.dry_run)
+    arrival = Arrival(call, dry_run=call.dry_run)
+    snapshot, workspace = arrival.snapshot, arrival.workspace
     if call.options["compiled"]:
         return _keep(call, workspace)
     if call.options["matlabs"] is not None:

@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ..apps.builds import ensure_builds
 from ..disk import file_digest
@@ -15,58 +14,41 @@ from ..schedulers.choice import open_scheduler
 from ..spec import fields
 from ..spec.resources import SCHEDULERS
 from ..store.digest_cache import DigestCache
-from ..store.layout import Home, Workspace
+from ..store.layout import Workspace
 from ..store.manifest import FileManifest, receive
 from ..store.orders import ProjectSnapshot
 from ..store.ownership import Verdict
 from ..tasks.code_inputs import check_code_inputs
 from ..tasks.resolve import ResolvedCampaign, resolve_campaign
-from .call import AskControllerError, Call
+from .call import AskControllerError, Call, Result
 from .workspace import open_workspace, share_results
 
 LOCK_SECONDS = 10  # then the action plugin tells the user, and tries again
 
 
-def received(call: Call, *, needs_files: bool) -> tuple[ProjectSnapshot, Workspace]:
-    """The project that the action plugin has sent. If files are lacking, ask for them."""
-    return _take_in(call, json.loads(call.options["shipment"]), file_digest, needs_files=needs_files)[:2]
-
-
-def as_sent(call: Call) -> tuple[ProjectSnapshot, Workspace]:
-    """As `received`, with no file taken in and nothing checked."""
-    return _unpacked(json.loads(call.options["shipment"]), call.home, file_digest)
-
-
-def _take_in(
-    call: Call, sent: dict[str, Any], digester: Callable[[Path], str], *, needs_files: bool
-) -> tuple[ProjectSnapshot, Workspace, Verdict]:
-    """Without `needs_files` the call only looks."""
-    snapshot, workspace = _unpacked(sent, call.home, digester)
-    verdict = open_workspace(call, snapshot, workspace, writes=needs_files)
-    if sent["archive"]:
-        receive(sent["archive"], workspace.store)
-    if needs_files and (missing := [name for name in sent["needs"] if not (workspace.store / name).exists()]):
-        raise AskControllerError({"missing": missing})
-    return snapshot, workspace, verdict
-
-
-def _unpacked(sent: dict[str, Any], home: Home, digester: Callable[[Path], str]) -> tuple[ProjectSnapshot, Workspace]:
-    workspace = home.project(sent["variables"]["name"])
-    return ProjectSnapshot(
-        sent["variables"], FileManifest(sent["listing"], store=workspace.store, digester=digester)
-    ), workspace
+def as_sent(call: Call, digester: Callable[[Path], str] = file_digest) -> tuple[ProjectSnapshot, Workspace, Result]:
+    """The project that the action plugin has sent, with nothing checked, and the whole message."""
+    sent = json.loads(call.options["shipment"])
+    workspace = call.home.project(sent["variables"]["name"])
+    manifest = FileManifest(sent["listing"], store=workspace.store, digester=digester)
+    return ProjectSnapshot(sent["variables"], manifest), workspace, sent
 
 
 class Arrival:
-    """A project as it has been sent, with the campaigns that the option `only` picks from it, parents first."""
+    """A project that has been sent, in its own workspace. Files that it lacks are asked for."""
 
     def __init__(self, call: Call, *, dry_run: bool) -> None:
         self._home, self._dry_run, self._digests = call.home, dry_run, DigestCache(call.home.digests)
-        sent = json.loads(call.options["shipment"])
-        self.snapshot, self.workspace, verdict = _take_in(call, sent, self._digests.digest, needs_files=not dry_run)
-        self.campaigns = self.snapshot.project.with_parents(fields.names(call.options["only"], "roost_only"))
+        self.snapshot, self.workspace, sent = as_sent(call, self._digests.digest)
+        verdict, store = open_workspace(call, self.snapshot, self.workspace, writes=not dry_run), self.workspace.store
+        if sent["archive"]:
+            receive(sent["archive"], store)
+        if not dry_run and (missing := [name for name in sent["needs"] if not (store / name).exists()]):
+            raise AskControllerError({"missing": missing})
+        # Those that the option `only` picks, parents first.
+        self.campaigns = self.snapshot.project.with_parents(fields.names(call.options.get("only"), "roost_only"))
         self.reported: dict[str, str] = sent["reported"]
-        if verdict is Verdict.OWNER and "follower" in call.options:  # a run, and not status or export
+        if verdict is Verdict.OWNER and "follower" in call.options:  # a run, and not another stage
             share_results(call, self.campaigns, self.workspace, LOCK_SECONDS)
 
     def build(self) -> list[str]:

@@ -29,7 +29,7 @@ def cancel_campaigns(call: Call) -> Result:
 
 
 def prune_campaigns(call: Call) -> Result:
-    snapshot, workspace = as_sent(call)
+    snapshot, workspace = as_sent(call)[:2]
     check_may_remove(call, snapshot, workspace)
     only = fields.names(call.options["only"], "roost_only")
     pruned = prune(only, snapshot, workspace, dry_run=call.dry_run, raw_labels=call.options["labels"])

@@ -18,7 +18,7 @@ __roost_project:
 # A survey's answer may be nothing but spaces and line breaks.
 __roost_labels: "{{ roost_labels if roost_labels | string | trim else [] }}"
 
-# In check mode, the account that the personal pool needs may not exist yet. Its home is then only a forecast.
+# In check mode, the account that the personal pool needs may not exist yet. Its home is then the one that it would get.
 __roost_become: "{{ roost_run_as is truthy and not __personal_pool_account_missing | default(false) }}"
 __roost_home: >-
   {{ roost_home | regex_replace('^~(?=/|$)', '/var/lib/' ~ roost_run_as)

@@ -11,7 +11,7 @@ from ...spec.runtimes import parse_runtimes
 from ...store.layout import Workspace
 from ...store.qualification import FAILED, Verdict, read_verdicts
 from ..call import Call, Result
-from ..project import LOCK_SECONDS, received, use_scheduler
+from ..project import LOCK_SECONDS, Arrival, use_scheduler
 from .survey import Row, plan, try_workers
 from .trial import make_trial, own_app
 
@@ -21,7 +21,8 @@ def qualify(call: Call) -> Result:
     if not dry_run:
         call.require("scipy")
     patience = fields.seconds(given["patience"], "qualify_patience")
-    snapshot, workspace = received(call, needs_files=not dry_run)
+    arrival = Arrival(call, dry_run=dry_run)
+    snapshot, workspace = arrival.snapshot, arrival.workspace
     runtimes = parse_runtimes(snapshot.variables["runtimes"])
     own = Workspace(home.qualify)
     scheduler = use_scheduler(call, own)
