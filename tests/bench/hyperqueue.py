@@ -11,11 +11,12 @@ import os, sys
 from hyperqueue import Job
 from hyperqueue.cluster import LocalCluster, WorkerConfig
 tasks, slots, *octave = sys.argv[1:]
+one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 with LocalCluster(worker_config=WorkerConfig(cores=int(slots))) as cluster:
     client, job = cluster.client(), Job()
     for number in range(int(tasks)):
         os.mkdir(folder := os.path.abspath(str(number)))
-        job.program([*octave, f"square({number})"], cwd=folder, env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
+        job.program([*octave, f"square({number})"], cwd=folder, env=one_thread)
     client.wait_for_jobs([client.submit(job)])
 """
 # Its server listens on every address, so it gets a network of its own.

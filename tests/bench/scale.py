@@ -4,7 +4,7 @@ import json
 import time
 from statistics import median
 
-from tests.bench.measuring import Line, against, cpu_seconds, medians
+from tests.bench.measuring import Line, against, cpu_seconds, medians, seconds
 from tests.bench.study import Study
 from tests.support import BIN, run, wait_for
 

@@ -44,3 +44,13 @@ def test_the_planner_has_no_clock_disk_or_scheduler():
         assert {other.split(".")[1] for other in IMPORTS[name]} <= {"planner", "model", "spec", "errors"}, name
         text = FILES[name].read_text()
         assert not re.search(r"^(import|from) (time|datetime|os|pathlib|random)\b|\.waited\b", text, re.MULTILINE), name
+
+
+def test_only_one_file_knows_ansible_module():
+    assert [name for name, path in FILES.items() if "AnsibleModule" in path.read_text()] == ["roost.ansible_io"]
+    assert not [name for name, others in IMPORTS.items() if "roost.ansible_io" in others]
+
+
+def test_a_module_of_the_installed_library_brings_almost_none_of_it():
+    assert IMPORTS["roost.ansible_io"] | IMPORTS["roost.installed"] == {"roost.installed", "roost.errors"}
+    assert not IMPORTS["roost.errors"]

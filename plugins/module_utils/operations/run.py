@@ -1,62 +1,63 @@
-"""The calls of the modules `campaign` and `campaign_info`, from their options to what the action plugins read."""
+"""The operations `campaign` and `campaign_info`, from their options to what the action plugins read."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Mapping
-from typing import Any
 
-from ansible.module_utils.basic import AnsibleModule
-
-from .disk import locked
-from .entry import announce
-from .operations import build_job, fingerprint_job
-from .project_entry import LOCK_SECONDS, Arrival, use_scheduler
-from .reconcile import follower, outcome
-from .reconcile.campaign import Mode
-from .reconcile.step import Progress, Reconciler, SilentSchedulerError, StepRequest
-from .spec import fields
-from .store.layout import Home, Workspace
-from .store.orders import await_closing
-
-Result = dict[str, Any]
+from ..disk import locked
+from ..reconcile import follower, outcome
+from ..reconcile.campaign import Mode
+from ..reconcile.step import Progress, Reconciler, SilentSchedulerError, StepRequest
+from ..spec import fields
+from ..store.layout import Workspace
+from ..store.orders import await_closing
+from . import build_job, fingerprint_job
+from .call import Call, Result
+from .project import LOCK_SECONDS, Arrival, use_scheduler
 
 _LONGEST_SILENCE, _PAUSE = 120, 5  # seconds
 _NO_CHANGE: Result = {"changed": False, "actions": [], "diff": [], "refusal": None, "undecided": False}
 
 
-def first_call(module: AnsibleModule, home: Home) -> Result:
-    given, dry_run = module.params, module.check_mode
+def run(call: Call) -> Result:
+    if not call.dry_run:
+        call.require("scipy")
+    return (later_call if call.options["polling"] else first_call)(call)
+
+
+def first_call(call: Call) -> Result:
+    given, home, dry_run = call.options, call.home, call.dry_run
     most = fields.seconds(given["max_recompute"], "roost_max_recompute", least=0)
-    arrival = Arrival(module, home, dry_run=dry_run)
+    arrival = Arrival(call, dry_run=dry_run)
     workspace = arrival.workspace
     lacking = build_job.lacking_builds(arrival.snapshot, arrival.campaigns, home, workspace)
     if lacking and not dry_run:
         with locked(workspace.lock, patience=LOCK_SECONDS):
-            own = use_scheduler(module, home, Workspace(workspace.builds))
-            if waiting := build_job.run_builds(lacking, workspace, own, announce):
+            own = use_scheduler(call, Workspace(workspace.builds))
+            if waiting := build_job.run_builds(lacking, workspace, own, call.announce):
                 return {**_NO_CHANGE, "waiting": waiting, "fingerprint_jobs": given["fingerprint_jobs"]}
     if (unseen := fingerprint_job.unseen_paths(arrival.snapshot, arrival.campaigns, home, workspace)) and not dry_run:
         tags = dict(given["fingerprint_jobs"])
-        own = use_scheduler(module, home, Workspace(workspace.tracked))
+        own = use_scheduler(call, Workspace(workspace.tracked))
         if waiting := fingerprint_job.scan_on_workers(unseen, tags, workspace, own):
             return {**_NO_CHANGE, "waiting": waiting, "fingerprint_jobs": tags}
     built = [*([] if dry_run else arrival.build()), *map(build_job.action_of, lacking)]
     mode = Mode(dry_run, True, True, given["retry_failed"], given["follower"], given["follower"] or given["wait"])
     request = StepRequest(mode, arrival.resolved(), given["labels"], most)
-    reconciler = Reconciler(home, workspace, use_scheduler(module, home, workspace), patience=LOCK_SECONDS)
+    reconciler = Reconciler(home, workspace, use_scheduler(call, workspace), patience=LOCK_SECONDS)
     result = reconciler.step(request, lambda done: _told(done, done.began_with, arrival.reported, given["wait"]))
     arrival.save_digests()
     return {**result, "changed": result["changed"] or bool(built), "actions": built + result["actions"]}
 
 
-def later_call(module: AnsibleModule, home: Home) -> Result:
-    given = module.params
+def later_call(call: Call) -> Result:
+    given, home = call.options, call.home
     identities, since = given["polling"]["identities"], given["polling"]["since"]
     workspace = home.project(given["project"]["name"])
     await_closing(workspace, identities, given["polling"]["pause"])
     mode = Mode(use_follower=given["follower"], is_attended=given["follower"] or given["wait"])
-    reconciler = Reconciler(home, workspace, use_scheduler(module, home, workspace), patience=_LONGEST_SILENCE)
+    reconciler = Reconciler(home, workspace, use_scheduler(call, workspace), patience=_LONGEST_SILENCE)
     deadline = time.monotonic() + _LONGEST_SILENCE * given["wait"]
     while True:
         try:
@@ -69,12 +70,10 @@ def later_call(module: AnsibleModule, home: Home) -> Result:
             time.sleep(_PAUSE)
 
 
-def status(module: AnsibleModule, home: Home) -> Result:
-    arrival = Arrival(module, home, dry_run=True)
+def status(call: Call) -> Result:
+    arrival, home = Arrival(call, dry_run=True), call.home
     fingerprint_job.unseen_paths(arrival.snapshot, arrival.campaigns, home, arrival.workspace)
-    reconciler = Reconciler(
-        home, arrival.workspace, use_scheduler(module, home, arrival.workspace), patience=LOCK_SECONDS
-    )
+    reconciler = Reconciler(home, arrival.workspace, use_scheduler(call, arrival.workspace), patience=LOCK_SECONDS)
 
     def told(progress: Progress) -> Result:
         described = outcome.describe(progress, progress.began_with, arrival.reported, in_full=True)
