@@ -84,7 +84,7 @@ function place = roost_join(folder, seed, has_gpu)
 end
 
 function roost_seed_pool_worker()
-    % A local pool's workers inherit the task's environment. Each counts its pools, so that the next draws other numbers.
+    % A local pool's workers inherit the task's environment. Each counts its pools, so the next draws other numbers.
     scratch = getenv('ROOST_SCRATCH');
     if isempty(scratch) || ~exist([scratch '/task'], 'dir')  % on a cluster of other machines
         return
@@ -99,12 +99,12 @@ end
 
 function roost_refuse_unseeded_pool(app)
     % poolStartup.m does not reach threads or other machines, and the app may have its own.
-    if app.is_plain || roost_on_octave() || ~isempty(getenv('ROOST_POOLS')) || isempty(which('gcp'))
+    if app.is_plain || roost_on_octave() || ~isempty(getenv('ROOST_POOLS'))
         return
     end
     try
-        is_open = ~isempty(feval('gcp', 'nocreate'));
-    catch  % the toolbox has no licence, or was not packaged
+        is_open = ~isempty(which('parpool')) && ~isempty(feval('gcp', 'nocreate'));
+    catch  % the toolbox has no licence or was not packaged, or the task has removed its folder
         is_open = false;
     end
     if is_open && ~exist([getenv('ROOST_SCRATCH') '/task/pools-1'], 'file')
