@@ -51,10 +51,6 @@ class HTCondorQueue:
     def hasten(self, job):
         """Nothing delays a job that is queued again."""
 
-    def expire(self, job):
-        """Bring a running job to its time limit."""
-        self._run("condor_qedit", job, "AllowedExecuteDuration", "1")
-
     def restart(self):
         """The master starts a daemon again, some ten seconds after its end."""
         daemons.send(_daemon(self._folder, "condor_schedd"), signal.SIGKILL)
@@ -113,9 +109,6 @@ class SlurmQueue:
         """Spare a job that is queued again its half minute's wait."""
         daemons.wait(lambda: "PENDING" in self._run("squeue", "--jobs", job, "--format=%T"), 60)
         self._run("scontrol", "update", f"JobId={job}", "StartTime=now")
-
-    def expire(self, job):
-        self._run("scontrol", "update", f"JobId={job}", "EndTime=now+1")
 
     def restart(self):
         """Its jobs go on. It comes back in its nodes' namespaces, where the host may have another name."""

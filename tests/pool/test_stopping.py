@@ -13,7 +13,8 @@ def start_pack(study, script=SCRIPT, **settings):
     """Return the id of a job of four tasks, whose third is running."""
     study.only(script, sweep={"n": [1, 2, 3, 4]}, args=["{n}"], outputs=["out"], pack=4, **settings)
     study.run(roost_wait=False, roost_follower=False).succeeded()
-    wait_for(lambda: len(study.new_starts()) and len(study.starts) == 3)
+    wait_for(lambda: len(study.starts) == 3)
+    study.new_starts()
     return study.summary["scheduler_ids"][0]
 
 
@@ -43,10 +44,12 @@ def test_a_stopped_pack_runs_no_finished_task_again(journalled, how):
 
 def test_a_pack_at_the_schedulers_time_limit_runs_no_finished_task_again(journalled):
     study = journalled
-    study.site.queue.expire(start_pack(study, resources={"time": "1h"}))
+    job = start_pack(study, resources={"htcondor": {"allowed_execute_duration": 12}})
+    if study.site.scheduler == "slurm":
+        study.site.slurm("scontrol", "update", f"JobId={job}", "EndTime=now+1")
     wait_for(lambda: list(study.workspace.glob("jobs/*/0.tar")))
     assert_only_the_rest_runs(study)
-    assert study.summary["jobs"] == 2
+    assert study.summary["jobs"] == 1  # the rest was not divided
 
 
 @pytest.mark.only_on("slurm")
