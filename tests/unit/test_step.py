@@ -107,16 +107,20 @@ def test_an_index_that_fails_in_a_step_is_built_again(tmp_path, monkeypatch):
     assert len(simulation.scheduler.tasks) == 3
 
 
-def test_a_dry_run_changes_no_file(tmp_path):
+def test_a_converged_run_and_a_dry_run_change_no_file(tmp_path):
     def files():
         found = (path for path in simulation.workspace.root.rglob("*") if path.parent.name != "store")
         return {path: path.stat().st_mtime_ns for path in found if path.name != "store"}
 
-    simulation = Simulation(tmp_path, c=sweep(3))
+    first = sweep(5, args=["{n}", str(tmp_path / "atlas")], exclude={"n=5": "why"}, allow_failed=1)
+    simulation = Simulation(tmp_path, c=first, d={"needs": ["c"]})
     simulation.run()
-    simulation.finish()
-    simulation.campaigns["c"]["seed"], before = 7, files()
-    assert "Submit 3 tasks of c (seed changed): n=1, n=2, n=3" in simulation.run(dry_run=True)["actions"]
+    simulation.finish(fails=["c/n=4"])
+    simulation.run()
+    before = files()
+    assert (simulation.run()["actions"], files()) == ([], before)
+    simulation.campaigns["c"]["seed"] = 7
+    assert "Submit 4 tasks of c (seed changed): n=1, n=2, n=3, n=4" in simulation.run(dry_run=True)["actions"]
     assert files() == before
 
 

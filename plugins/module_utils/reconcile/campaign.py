@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 
 from ..job import periods
 from ..model.causes import Problem
@@ -67,19 +68,20 @@ class CampaignReconciler:
         if mode.is_new_run:
             self.scheduler.check(campaign.resources, f"{campaign.where}.resources")
         self.results.read_warnings()
+        also = list[Sequence[int]]()
         if mode.thorough:
-            index.mark(self.results.touched())
-            index.mark(index.find(lambda each: each.state != "verified" or each.is_stale or each.has_moved))
+            also.append(self.results.touched())
+            also.append(index.find(lambda each: each.state != "verified" or each.is_stale or each.has_moved))
         index.mark(index.due(now))
         self.parents.update()
         links = LinksOfFormat1(index, self.maker) if mode.thorough else None
         while True:
             self.facts = gather_facts(self.resolved, index, self.request, self.jobs, self.slots, now)
-            if not (marked := index.marked(TO_PLAN)):
+            if not (marked := index.marked(TO_PLAN, chain(*also))):
                 return
             for rows in index.chunks(marked):
                 self._review(rows, checker, mode, links)
-            mode, links = Mode(mode.dry_run), None
+            mode, links, also = Mode(mode.dry_run), None, []
 
     def status(self, row: Row) -> TaskStatus | None:
         """None for a task that has left the campaign."""
@@ -142,7 +144,10 @@ class CampaignReconciler:
                 for label in filter(self.request.picks, known)
                 if current(label) or needs[label].state != "ready" or tasks[label].lacking
             )
-        updated = (row._replace(latest=records.get(row.label)) for row in rows)
+        updated = (
+            row if records.get(row.label) is row.latest else row._replace(latest=records[row.label], todo=TO_PLAN)
+            for row in rows
+        )
         self.index.set_statuses(self._planned(row, tasks.get(row.label), needs.get(row.label)) for row in updated)
 
     def _planned(

@@ -113,10 +113,10 @@ class Reconciler:
         pairs = {name: (resolved.campaign, indexes(name)) for name, resolved in campaigns.items()}
         for name, resolved in campaigns.items():
             index, parents = indexes(name), Parents(*pairs[name], pairs)
-            if name in new:
-                index.set_note("snapshot", "" if request.campaigns else stored[name].snapshot)
-                if index.set_note("settings", resolved.settings_digest(tracked_paths(resolved, index).values())):
-                    index.mark(index.every())
+            if name in new and index.set_note(
+                "settings", resolved.settings_digest(tracked_paths(resolved, index).values())
+            ):
+                index.mark(index.every())
             parents.link()
             own = CampaignReconciler(
                 resolved, index, stored[name], parents, notes[name], progress.jobs, self._scheduler
@@ -125,6 +125,8 @@ class Reconciler:
             progress.campaigns[name] = own
         if request.campaigns:
             _renew_requests(progress.campaigns, request)
+        for name in new:
+            indexes(name).set_note("snapshot", progress.campaigns[name].request.snapshot)
         with Checker() as checker:
             self._review_and_apply(request, progress, seen, checker, as_follower)
         return progress

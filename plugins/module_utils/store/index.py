@@ -56,6 +56,7 @@ class Row(NamedTuple):
     latest: Record | None
     category: Category
     details: Details
+    todo: int
 
     @property
     def record(self) -> Record | None:
@@ -149,6 +150,8 @@ class CampaignIndex:
         for row, category, details, due, todo in news:
             if (category, details) != (row.category, row.details):
                 self._revise()
+            elif row.todo == todo:
+                continue  # so that a converged run writes nothing
             rows.append((*_status_columns(row.latest, category), _encode(details), due, todo, row.id))
         names = "state, category, worker, began, seconds, size, checked, files, details, due, todo"
         self.database.executemany(f"UPDATE tasks SET ({names}) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?", rows)
@@ -188,8 +191,12 @@ class CampaignIndex:
         for number in self.find(test, most):
             yield self.database.execute("SELECT label FROM tasks WHERE id = ?", [number]).fetchone()[0]
 
-    def marked(self, todo: int) -> Sequence[int]:
-        return self._ids("campaign = ? AND todo > 0 AND todo = ? ORDER BY position", todo)
+    def marked(self, todo: int, also: Iterable[int] = ()) -> Sequence[int]:
+        self.database.execute("CREATE TEMP TABLE IF NOT EXISTS also (id INTEGER PRIMARY KEY)")
+        self.database.execute("DELETE FROM also")
+        self.database.executemany("REPLACE INTO also VALUES (?)", zip(also))
+        marked = "SELECT id FROM tasks WHERE campaign = ? AND todo > 0 AND todo = ?"
+        return self._ids(f"id IN ({marked} UNION SELECT id FROM also) ORDER BY position", todo)
 
     def every(self) -> Sequence[int]:
         return self._ids("campaign = ? ORDER BY position")
@@ -216,7 +223,7 @@ class CampaignIndex:
     def chunks(self, ids: Sequence[int]) -> Iterator[list[Row]]:
         for first in range(0, len(ids), AT_ONCE):
             part = ids[first : first + AT_ONCE]
-            query = "SELECT id, label, desired, record, category, details FROM tasks WHERE id IN"
+            query = "SELECT id, label, desired, record, category, details, todo FROM tasks WHERE id IN"
             found = {row[0]: row for row in self.database.execute(f"{query} ({','.join(map(str, part))})")}
             try:
                 rows = [_row(*found[number]) for number in part]
@@ -306,14 +313,16 @@ def _status_columns(record: Record | None, category: Category) -> tuple[Any, ...
     return state, _category_text(category), record.worker, record.started or 0, seconds, *result
 
 
-def _row(number: int, label: str, desired: str | None, record: str | None, category: str, details: str | None) -> Row:
+def _row(
+    number: int, label: str, desired: str | None, record: str | None, category: str, details: str | None, todo: int
+) -> Row:
     task = None
     if desired:
         own, params, seed, key, rules, paths, lacking, texts = json.loads(desired)
         tracked = [Tracked(path, tuple(without), kind) for path, without, kind in paths]
         task = DesiredTask(own, Spelt(params, texts) if texts else params, seed, key, rules, tracked, lacking)
     latest = ledger.as_record(json.loads(record)) if record else None
-    return Row(number, label, task, latest, _category(category), _details(details))
+    return Row(number, label, task, latest, _category(category), _details(details), todo)
 
 
 @lru_cache(maxsize=256)
