@@ -45,6 +45,10 @@ class HTCondorQueue:
     def release(self, *ids):
         self._run("condor_release", *ids)
 
+    def job_of(self, pid):
+        ad = Path(_environment(pid)["_CONDOR_JOB_AD"]).read_text()
+        return ".".join(re.search(rf"^{name} = (\d+)", ad, re.MULTILINE)[1] for name in ("ClusterId", "ProcId"))
+
     def evict(self, job):
         self._run("condor_vacate_job", job)
 
@@ -102,6 +106,9 @@ class SlurmQueue:
     def release(self, *ids):
         self._run("scontrol", "release", ",".join(ids))
 
+    def job_of(self, pid):
+        return "{SLURM_ARRAY_JOB_ID}_{SLURM_ARRAY_TASK_ID}".format_map(_environment(pid))
+
     def evict(self, job):
         self._run("scontrol", "requeue", job)  # as preemption does
 
@@ -131,6 +138,10 @@ class SlurmQueue:
         with suppress(AssertionError):  # it is back already if the controller has been restarted
             self._run("scontrol", "update", f"NodeName={worker}", "State=RESUME")
         assert worker not in self._run("sinfo", "--Node", "--noheader", "--states=down", "--format=%N")
+
+
+def _environment(pid):
+    return dict(setting.partition("=")[::2] for setting in Path(f"/proc/{pid}/environ").read_text().split("\0"))
 
 
 def _daemon(folder, name):

@@ -20,6 +20,7 @@ tasks=0 cpus=1 time_limit=0 budget='' divider='' ranks=0 ranks_per_node=0 launch
 arguments=() variables=() given=() links=() outputs=()
 
 # Roost puts each part's text in place of its line, so that a worker gets one file.
+source "${0%/*}/job/schedulers.sh"
 source "${0%/*}/job/folders.sh"
 source "${0%/*}/job/workdir.sh"
 source "${0%/*}/job/inputs.sh"
@@ -112,6 +113,7 @@ mark job worker "${ROOST_WORKER:-$HOSTNAME}"
 run_job
 trap '' TERM INT USR1 # all that is left is to deliver
 stop_supervising
+note_interruption
 deliver_set_aside
 # The marks go last, so a cut archive has none.
 find logs -name '*.error' -o -name '*.left' -o -name '*.unpacked' -o -name '*.placement' -o -name '*.quiet' \

@@ -57,6 +57,17 @@ def test_every_output_is_the_same_alone_and_in_any_pack(bench, runtime, app, poo
         assert outcomes(order) == alone
 
 
+@pytest.mark.parametrize("place", ["../left", "../../home/left", "../../tmp/left", "../app/left", "../app/data.txt"])
+def test_what_plain_code_writes_outside_its_folder_is_gone_for_the_next_task(bench, place):
+    bench.variables["default_runtime"] = "octave"
+    bench.campaign |= {"sweep": {"n": [1, 2, 3]}, "args": ["{n}", place]}
+    look = "if isfile(place), disp(fileread(place)); end"
+    bench.code("main", f"{look}\nif n == 2, fprintf(fopen(place, 'w'), 'new'); end", arguments="n, place")
+    write(bench.project / "src/data.txt", "old")
+    bench.build()
+    assert {(ending.problem, ending.printed) for ending in bench.job()} == {(None, "old" * place.endswith(".txt"))}
+
+
 @every_engine
 def test_outputs_are_delivered_however_the_task_ends(bench, runtime):
     deeds = [

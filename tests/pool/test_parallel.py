@@ -83,6 +83,16 @@ def test_no_value_of_env_stands_on_a_command_line_of_the_launcher(study):
     assert "/task/tmp/worker" in (study.results / "c++ 1/sum.txt").read_text()
 
 
+@pytest.mark.only_on("slurm")
+def test_each_daemon_of_open_mpi_has_a_session_folder_of_its_own(study):
+    study.campaign |= {"sweep": {"n": [1]}, "verify": {}}
+    (app,) = study.settings["roost_apps"].values()
+    app["command"] = ["sh", "-c", 'echo "$OMPI_MCA_orte_top_session_dir" >>sum.txt']
+    study.run_directly().succeeded()
+    folders = {Path(line).parent for line in (study.results / "c++ 1/sum.txt").read_text().splitlines()}
+    assert [(folder.name[:6], folder.exists()) for folder in folders] == [("roost-", False)] * 2
+
+
 def test_a_gang_that_cannot_fit_and_one_that_fails(study):
     one = {**study.campaigns.pop("sums"), "sweep": {"n": [1]}}
     study.campaigns["wide"] = {**one, "resources": {"ranks": 4, "ranks_per_node": 1}}

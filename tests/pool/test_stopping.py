@@ -42,6 +42,7 @@ def test_a_stopped_pack_runs_no_finished_task_again(journalled, how):
     assert_only_the_rest_runs(study)
 
 
+@pytest.mark.any_release
 def test_a_pack_at_the_schedulers_time_limit_runs_no_finished_task_again(journalled):
     study = journalled
     job = start_pack(study, resources={"htcondor": {"allowed_execute_duration": 12}})
@@ -63,6 +64,7 @@ def test_a_pack_delivers_when_slurm_warns_of_its_time_limit(journalled):
 
 
 @pytest.mark.only_on("htcondor")
+@pytest.mark.any_release
 def test_a_pack_that_is_evicted_without_notice_is_not_charged(journalled):
     study = journalled
     study.site.condor("condor_vacate_job", "-fast", start_pack(study, retry={"attempts": 1}))

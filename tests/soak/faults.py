@@ -1,12 +1,15 @@
 """What can go wrong. Each fault is a generator that yields once it has struck, and then undoes what needs undoing."""
 
 import os
+import re
 import shutil
 import signal
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from plugins.module_utils.job.files import DIVIDER
+from plugins.module_utils.site import daemons
 from tests.support import descendants, kill, pool_processes
 
 
@@ -74,6 +77,33 @@ def held_job(study, random):
             study.site.queue.release(job)
 
 
+def evicted_pack(study, random):
+    """No other fault strikes until it has left its worker, so the tasks that it had finished count as delivered."""
+    if packs := [] if (study.workspace / "filler").exists() else list(_packs_under_way(study)):
+        job, scratch, finished = random.choice(packs)
+        with suppress(AssertionError):  # it has left meanwhile
+            study.site.queue.evict(job)
+            daemons.wait(lambda: not scratch.exists() and job not in study.jobs(running=True), 60)
+            study.evicted |= finished
+            yield
+
+
+def damaged_index(study, random):
+    index = study.workspace / "index/index.sqlite"
+    with suppress(FileNotFoundError):
+        size = index.stat().st_size
+        how = random.choice(["delete", "cut", "overwrite"])
+        if how == "delete":
+            index.unlink()
+        elif how == "cut":
+            os.truncate(index, random.randrange(size + 1))
+        else:
+            with index.open("r+b") as stream:
+                stream.seek(random.randint(size // 4, size * 3 // 4))
+                stream.write(random.randbytes(min(size // 4, 4096)))
+    yield
+
+
 def vanished_runtime(study, random):
     away = study.runtime.rename(study.runtime.with_name("away"))
     yield
@@ -99,6 +129,7 @@ def cut_result(study, random):
 FAULTS = (
     *(killed_controller, two_controllers, killed_follower, killed_runtime, killed_job, restarted_scheduler),
     *(stopped_worker, removed_jobs, held_job, vanished_runtime, full_disk, deleted_result, cut_result),
+    *(evicted_pack, damaged_index),
 )
 
 
@@ -114,6 +145,18 @@ def _damage(study, random, spoil):
 def _wrappers(study):
     found = [pid for pid in pool_processes(study.site.home) if any(word.endswith("job.sh") for word in _words(pid))]
     return sorted(set(found) - {child for pid in found for child in descendants(pid)[1:]})
+
+
+def _packs_under_way(study):
+    """Each running job that has gone on from a task: its id, its scratch folder, and the attempts that ended well."""
+    running = study.jobs(running=True)
+    for pid in _wrappers(study):
+        with suppress(OSError, KeyError):  # it has ended meanwhile
+            scratch = Path(f"/proc/{pid}/cwd").readlink()
+            earlier = (scratch / "logs/stdout").read_text().rpartition(DIVIDER)[0]
+            finished = set(re.findall(r"(\d+@[\d.]+) right", earlier))
+            if finished and (job := study.site.queue.job_of(pid)) in running:
+                yield job, scratch, finished
 
 
 def _kill_tree(root):

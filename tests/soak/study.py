@@ -11,6 +11,9 @@ from scipy.io import loadmat
 
 from tests.support import BUILD_AND_RUN, ROOT, Project, clean_environment
 
+_RIGHT = re.compile(rb"(\d+@[\d.]+) right")
+_STOPPED = b"roost: the job was stopped"
+
 
 class Study(Project):
     def __init__(self, site, name, width, pause):
@@ -28,6 +31,7 @@ class Study(Project):
         for stage in ("draw", "refine"):
             self.campaigns[stage]["sweep"]["n"]["to"] = width
         self.tasks = {f"{stage} n={n}" for stage in ("draw", "refine") for n in range(1, width + 1)} | {"merge main"}
+        self.evicted = set()  # the attempts that packs had finished when they were evicted
         self._controllers = []
 
     def start_controller(self):
@@ -65,13 +69,18 @@ class Study(Project):
         return broken, Counter(line[1] for lines in events.values() for line in lines)
 
     def _delivered(self):
-        """The attempts whose last words are on the submit host, in a log or in a whole archive."""
+        """The attempts whose last words are on the submit host, in a log or in a whole archive.
+
+        An attempt that its job's end interrupted may have said them too.
+        """
         jobs = self.workspace / "jobs"
         archives = (text for path in jobs.glob("*/*.tar") if b"logs/marks" in (text := path.read_bytes()))
-        printed = b"\n".join([*map(Path.read_bytes, jobs.glob("*/*/*/stdout.txt")), *archives])
+        logs = [path for path in jobs.glob("*/*/*/stdout.txt") if _STOPPED not in path.with_stem("stderr").read_bytes()]
+        found = [_RIGHT.findall(path.read_bytes()) for path in logs]
+        found += [_RIGHT.findall(text)[: -1 if _STOPPED in text else None] for text in archives]
         killed = self.shared / "killed"  # perhaps between their last words and their end
         spared = set(killed.read_text().split()) if killed.exists() else set()
-        return {token.decode() for token in re.findall(rb"(\d+@[\d.]+) right", printed)} - spared
+        return ({token.decode() for tokens in found for token in tokens} | self.evicted) - spared
 
 
 def _broken(task, lines, delivered):

@@ -203,3 +203,16 @@ def test_a_jobs_note_gives_the_words_of_the_task_that_was_running(tmp_path):
     note = f"==> stdout <==\nearlier\n{DIVIDER} 1\nno file\n\n==> stderr <==\n\n{DIVIDER} 1\nagain\nagain\n"
     (tmp_path / "0.printed").write_text(note)
     assert Printed.by_job(tmp_path / "0").after("Held.") == "Held. It printed: no file\nagain"
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "  orte_session_dir failed\n  --> Returned value Error (-1) instead of ORTE_SUCCESS\n",
+        "An ORTE daemon has unexpectedly failed after launch and before\ncommunicating back to mpirun.\n",
+        "ORTE was unable to reliably start one or more daemons.\nThis usually is caused by:\n",
+    ],
+)
+def test_a_daemon_that_open_mpi_cannot_start_is_a_lost_job(ending, said):
+    stderr = f"{said}{'-' * 74}\nsrun: error: worker1: task 0: Exited with exit code 213\n"
+    assert ending(stderr=stderr, command=True).cause == "lost"

@@ -10,6 +10,7 @@ from plugins.module_utils.disk import add_bytes
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.job.files import DIVIDER
 from plugins.module_utils.model.causes import REMEDIES, Problem
+from plugins.module_utils.model.jobs import Ending
 from plugins.module_utils.reconcile.delivery import delivered, undelivered
 from plugins.module_utils.schedulers.htcondor.scheduler import hold_cause
 from plugins.module_utils.store.layout import Workspace
@@ -111,6 +112,27 @@ def test_a_cut_delivery_is_a_lost_job(tmp_path):
     for size in range(0, len(whole.rstrip(b"\0")), 13):
         delivery.write_bytes(whole[:size])
         assert delivered([QUEUED], "c", workspace)[0].problem.cause == "lost"
+
+
+@pytest.mark.parametrize(
+    ("ended", "cause", "most_packs"),
+    [
+        (1, "withdrawn", [None] * 7),
+        (1, "lost", [None] * 7),
+        (1, "time_limit", [None] * 7),
+        (1, "out_of_memory", [2] * 7),
+        (0, "time_limit", [2] * 8),
+        (0, "lost", [2, *[None] * 7]),
+    ],
+)
+def test_the_rest_of_a_stopped_pack_is_uncharged_and_divided_only_to_find_a_culprit(tmp_path, ended, cause, most_packs):
+    workspace = Workspace(tmp_path)
+    deliver(workspace, {}, f"{ENDED_WELL}job stopped {ended}\n")
+    pack = [replace(QUEUED, label=str(slot), slot=slot, pack=8, attempts=1) for slot in range(8)]
+    found = delivered(pack, "c", workspace, lambda: Ending(cause, "why"))
+    assert [record.state for record in found[:ended]] == [State.DELIVERED] * ended
+    assert {(record.state, record.attempts) for record in found[ended:]} == {(State.PENDING, 0)}
+    assert [record.most_pack for record in found[ended:]] == most_packs
 
 
 def test_a_runtime_that_does_not_start_again_fails_only_the_rest_of_its_pack(tmp_path):

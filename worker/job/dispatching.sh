@@ -4,7 +4,7 @@
 readonly RUN=0 STOP=1 # the answers
 
 run_dispatcher() {
-  local next=0 first defers=false
+  local next=0 first defers=false is_plain=0
   export ROOST_WORK=$scratch/$work
   [[ -z $workdir ]] || ROOST_WORK=$scratch/$app_folder/$workdir
   if [[ ! -e $name.in && -z $workdir ]]; then # otherwise each task's inputs would stay on the disk
@@ -23,8 +23,9 @@ run_dispatcher() {
 
 # Gives a runtime that has started one task after another, until it ends or is no longer as it began. Advances $next.
 feed_runtime() {
-  local task expected
+  local task expected watched=()
   spare_running_processes
+  if $defers && ((is_plain)); then watch_folders; fi
   survey && expected=$state
   while may_start "$next" && [[ $state == "$expected" ]]; do
     task=$((next++))
@@ -43,8 +44,10 @@ feed_runtime() {
 clear_task() {
   local is_whole=true
   if $forks; then read_clock && mark "$1" exit "$status" "$now"; fi
-  end_processes || $forks || is_whole=false # what was killed may have been a part of MATLAB
-  survey
+  if ! are_unwritten; then # it holds only for plain code, which starts no process
+    end_processes || $forks || is_whole=false # what was killed may have been a part of MATLAB
+    survey
+  fi
   if ! { $defers && [[ $state == "$expected" ]] && put_aside "$1"; }; then
     deliver "$1"
     remove_additions

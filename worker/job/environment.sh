@@ -5,7 +5,7 @@
 name_temporary_folder() {
   local variable
   temporary=("TMPDIR=$1" "TMP=$1" "TEMP=$1")
-  for variable in SLURM_TMPDIR _CONDOR_SCRATCH_DIR; do
+  for variable in "${SCRATCH_VARIABLES[@]}"; do
     [[ -z ${!variable} ]] || temporary+=("$variable=$1")
   done
 }

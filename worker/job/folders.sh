@@ -4,8 +4,9 @@
 # Two levels above the working folder and the app are still in the tree. The path of a socket in tmp must be short.
 readonly tree=task
 readonly work=$tree/own/work app_folder=$tree/own/app
+readonly MOST_WATCHED=200
 
-# HTCondor may give a job a /tmp and a /var/tmp of its own, which then lie in its scratch folder.
+# A scheduler may give a job a /tmp and a /var/tmp of its own, which then lie in its scratch folder.
 roots=("$tree")
 [[ ! /tmp -ef $scratch/tmp ]] || roots+=(tmp)
 [[ ! /var/tmp -ef $scratch/var/tmp ]] || roots+=(var/tmp)
@@ -15,6 +16,22 @@ roots=("$tree")
 survey() {
   state=$(exec find "${roots[@]}" -path "$work/*" \( -type l -o -type d ! -perm -u=rwx \) -print -o -path "$work/*" \
     -o -type d -printf '%p %m %i\n' -o -printf '%p %y %m %i %s %T@ %C@\n' 2>&1)
+}
+
+# Sets $watched to the files and folders outside the working folder, and gives the folders the same old time as the app.
+watch_folders() {
+  mapfile -d '' watched < <(find "${roots[@]}" -path "$work" -prune -o -print0 -type d \
+    -exec touch -m --reference logs/aged -- {} +)
+}
+
+# Whether none of those has been written, and nothing added. That is all that plain code can do to them, and the check
+# takes no process. For a large app, `survey` is quicker.
+are_unwritten() {
+  local path
+  ((${#watched[@]} > 0 && ${#watched[@]} <= MOST_WATCHED)) || return
+  for path in "${watched[@]}"; do
+    [[ ! $path -nt logs/aged && ! $path -ot logs/aged ]] || return
+  done
 }
 
 # A failure is marked.
@@ -27,7 +44,8 @@ make_folders() {
     mark job no_modules && return 1
   fi
   # So that a write shows even where timestamps are coarse.
-  find "$app_folder" -exec touch -m --date '1 minute ago' -- {} +
+  touch --date '1 minute ago' logs/aged
+  find "$app_folder" -exec touch -m --reference logs/aged -- {} +
   mapfile -t original < <(find "${roots[@]}" -path "$app_folder" -prune -o -printf '-o\n-inum\n%i\n')
   survey
   pristine=$state

@@ -56,7 +56,7 @@ move_all() {
   ((${#paths[@]} == 0)) || mv --target-directory "$2" -- "${paths[@]}" 2>/dev/null
 }
 
-# Empties the working folder into tasks/$1, unless the dispatcher has. It costs less than a delivery each.
+# Empties the working folder into tasks/$1, unless the dispatcher has. It costs less than packing each.
 # They are delivered each second, so that the files which are no outputs do not fill the disk.
 put_aside() {
   move_all "$work" "tasks/$1" && set_aside+=("$1") || return

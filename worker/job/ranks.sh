@@ -60,7 +60,7 @@ run_rank() {
 
 # Open MPI keeps the sessions of all an account's jobs on a host in one folder, which a job that ends removes under one
 # that starts. So the launcher and each daemon run through this script, which gives them a folder of their own. It is
-# named in TEMP, since srun would make a TMPDIR on every node, and leave it there.
+# named in TEMP, since a scheduler may make a TMPDIR on every node, and leave it there.
 write_session_script() {
   cat >session.sh <<'END'
 export ROOST_NODE_TMP=${TMPDIR:-${ROOST_NODE_TMP:-/tmp}} TEMP

@@ -1,21 +1,15 @@
 # Telling the submit host the end of the logs, since a task that is alone delivers nothing if it is held or killed.
 # shellcheck shell=bash disable=SC2034,SC2154 # it shares its variables with job.sh
 
-readonly REPORTED_BYTES=4096 ATTRIBUTE_BYTES=640 # of each log. An attribute holds under 1 KB, in Base64.
-readonly REPORT_LIMIT=5                          # seconds for sending them
-export -n ROOST_BATCH_FOLDER                     # is set where the worker sees that folder
+readonly REPORTED_BYTES=4096 REPORT_LIMIT=5 # of each log, and seconds for sending them
+export -n ROOST_BATCH_FOLDER                # is set where the worker sees that folder
 
 send_report() {
-  local PATH=$PATH:$_CONDOR_BIN/../libexec:$_CONDOR_BIN/../libexec/condor:/usr/libexec/condor log text
   if [[ -n $ROOST_BATCH_FOLDER ]]; then
     (cd logs && exec tail --bytes "$REPORTED_BYTES" stdout stderr) >logs/printed
     timeout --foreground "$REPORT_LIMIT" cp logs/printed "$ROOST_BATCH_FOLDER/$name.printed"
-  elif [[ -n $_CONDOR_CHIRP_CONFIG ]]; then # as schedulers/htcondor/reports.py reads it
-    for log in stdout stderr; do
-      text=$(tail --bytes "$ATTRIBUTE_BYTES" "logs/$log" |
-        openssl enc -aes-256-cbc -pbkdf2 -iter 1 -a -A -pass file:report.key) &&
-        timeout --foreground "$REPORT_LIMIT" condor_chirp set_job_attr_delayed "ChirpRoost_$log" "\"$text\""
-    done
+  else
+    report_to_scheduler
   fi
 } >/dev/null 2>&1
 

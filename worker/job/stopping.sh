@@ -20,8 +20,16 @@ may_start() {
 stop_pack() {
   trap '' TERM INT USR1
   is_stopping=true
-  read_clock && mark job stopped "$current" "$now"
+  mark job stopped "$current"
   echo tick >&"$events"
+}
+
+# Once the interrupted task's processes have ended.
+note_interruption() {
+  $is_stopping && ((current < tasks)) || return 0
+  read_clock && mark "$current" exit 143 "$now"
+  divide_logs "$current"
+  echo 'roost: the job was stopped before this task was finished' >&2
 }
 
 # USR1 says that the job's time limit is near. A task that is alone uses its time to the end, and if it is stopped it

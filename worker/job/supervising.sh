@@ -6,6 +6,7 @@
 #   started GROUP             the program has this process group
 #   exited STATUS             the program has ended
 #   waiting STATUS ID...      the dispatcher wants a task. STATUS is its last fork's. The IDs are a shell that asks.
+#   waiting STATUS PLAIN      the same from Octave, which needs no shell. PLAIN is 1 if the code is plain.
 
 # Seconds for a runtime to start, for it to exit after its last task, and for a task to end when it is told to.
 readonly START_LIMIT=600 EXIT_LIMIT=60 GRACE=5
@@ -83,7 +84,10 @@ await() {
     case $event in
       started) group=$status && continue ;;
       exited) has_exited=true && return 1 ;;
-      waiting) $overran || { read -ra callers <<<"$rest" && return 0; } ;;
+      waiting)
+        if $forks; then is_plain=$rest; else read -ra callers <<<"$rest"; fi
+        $overran || return 0
+        ;;
     esac
     if ! kill -0 "$parent" 2>/dev/null && ! read -rt 0 -u "$events"; then break; fi
     ((++ticks % 2 == 0)) || continue

@@ -40,10 +40,6 @@ def usage(events: Events) -> dict[str, Any]:
     }
 
 
-def stopped_at(marks: Marks) -> float | None:
-    return _figure(marks["job"], "stopped", 1)
-
-
 def fault(marks: Marks, slot: int, job_folder: Path, time_limit: int | None) -> Problem | None:
     """None if the task ended well. Whether it left the right outputs is for verification."""
     problem = _fault(marks, slot, job_folder, time_limit)

@@ -17,7 +17,7 @@ from ..disk import add_bytes
 from ..spec.task_paths import split_levels
 from ..store.manifest import File, FileManifest
 from ..tasks.resolve import ResolvedCampaign, TaskSpec
-from .values import Cell, mat_bytes, mat_variables
+from .values import HEADER, Cell, mat_bytes
 
 DIVIDER = "--- roost: the next task of this job, 7f3a9c1e ---"
 _PART = re.compile(rb'^source "\$\{0%/\*\}/(.+)"$', re.MULTILINE)
@@ -169,7 +169,7 @@ def _manifest(calls: Sequence[Call], resolved: ResolvedCampaign) -> bytes:
         {"label": task.label, "seed": float(task.seed), "args": Cell(task.arguments), "variables": task.variables}
         for task in tasks
     )
-    return app + mat_variables({"tasks": calls_made})
+    return app + mat_bytes({"tasks": calls_made}).removeprefix(HEADER)  # variables only follow each other
 
 
 @cache

@@ -35,11 +35,6 @@ def as_gone(record: Record, ending: Ending | None) -> Record:
     return _ended(_begun(record, started), min((ended or math.inf) + _TO_DIE, time.time()))
 
 
-def as_interrupted(record: Record, started: float | None, stopped: float | None) -> Record:
-    """For the task that was running when its pack was stopped. The times are the worker's."""
-    return _ended(_begun(record, started), (stopped or time.time()) + _TO_DIE)
-
-
 def as_removed(record: Record, job: Job) -> Record:
     """For a job that Roost removes, since the next step may be days away."""
     return _ended(as_observed(record, job), time.time() + _TO_DIE)

@@ -28,12 +28,12 @@ class Printed(NamedTuple):
 
     @classmethod
     def by_task(cls, logs: str | Path) -> Printed:
-        return cls(_end_of(Path(logs, "stdout.txt")), _end_of(Path(logs, "stderr.txt")))
+        return cls(end_of(Path(logs, "stdout.txt")), end_of(Path(logs, "stderr.txt")))
 
     @classmethod
     def by_job(cls, job: Path) -> Printed:
         """By the task that was running, in a job that has delivered nothing."""
-        stdout, _heading, stderr = _end_of(job.with_suffix(REPORT_SUFFIX)).rpartition("\n==> stderr <==\n")
+        stdout, _heading, stderr = end_of(job.with_suffix(REPORT_SUFFIX)).rpartition("\n==> stderr <==\n")
         streams = (stdout.removeprefix("==> stdout <==\n"), stderr)
         return cls(*(re.split(rf"{re.escape(DIVIDER)} \d+\n", stream)[-1] for stream in streams))
 
@@ -76,7 +76,7 @@ def _written(logs: str) -> Iterator[str]:
                 yield log
 
 
-def _end_of(log: Path) -> str:
+def end_of(log: Path) -> str:
     try:
         return tail(log, _SEARCHED)
     except OSError:

@@ -13,7 +13,7 @@ from ..spec.tasks import Task
 from ..spec.values import as_text, as_typed, is_matrix, is_row
 
 # It has no date, so that equal values give equal bytes.
-_HEADER = b"MATLAB 5.0 MAT-file, written by Roost".ljust(116) + bytes(8) + b"\0\1IM"
+HEADER = b"MATLAB 5.0 MAT-file, written by Roost".ljust(116) + bytes(8) + b"\0\1IM"
 _MI_INT8, _MI_UINT8, _MI_INT32, _MI_UINT32, _MI_DOUBLE, _MI_MATRIX, _MI_UTF8 = 1, 2, 5, 6, 9, 14, 16
 _CELL, _STRUCT, _CHAR, _DOUBLE, _UINT8, _LOGICAL = 1, 2, 4, 6, 9, 0x209
 
@@ -27,16 +27,11 @@ class Column(list[Any]):
 
 
 def mat_bytes(variables: Mapping[str, Any], *, text_as_bytes: bool = True) -> bytes:
-    """Write a MAT-file of version 5. scipy takes several times as long over small values."""
-    return _HEADER + mat_variables(variables, text_as_bytes=text_as_bytes)
-
-
-def mat_variables(variables: Mapping[str, Any], *, text_as_bytes: bool = True) -> bytes:
-    """Write variables that can be appended to a MAT-file.
+    """Write a MAT-file of version 5. scipy takes several times as long over small values.
 
     Octave and MATLAB disagree on a file's char, so the dispatcher gets text as UTF-8. Nothing else is uint8.
     """
-    return b"".join(_array(value, text_as_bytes, name) for name, value in variables.items())
+    return HEADER + b"".join(_array(value, text_as_bytes, name) for name, value in variables.items())
 
 
 def _array(value: Any, text_as_bytes: bool, name: str = "") -> bytes:

@@ -50,7 +50,7 @@ def delivered(
     records = [
         _if_out_of_memory(_finished(record, marks, folder, aside / record.label), folder, ending)
         if record.slot < ended
-        else _unfinished(record, marks, ended, ending() if "stopped" in marks["job"] else None)
+        else _unfinished(record, marks, f"{folder}/{record.slot}", ended, ending)
         for record in pack
     ]
     for part in ("tasks", "logs"):
@@ -79,24 +79,21 @@ def _finished(queued: Record, marks: Marks, folder: Path, kept: Path) -> Record:
     return periods.as_delivered(replace(queued, state=State.DELIVERED, **news), logs)
 
 
-def _unfinished(record: Record, marks: Marks, ended: int, ending: Ending | None) -> Record:
+def _unfinished(record: Record, marks: Marks, logs: str, ended: int, ending: Callable[[], Ending | None]) -> Record:
     """Return the record of a task that its job did not start, or interrupted. Neither is charged.
 
     A pack that was stopped in its first task may always be, by a limit of the site's. So that task gets smaller packs.
     """
-    record = periods.as_delivered(record, "")
+    ran = periods.as_delivered(replace(record, **diagnosis.usage(marks[str(record.slot)])), logs).ran
+    record = replace(record, ran=ran)
     if "stopped" not in marks["job"]:
         return _uncharged(record, _HANDED_BACK)
-    if record.slot == ended:
-        record = periods.as_interrupted(
-            record, diagnosis.usage(marks[str(ended)])["started"], diagnosis.stopped_at(marks)
-        )
-    problem = _ended_by(ending, record).problem or Problem("lost", f"Job {record.job_id} was stopped")
-    if problem.cause == "withdrawn":
-        return _uncharged(record, problem)
-    if record.slot == 0 or (problem.cause in _OF_A_WHOLE_PACK and not (ended and problem.cause == "time_limit")):
+    problem = _ended_by(ending(), record).problem
+    if problem and problem.cause in _OF_A_WHOLE_PACK and not (ended and problem.cause == "time_limit"):
         return _of_a_pack(record, problem)
-    return _uncharged(record, _HANDED_BACK)
+    if record.slot == 0 and not record.problem:
+        record = replace(record, most_pack=max(1, record.pack // 4))
+    return _uncharged(record, record.problem if record.problem and record.cause == "withdrawn" else _HANDED_BACK)
 
 
 def undelivered(record: Record) -> Record:

@@ -51,7 +51,7 @@ def submit(
     request = replace(lot.resources, time=limit, disk=disk)
     batch = Batch(tag, name, folder, archive, len(lot.packs), request, has_inputs(resolved), lot.avoid, lot.is_retry)
     work = work_seconds(lot.resources.time, longest, restarts=restarts)
-    batch = replace(batch, runtime=resolved.runtime_key, work_seconds=work, is_packed=longest > 1)
+    batch = replace(batch, runtime=resolved.runtime_key, work_seconds=work)
 
     intents = [
         [

@@ -15,7 +15,8 @@ from typing import Any
 _MARK = "RoostStartsOnce"
 ATTRIBUTES = (_MARK, "NumJobStarts")
 _IS_EVICTED = f"{_MARK} && JobStatus == 1 && NumJobStarts > 0"
-_REMOVAL = re.compile(rf"^009 \(\d+\.(\d+)\..*\n.*{_MARK}", re.MULTILINE)  # its reason quotes the expression
+# Events of a job's start, and of its removal. The reason quotes the expression, to which a user's own may be joined.
+_EVENTS = (r"^001 \(\d+\.0*(\d+)\.", rf"^009 \(\d+\.0*(\d+)\..*\n.*{_MARK}")
 
 
 def as_pack(description: dict[str, str]) -> dict[str, str]:
@@ -39,5 +40,6 @@ def is_evicted(ad: Mapping[str, Any]) -> bool:
 def evicted_jobs(log: Path) -> set[str]:
     """The numbers of a batch's jobs that have left the queue for that reason."""
     with suppress(OSError):
-        return {str(int(number)) for number in _REMOVAL.findall(log.read_text("utf-8", errors="replace"))}
+        text = log.read_text("utf-8", errors="replace")
+        return set.intersection(*(set(re.findall(event, text, re.MULTILINE)) for event in _EVENTS))
     return set()

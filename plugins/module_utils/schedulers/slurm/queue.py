@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...disk import tail
+from ...job.printed import end_of
 from ...model.jobs import Ending, Job, JobState
 from .commands import ask, value
 
@@ -56,7 +56,6 @@ _LOGGED = {
     "output_transfer": OUTPUT_FAILED,
     "lost": r"\*\*\* JOB \d+ ON \S+ CANCELLED",
 }
-_LOG_TAIL = 8192  # bytes
 
 
 @dataclass(frozen=True)
@@ -107,13 +106,6 @@ def explain(reason: str) -> tuple[str, str]:
         if re.fullmatch(pattern, reason):
             return cause, f"{meaning} ({reason})"
     return "", reason and f"Slurm gives the reason {reason}"
-
-
-def end_of(log: Path) -> str:
-    try:
-        return tail(log, _LOG_TAIL)
-    except OSError:
-        return ""
 
 
 def ending(log: Path, row: Row | None) -> Ending | None:

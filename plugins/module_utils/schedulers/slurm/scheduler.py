@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...errors import RoostError, counted
+from ...job.printed import end_of
 from ...model.jobs import FOLLOWER, Ending, Job, JobState, Slot, job_name
 from ...model.offers import fitting, is_named
 from ...spec.resources import Resources
@@ -19,7 +20,7 @@ from ..base import HANDED_OVER, Batch, Overview
 from . import scripts
 from .cluster import Cluster, declares_disk
 from .commands import ask
-from .queue import DELIVERED, Row, end_of, ending, moment, read_queue
+from .queue import DELIVERED, Row, ending, moment, read_queue
 
 _FOLLOWER_NAME = "roost-follower-"
 _FOLLOWER_SECONDS = 2 * 3600
