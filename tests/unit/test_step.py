@@ -118,7 +118,8 @@ def test_a_converged_run_and_a_dry_run_change_no_file(tmp_path):
     simulation.finish(fails=["c/n=4"])
     simulation.run()
     before = files()
-    assert (simulation.run()["actions"], files()) == ([], before)
+    assert simulation.run()["actions"] == []
+    assert files().items() ^ before.items() == set()
     simulation.campaigns["c"]["seed"] = 7
     assert "Submit 4 tasks of c (seed changed): n=1, n=2, n=3, n=4" in simulation.run(dry_run=True)["actions"]
     assert files() == before

@@ -54,7 +54,7 @@ function answer = roost_wait_for_task(app, status)
     % Meanwhile the wrapper ends the last task's processes, takes its outputs and checks the folders.
     if app.forks
         builtin('fflush', 1);
-        roost_write(getenv('ROOST_EVENTS'), 'w', sprintf('waiting %d\n', status));
+        roost_write(getenv('ROOST_EVENTS'), 'w', sprintf('waiting %d %d\n', status, app.is_plain));
         answer = strcmp(roost_read(getenv('ROOST_ANSWERS'), 2), sprintf('0\n'));
     else  % MATLAB's own reading of files is not meant for pipes
         request = 'echo waiting 0 $$ $PPID >"$ROOST_EVENTS" && read answer <"$ROOST_ANSWERS" && exit "$answer"';

@@ -126,7 +126,8 @@ class Reconciler:
         if request.campaigns:
             _renew_requests(progress.campaigns, request)
         for name in new:
-            indexes(name).set_note("snapshot", progress.campaigns[name].request.snapshot)
+            is_as_stored = progress.campaigns[name].request.identity == stored[name].identity
+            indexes(name).set_note("snapshot", stored[name].snapshot if is_as_stored else "")
         with Checker() as checker:
             self._review_and_apply(request, progress, seen, checker, as_follower)
         return progress
