@@ -24,16 +24,12 @@ _PROMPTS = ("keyboard", "input", "yes_or_no", "ginput", "waitforbuttonpress", "w
 REPLACED = ("exit", "quit", "pause", "restoredefaultpath", "pathdef", *_PROMPTS)
 # The words of the code that decide which of Roost's own files go with it.
 _WORDS = {
+    **{name: name.encode() for name in ("pause", "keyboard", "waitforbuttonpress", "restoredefaultpath", "pathdef")},
     "pool": rb"parpool|parfor|spmd|parfeval\w*|UseParallel",
     "gpu": rb"gpuArray|gpuDevice\w*",
-    "pause": rb"pause",
-    "keyboard": rb"keyboard",
     "input": rb"input(?=\s*\()",
     "ginput": rb"ginput|gtext",
-    "waitforbuttonpress": rb"waitforbuttonpress",
     "waitfor": rb"waitfor|uiwait",
-    "restoredefaultpath": rb"restoredefaultpath",
-    "pathdef": rb"pathdef",
 }
 # A startup.m that calls no others only sets the path, which Roost does too, or prints.
 _OF_NO_EFFECT = frozenset(

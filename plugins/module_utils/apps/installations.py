@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from glob import escape, glob
 from pathlib import Path
@@ -43,7 +44,9 @@ class Installation:
 
 def inspect(root: Path) -> Installation:
     """Describe any folder. The library's name is a second witness of the release, since old ones may lack a record."""
-    record = _record(root)
+    record = None
+    with suppress(OSError):
+        record = parse_version_info((root / _RECORD).read_bytes())
     libraries = [path for path in sorted(glob(f"{escape(str(root))}/{_LIBRARY}*")) if os.path.isfile(path)]
     witnessed = [releases.of_version(path.rpartition(".so.")[2]) for path in libraries if os.path.getsize(path)]
     release = record.release if record else next(filter(None, witnessed), None)
@@ -115,10 +118,3 @@ def parse_version_info(xml: bytes) -> Installation | None:
     update = re.search(r"Update (\d+)", record.findtext("description", ""))
     version = record.findtext("version", "").strip() or None
     return Installation(Path(), release[0], int(update[1]) if update else 0, version) if release else None
-
-
-def _record(root: Path) -> Installation | None:
-    try:
-        return parse_version_info((root / _RECORD).read_bytes())
-    except OSError:
-        return None

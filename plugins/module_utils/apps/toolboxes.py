@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from ..disk import digest, write_text
+from ..disk import digest, text_if_any, write_text
 from ..spec.apps import App
 from ..store.layout import Workspace
 from ..store.manifest import FileManifest
@@ -75,5 +75,4 @@ def _described(folder: str, noted: Mapping[str, Any] | None, manifest: FileManif
 
 
 def _read(workspace: Workspace) -> dict[str, Any]:
-    path = workspace.tracked / f"{_KIND}.json"
-    return dict(json.loads(path.read_bytes())) if path.exists() else {}
+    return dict(json.loads(text_if_any(workspace.tracked / f"{_KIND}.json") or "{}"))

@@ -51,15 +51,17 @@ def record(title: str, fields: Mapping[str, Parser[Any]], required: Collection[s
     return parse
 
 
+def may_be_blank(parse_mapping: Parser[T]) -> Parser[T]:
+    """A key with no value stands for an empty mapping."""
+    return shapes.like(parse_mapping)(lambda value, where: parse_mapping({} if value is None else value, where))
+
+
+def made_into(kind: Callable[..., T], parse_record: Parser[dict[str, Any]]) -> Parser[T]:
+    return shapes.like(parse_record)(lambda value, where: kind(**parse_record(value, where)))
+
+
 def by_name(parse_item: Parser[T]) -> Parser[dict[str, T]]:
-    """As for `roost_apps`, which may be left blank."""
-    parse_all = mapping_of(name, parse_item)
-
-    @shapes.like(parse_all)
-    def parse(value: Any, where: str) -> dict[str, T]:
-        return parse_all({} if value is None else value, where)
-
-    return parse
+    return may_be_blank(mapping_of(name, parse_item))
 
 
 def mapping_of(parse_key: Parser[str], parse_item: Parser[T]) -> Parser[dict[str, T]]:
@@ -145,27 +147,30 @@ def boolean(value: Any, where: str) -> bool:
     return str(value).lower() in ("true", "yes")
 
 
-@shapes.takes(type=["integer", "string"], minimum=1, pattern="^[0-9]+$")
-def count(value: Any, where: str) -> int:
-    if not re.fullmatch(r"[1-9][0-9]{0,8}", str(value)):
-        raise wrong(where, "a whole number from 1", value)
-    return int(value)
+def integer(pattern: str, expected: str, least: int = 0) -> Parser[int]:
+    @shapes.takes(type=["integer", "string"], minimum=least, pattern="^[0-9]+$")
+    def parse(value: Any, where: str) -> int:
+        if not re.fullmatch(pattern, str(value)):
+            raise wrong(where, expected, value)
+        return int(value)
+
+    return parse
 
 
-@shapes.takes(type=["integer", "string"], minimum=0, pattern="^[0-9]+$")
-def whole_number(value: Any, where: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,18}", str(value)):
-        raise wrong(where, "a whole number from 0", value)
-    return int(value)
+count = integer(r"[1-9][0-9]{0,8}", "a whole number from 1", least=1)
+whole_number = integer(r"[0-9]{1,18}", "a whole number from 0")
+
+
+def float_or_nan(value: Any) -> float:
+    try:
+        return float(str(value))
+    except ValueError:
+        return math.nan
 
 
 @shapes.takes(type=["number", "string"], minimum=0)
 def tolerance(value: Any, where: str) -> float:
-    try:
-        number = float(str(value))
-    except ValueError:
-        number = math.nan
-    if not 0 <= number < math.inf:
+    if not 0 <= (number := float_or_nan(value)) < math.inf:
         raise wrong(where, "a number from 0, such as 1e-9", value)
     return number
 

@@ -86,6 +86,7 @@ _FIELDS: dict[str, fields.Parser[Any]] = {
 _MEMORY = ("memory", "memory_per_cpu")
 _resources = fields.record("resources", _FIELDS)
 _retry = fields.record("retry", {"attempts": fields.count, "max_memory": fields.megabytes, "max_time": fields.seconds})
+parse_retry = fields.made_into(Retry, _retry)
 
 
 @shapes.like(_resources)
@@ -119,8 +120,3 @@ def combine(defaults: dict[str, Any], own: dict[str, Any]) -> Resources:
     if "gpu_type" in settings:
         settings.setdefault("gpus", 1)
     return Resources(**settings)
-
-
-@shapes.like(_retry)
-def parse_retry(raw: Any, where: str) -> Retry:
-    return Retry(**_retry(raw, where))

@@ -67,11 +67,7 @@ def _filled(unfilled: dict[str, Any], params: values.Params, where: str) -> dict
 def _bound(raw: Any, where: str) -> float:
     if re.fullmatch(r"[+-]?[0-9]{1,18}", str(raw)):
         return int(raw)  # which keeps a bound on 64-bit integers exact
-    try:
-        number = float(str(raw))
-    except ValueError:
-        number = math.nan
-    if math.isnan(number):
+    if math.isnan(number := fields.float_or_nan(raw)):
         raise fields.wrong(where, "a number", raw)
     return number
 
@@ -93,14 +89,7 @@ _VARIABLE_FIELDS: dict[str, fields.Parser[Any]] = {
     "max": values.template,
     "equals": values.template,
 }
-_variable_rules = fields.record("variable", _VARIABLE_FIELDS)
-
-
-@shapes.like(_variable_rules)
-def _variable(raw: Any, where: str) -> dict[str, Any]:
-    return _variable_rules({} if raw is None else raw, where)
-
-
+_variable = fields.may_be_blank(fields.record("variable", _VARIABLE_FIELDS))
 _path = fields.matching(PATH, "a MATLAB name, or a path such as stats.p, runs(2).p or names{1}")
 _FILE_FIELDS: dict[str, fields.Parser[Any]] = {
     "variables": fields.mapping_of(_path, _variable),
@@ -112,9 +101,4 @@ _FILE_FIELDS: dict[str, fields.Parser[Any]] = {
     "max_size": fields.megabytes,
     "timeout": fields.seconds,
 }
-_file_rules = fields.record("rules", _FILE_FIELDS)
-
-
-@shapes.like(_file_rules)
-def parse_rules(raw: Any, where: str) -> Rules:
-    return Rules(**_file_rules({} if raw is None else raw, where))
+parse_rules = fields.may_be_blank(fields.made_into(Rules, fields.record("rules", _FILE_FIELDS)))

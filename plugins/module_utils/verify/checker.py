@@ -83,7 +83,7 @@ class Checker:
 
     def _of_children(self, function: str, left: deque[Check]) -> Iterator[Any]:
         """Answer checks from the left, until one is refused or ends a child."""
-        from .child import Child, CrashedError, HungError  # imports scipy, once for all the children
+        from .child import Child  # imports scipy, once for all the children
 
         if not all(child.is_ready() for child in self._children):  # a late answer must not be taken for the next file's
             self._stop()
@@ -97,9 +97,9 @@ class Checker:
             left.popleft()
             try:
                 answer = child.answer(check.rules.timeout)
-            except (HungError, CrashedError) as error:
+            except (TimeoutError, ChildProcessError) as error:
                 self._stop()
-                yield self._blame(check, child.stage.now, None if isinstance(error, HungError) else str(error))
+                yield self._blame(check, child.stage.now, None if isinstance(error, TimeoutError) else str(error))
                 return
             yield answer
 

@@ -134,16 +134,10 @@ def _inside(container: Any) -> str:
 
 
 def _plain(value: Any) -> Any:
-    return value if _is_plain(value) else _visible(cell_text(value))
-
-
-def _is_plain(value: Any) -> bool:
-    """Whether JavaScript reads it exactly from JSON, as a number or null."""
-    if isinstance(value, float):
-        return math.isfinite(value)
-    if isinstance(value, int):
-        return not isinstance(value, bool) and abs(value) <= _LARGEST_EXACT_INTEGER
-    return value is None
+    """A number or null where JavaScript reads it exactly from JSON, and otherwise text."""
+    is_exact = isinstance(value, int) and not isinstance(value, bool) and abs(value) <= _LARGEST_EXACT_INTEGER
+    is_finite = isinstance(value, float) and math.isfinite(value)
+    return value if value is None or is_exact or is_finite else _visible(cell_text(value))
 
 
 def _visible(text: str) -> str:

@@ -61,9 +61,11 @@ def fitting_request(table: Table, requested: Mapping[str, Any]) -> str | None:
     cpus = max(1, math.ceil(busy[len(busy) * 95 // 100] - 0.1)) if busy else requested.get("cpus") or 1
     parts = [f"cpus: {cpus}"]
     if megabytes := megabytes or requested.get("memory_mb") or 0:
-        parts.append(f"memory: {_size_setting(megabytes)}")
+        step = 128 if megabytes < 1024 else 512 if megabytes < 8192 else 1024
+        parts.append(f"memory: {size_text(math.ceil(megabytes / step) * step)}")
     if seconds := seconds or requested.get("seconds") or 0:
-        parts.append(f"time: {_time_setting(seconds)}")
+        step = 60 if seconds < 600 else 300 if seconds < 7200 else 3600
+        parts.append(f"time: {time_text(math.ceil(seconds / step) * step)}")
     return f"resources: {{{', '.join(parts)}}}"
 
 
@@ -74,15 +76,3 @@ def _measured(values: Iterable[Any]) -> Sequence[float]:
 def _busy_cpus(table: Table, shortest: float) -> Sequence[float]:
     pairs = zip(table["cpu_seconds"], table["seconds"])
     return _measured(cpu / seconds for cpu, seconds in pairs if cpu is not None and (seconds or 0) > shortest)
-
-
-def _round_up(amount: float, step: int) -> int:
-    return math.ceil(amount / step) * step
-
-
-def _size_setting(megabytes: float) -> str:
-    return size_text(_round_up(megabytes, 128 if megabytes < 1024 else 512 if megabytes < 8192 else 1024))
-
-
-def _time_setting(seconds: float) -> str:
-    return time_text(_round_up(seconds, 60 if seconds < 600 else 300 if seconds < 7200 else 3600))

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...module_utils.apps.matlab_code.outline import FUNCTION, SCRIPT, outline
+from ...module_utils.apps.matlab_code.outline import FUNCTION, SCRIPT, Outline, outline
 from ...module_utils.spec.fields import IDENTIFIER
 from ...module_utils.walking import walk
 
@@ -21,24 +21,24 @@ class Entry:
 
     name: str
     top: Path  # the folder that has to be on the path
-    is_script: bool
     arguments: list[str]
     returns: list[str]
     saves: list[str]
-    called: frozenset[str]
-    variables: frozenset[str]
-    texts: frozenset[str]
+    is_script: bool
+    code: Outline
 
     @property
     def words(self) -> set[str]:
-        return {name.partition(".")[0] for name in (*self.called, *self.variables)}
+        return {name.partition(".")[0] for name in (*self.code.calls, *self.code.variables)}
 
     def calls(self, other: Entry) -> bool:
-        return other is not self and any(f"{name}.".startswith(f"{other.name}.") for name in self.called)
+        return other is not self and any(f"{name}.".startswith(f"{other.name}.") for name in self.code.calls)
 
     def names_files(self, but: Collection[Path]) -> bool:
         """Whether it reads or writes by paths that hold only from its own folder."""
-        relative = (text for text in self.texts if not os.path.isabs(text) and "\0" not in text and text.strip("./"))
+        relative = (
+            text for text in self.code.texts if not os.path.isabs(text) and "\0" not in text and text.strip("./")
+        )
         return any(
             text.startswith("../") or (os.path.isfile(self.top / text) and self.top / text not in but)
             for text in relative
@@ -62,7 +62,7 @@ def uncalled(entries: Collection[Entry], tables: Collection[str]) -> list[Entry]
         entry
         for entry in entries
         if entry.arguments
-        or not any(text.endswith(tuple(tables)) for text in entry.texts)
+        or not any(text.endswith(tuple(tables)) for text in entry.code.texts)
         or not any(map(entry.calls, entries))
     ]
     return [entry for entry in rest if not any(other.calls(entry) for other in rest)] or list(entries)
@@ -79,11 +79,9 @@ def _entry(path: Path, folder: Path) -> Entry | None:
     return Entry(
         name=".".join(names),
         top=top,
-        is_script=found.kind == SCRIPT,
         arguments=[name for name in found.arguments if name not in _NOT_FOR_A_TASK],
         returns=[name for name in found.returns if name not in _NOT_FOR_A_TASK],
         saves=[name for name in dict.fromkeys(found.saves) if not os.path.isabs(name)],
-        called=frozenset(found.calls),
-        variables=frozenset(found.variables),
-        texts=frozenset(found.texts),
+        is_script=found.kind == SCRIPT,
+        code=found,
     )

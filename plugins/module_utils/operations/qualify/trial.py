@@ -98,10 +98,8 @@ def make_trial(
 
     borrowed = next((lender for lender in lenders() if lender.runtime_key == runtime.key), None)
     resolved = borrowed or resolve(own_app(runtime.name), 1)
-    if runtime.engine == "octave":
-        title = f"Octave {resolved.launch.update}"
-    else:
-        title = installations.inspect(runtime.folder or Path()).title
+    is_octave = runtime.engine == "octave"
+    title = f"Octave {resolved.launch.update}" if is_octave else installations.inspect(runtime.folder or Path()).title
     return Trial(runtime, title, _solving(resolved) if resolved.launch.dispatched else resolved)
 
 
