@@ -9,13 +9,12 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-
-from .local_project import COLLECTION
+from pathlib import Path
 
 
 @cache
 def _files() -> dict[str, bytes]:
-    top = str(COLLECTION / "plugins/module_utils")
+    top = str(Path(__file__).resolve().parents[1] / "module_utils")
     files: dict[str, bytes] = {}
     for folder, _folders, names in sorted(os.walk(top)):
         package = "roost" + folder.removeprefix(top)

@@ -24,6 +24,7 @@ from ..module_utils.spec.values import FORMAT, Literal
 from ..module_utils.store.manifest import FileManifest, T
 from ..module_utils.tasks.inputs import expand, inputs_of, read_rows, template_texts
 from ..module_utils.tasks.specs import rule_files_of
+from . import library
 
 COLLECTION = Path(__file__).resolve().parents[2]
 _OF_THE_PROJECT = ("name", "apps", "campaigns", "runtimes", "default_runtime", "default_resources")
@@ -128,7 +129,7 @@ def load_project(
         manifest.notes = scratch and scratch / f"roost-{digest(repr(app))}"
         read_app(app, manifest)
     manifest.add_own("worker", COLLECTION / "worker")
-    manifest.add_own("library", COLLECTION / "plugins/module_utils")
+    manifest.listing["own"]["library"] = library.digest()
     return LocalProject(variables, project, report_dir, manifest)
 
 

@@ -100,5 +100,5 @@ def test_a_module_starts_in_the_python_that_this_run_made_but_not_in_another_hom
         """
     )
     output = demo.site.play("-vvv", playbook=playbook, **demo.arguments()).output
-    assert output.count("modules/campaign.py\n") == 2
+    assert output.count("modules/campaign.py\n") == 3
     assert "other/.roost/python, found no scipy" in " ".join(output.split())

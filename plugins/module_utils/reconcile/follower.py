@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..disk import digest, replacing, write_text
+from ..disk import digest, write_text
 from ..errors import RoostError, time_text
 from ..model.causes import Problem
 from ..model.jobs import FOLLOWER, Job, JobState, batch_of, job_name
@@ -18,12 +19,13 @@ from ..schedulers.base import Scheduler
 from ..store.layout import Home, Workspace, new_tag
 from ..tasks.resolve import ResolvedCampaign
 
+_LIBRARY = Path(__file__).parents[1]
 _STARTS_WITHIN = 120  # seconds
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "CONDOR_CONFIG")
 
 
 def appointed(workspace: Workspace) -> str | None:
-    """The tag of the follower in office. Any other that is still running leaves."""
+    """The tag of the current follower. Any other that is still running leaves."""
     try:
         return (workspace.follower / "appointed").read_text("ascii")
     except FileNotFoundError:
@@ -45,8 +47,7 @@ def ensure(
     replace_failed: bool,
 ) -> Problem | None:
     """See that a follower of this version of Roost is in the queue, and in `jobs`. Return any trouble."""
-    files = resolved.snapshot.manifest.own("library")
-    version = digest([str(home.python_env.resolve()), *(file.sha256 for file in files.values())])
+    version = digest([str(home.python_env.resolve()), resolved.snapshot.manifest.listing["own"]["library"]])
     tag = appointed(workspace) or ""
     job = jobs.get(job_name(FOLLOWER, tag))
     if job and tag.endswith(version) and job.state is not JobState.LEAVING:
@@ -59,10 +60,10 @@ def ensure(
 
     retire(workspace, scheduler, jobs)
     code = workspace.follower / version
-    if not (code / "run.sh").exists():
-        for name, file in files.items():
-            with replacing(code / "roost" / name) as stream:
-                stream.write(file.path.read_bytes())
+    if _LIBRARY.is_dir():  # a copy, with what Python has compiled, outlives a new Python environment
+        shutil.copytree(_LIBRARY, code / "roost", dirs_exist_ok=True)
+    else:
+        shutil.unpack_archive(_LIBRARY.parent, code, "zip")
     write_text(code / "run.sh", _script(code, home, workspace, scheduler), mode=0o777)
     tag = f"{new_tag()}-{version}"
     write_text(workspace.follower / "appointed", tag)

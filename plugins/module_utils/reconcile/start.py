@@ -99,6 +99,8 @@ def _packing(
     pool = capacity(
         group.slots, group.resources, min(filter(None, [campaign.max_running, resolved.launch.seats]), default=None)
     )
+    if campaign.abort_after_failures:  # which a job knows nothing of
+        pool = pool._replace(is_all=False)
     first = own.statuses(own.index.find(lambda category: category.kind == kind, 3))
     inputs = max((input_bytes(Call(own.maker.spec(own.maker.task(each.task)))) for each in first), default=0) / 2**20
     limits = [kind.most_pack, most_tasks(group.resources, group.result + inputs / 2, group.slots)]
