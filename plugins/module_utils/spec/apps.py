@@ -4,94 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..errors import RoostError
 from ..walking import matches
 from . import fields, shapes, values
+from .fields import setting
 from .runtimes import Runtime
 
 
 class PathFolder(NamedTuple):
     folder: str
     subfolders: bool = True
-
-
-@dataclass(frozen=True)
-class App:
-    """MATLAB code, with `source`, `entry` and `runtime`; or a `binary` that mcc made; or any other `command`."""
-
-    name: str
-    source: str | None = None
-    entry: str = ""
-    runtime: Runtime | None = None
-    command: str | list[str] | None = None
-    argument_style: str = "typed"
-    version: str | None = None
-    init: str = ""
-    build: str = ""
-    workdir: str | None = None
-    path: list[PathFolder] = field(default_factory=list)
-    ignore: list[str] = field(default_factory=list)
-    include: list[str] = field(default_factory=list)
-    env: dict[str, str] = field(default_factory=dict)
-    library_path: list[str] = field(default_factory=list)
-    modules: list[str] = field(default_factory=list)
-    launcher: list[str] = field(default_factory=list)
-    binary: str | None = None
-    mcc_options: list[str] = field(default_factory=list)
-    smoke: list[Any] | dict[str, Any] | None = None  # as written
-    candidates: tuple[Runtime, ...] = ()  # the runtimes among which one is selected
-    is_pinned: bool = False  # it names its runtime
-    allow_older_update: bool = False
-
-    @property
-    def where(self) -> str:
-        return f"roost_apps.{self.name}"
-
-    @property
-    def is_program(self) -> bool:
-        """It is started once a task, with text arguments."""
-        return bool(self.command or self.binary)
-
-    @property
-    def is_compiled(self) -> bool:
-        """Roost compiles it."""
-        return not self.is_program and self.runtime is not None and self.runtime.engine == "matlab_runtime"
-
-    @property
-    def toolboxes(self) -> list[str]:
-        """The folders of `path` that are not shipped."""
-        return [each.folder for each in self.path if os.path.isabs(each.folder) and not self.in_source(each.folder)]
-
-    @property
-    def code_folders(self) -> list[str]:
-        """As written. Those of `include` may be files."""
-        return [*filter(None, [self.source]), *self.include, *(each.folder for each in self.path)]
-
-    def in_source(self, folder: str) -> str | None:
-        """Its path below `source`, if it lies there."""
-        return _below(folder, self.source or ".")
-
-    def ignored_in(self, folder: str) -> list[str]:
-        """A pattern counts from each folder of code, from `source`, and from the project's folder."""
-        prefixes = [os.path.normpath(folder), *filter(None, [self.in_source(folder)])]
-        rests = [rest for pattern in self.ignore for prefix in prefixes for rest in _after(prefix, pattern)]
-        own = [] if self.in_source(folder) not in (None, ".") else self.ignore
-        return sorted({pattern for pattern in (*own, *rests) if not os.path.isabs(pattern)})
-
-
-def _below(path: str, folder: str) -> str | None:
-    inner = os.path.relpath(path, folder) if os.path.isabs(path) == os.path.isabs(folder) else ".."
-    return None if inner.partition("/")[0] == ".." else inner
-
-
-def _after(folder: str, pattern: str) -> list[str]:
-    """What is left of a pattern for the paths below a folder."""
-    parts = pattern.split("/")
-    ends = (end for end in range(1, len(parts)) if matches("/".join(parts[:end]), folder))
-    return ["/".join(parts[end - (parts[end - 1] == "**") :]) for end in ends]
 
 
 _words = fields.list_of(fields.scalar_text, may_be_empty=False)
@@ -146,28 +71,86 @@ def _workdir(raw: Any, where: str) -> str:
 
 _function = fields.matching(rf"{fields.IDENTIFIER}(\.{fields.IDENTIFIER})*", "the name of a function")
 _variable = fields.matching(r"[A-Za-z_][A-Za-z0-9_]*", "the name of an environment variable")
-_FIELDS: dict[str, fields.Parser[Any]] = {
-    "source": fields.text,
-    "entry": _function,
-    "command": _command,
-    "argument_style": fields.one_of("typed", "text"),
-    "runtime": fields.name,
-    "version": fields.scalar_text,
-    "init": _function,
-    "build": _function,
-    "workdir": _workdir,
-    "path": fields.list_of(_path_folder),
-    "ignore": fields.list_of(_pattern),
-    "include": fields.list_of(fields.text),
-    "env": fields.mapping_of(_variable, fields.scalar_text),
-    "library_path": fields.list_of(fields.absolute_path),
-    "modules": fields.list_of(fields.matching(r"[\w/][\w.+/@:-]*", "the name of an environment module")),
-    "launcher": _words,
-    "binary": fields.text,
-    "mcc_options": fields.list_of(_mcc_option),
-    "smoke": _smoke,
-}
-APPS = fields.by_name(fields.record("app", _FIELDS))
+_module = fields.matching(r"[\w/][\w.+/@:-]*", "the name of an environment module")
+
+
+@dataclass(frozen=True)
+class App:
+    """MATLAB code, with `source`, `entry` and `runtime`; or a `binary` that mcc made; or any other `command`."""
+
+    name: str
+    source: str | None = setting(fields.text)
+    entry: str = setting(_function, "")
+    command: str | list[str] | None = setting(_command)
+    argument_style: str = setting(fields.one_of("typed", "text"), "typed")
+    runtime: Runtime | None = setting(fields.name)
+    version: str | None = setting(fields.scalar_text)
+    init: str = setting(_function, "")
+    build: str = setting(_function, "")
+    workdir: str | None = setting(_workdir)
+    path: list[PathFolder] = setting(fields.list_of(_path_folder), [])
+    ignore: list[str] = setting(fields.list_of(_pattern), [])
+    include: list[str] = setting(fields.list_of(fields.text), [])
+    env: dict[str, str] = setting(fields.mapping_of(_variable, fields.scalar_text), {})
+    library_path: list[str] = setting(fields.list_of(fields.absolute_path), [])
+    modules: list[str] = setting(fields.list_of(_module), [])
+    launcher: list[str] = setting(_words, [])
+    binary: str | None = setting(fields.text)
+    mcc_options: list[str] = setting(fields.list_of(_mcc_option), [])
+    smoke: list[Any] | dict[str, Any] | None = setting(_smoke)  # as written
+    candidates: tuple[Runtime, ...] = ()  # the runtimes among which one is selected
+    is_pinned: bool = False  # it names its runtime
+    allow_older_update: bool = False
+
+    @property
+    def where(self) -> str:
+        return f"roost_apps.{self.name}"
+
+    @property
+    def is_program(self) -> bool:
+        """It is started once a task, with text arguments."""
+        return bool(self.command or self.binary)
+
+    @property
+    def is_compiled(self) -> bool:
+        """Roost compiles it."""
+        return not self.is_program and self.runtime is not None and self.runtime.engine == "matlab_runtime"
+
+    @property
+    def toolboxes(self) -> list[str]:
+        """The folders of `path` that are not sent with the job."""
+        return [each.folder for each in self.path if os.path.isabs(each.folder) and not self.in_source(each.folder)]
+
+    @property
+    def code_folders(self) -> list[str]:
+        """As written. Those of `include` may be files."""
+        return [*filter(None, [self.source]), *self.include, *(each.folder for each in self.path)]
+
+    def in_source(self, folder: str) -> str | None:
+        """Its path below `source`, if it lies there."""
+        return _below(folder, self.source or ".")
+
+    def ignored_in(self, folder: str) -> list[str]:
+        """A pattern counts from each folder of code, from `source`, and from the project's folder."""
+        prefixes = [os.path.normpath(folder), *filter(None, [self.in_source(folder)])]
+        rests = [rest for pattern in self.ignore for prefix in prefixes for rest in _after(prefix, pattern)]
+        own = [] if self.in_source(folder) not in (None, ".") else self.ignore
+        return sorted({pattern for pattern in (*own, *rests) if not os.path.isabs(pattern)})
+
+
+def _below(path: str, folder: str) -> str | None:
+    inner = os.path.relpath(path, folder) if os.path.isabs(path) == os.path.isabs(folder) else ".."
+    return None if inner.partition("/")[0] == ".." else inner
+
+
+def _after(folder: str, pattern: str) -> list[str]:
+    """What is left of a pattern for the paths below a folder."""
+    parts = pattern.split("/")
+    ends = (end for end in range(1, len(parts)) if matches("/".join(parts[:end]), folder))
+    return ["/".join(parts[end - (parts[end - 1] == "**") :]) for end in ends]
+
+
+APPS = fields.or_blank(fields.mapping_of(fields.name, fields.record("app", fields.settings_of(App))))
 _FOR_SOURCE = ("entry", "init", "build", "path", "mcc_options", "smoke")
 _NOT_WITH = {"command": (*_FOR_SOURCE, "runtime", "binary"), "binary": (*_FOR_SOURCE, "source")}
 

@@ -12,6 +12,7 @@ from typing import Any
 from ..errors import RoostError, listing
 from . import fields, shapes, values
 from .apps import App
+from .fields import setting
 from .ranges import Listed, Runs, Steps, parse_split, parse_sweep
 from .resources import PARALLEL, Resources, Retry, combine, parse_retry, resource_settings
 from .rules import Rules, parse_rules
@@ -39,43 +40,6 @@ class Allowance:
 
     def of(self, tasks: int) -> int:
         return self.count + math.floor(self.percent * tasks / 100)
-
-
-@dataclass(frozen=True)
-class Campaign:
-    name: str
-    app: App
-    resources: Resources
-    placeholders: frozenset[str]  # the parameters that its settings name, as they spell them
-    table: Table | None = None
-    tasks: list[dict[str, Any]] = field(default_factory=lambda: [{}])
-    sweep: dict[str, Listed | Steps] = field(default_factory=dict)
-    split: dict[str, Runs] = field(default_factory=dict)
-    params: dict[str, Any] = field(default_factory=dict)
-    label: Any = None
-    exclude: dict[str, str] = field(default_factory=dict)
-    seed: int | None = None  # None stands for its name
-    args: list[Any] = field(default_factory=list)
-    inputs: dict[str, Input] = field(default_factory=dict)
-    templates: dict[str, str] = field(default_factory=dict)
-    untracked: list[str] = field(default_factory=list)
-    needs: list[Need] = field(default_factory=list)
-    outputs: list[Any] = field(default_factory=list)
-    returns: list[str] = field(default_factory=list)
-    verify: dict[str, Rules] = field(default_factory=dict)
-    fail_on_output: list[str] = field(default_factory=list)
-    allow_failed: Allowance = field(default_factory=Allowance)
-    retry: Retry = field(default_factory=Retry)
-    pack: int | None = None  # None is auto
-    max_running: int | None = None
-    abort_after_failures: int | None = None
-    recompute: str = "changed"
-    results_dir: str | None = None
-    fetch: bool = False
-
-    @property
-    def where(self) -> str:
-        return f"roost_campaigns.{self.name}"
 
 
 def _name_pattern(raw: Any, where: str) -> Any:
@@ -134,37 +98,48 @@ def _collect(raw: Any, where: str) -> list[str] | dict[str, list[str]]:
 
 
 _parameters = fields.mapping_of(fields.identifier, values.value)
-_FIELDS: dict[str, fields.Parser[Any]] = {
-    "app": fields.name,
-    "table": parse_table,
-    "tasks": fields.list_of(_parameters, may_be_empty=False),
-    "sweep": fields.mapping_of(fields.identifier, parse_sweep),
-    "split": fields.mapping_of(fields.identifier, parse_split),
-    "params": _parameters,
-    "label": _name_pattern,
-    "exclude": fields.mapping_of(fields.scalar_text, fields.text),
-    "seed": fields.whole_number,
-    "args": fields.list_of(values.template),
-    "inputs": fields.mapping_of(fields.text, _input),
-    "templates": fields.mapping_of(fields.text, fields.text),
-    "untracked": fields.list_of(fields.absolute_path),
-    "needs": fields.list_of(_need),
-    "outputs": fields.list_of(_name_pattern),
-    "returns": fields.list_of(fields.identifier),
-    "verify": fields.mapping_of(fields.text, parse_rules),
-    "collect": _collect,
-    "fail_on_output": fields.list_of(_pattern),
-    "allow_failed": _allowance,
-    "resources": resource_settings,
-    "retry": parse_retry,
-    "pack": _pack,
-    "max_running": fields.count,
-    "abort_after_failures": fields.count,
-    "recompute": fields.one_of("changed", "never"),
-    "results_dir": fields.host_folder,
-    "fetch": fields.boolean,
-}
-CAMPAIGNS = fields.by_name(fields.record("campaign", _FIELDS, required=["app"]))
+
+
+@dataclass(frozen=True)
+class Campaign:
+    name: str
+    placeholders: frozenset[str]  # the parameters that its settings name, as they spell them
+    app: App = setting(fields.name)
+    table: Table | None = setting(parse_table)
+    tasks: list[dict[str, Any]] = setting(fields.list_of(_parameters, may_be_empty=False), [{}])
+    sweep: dict[str, Listed | Steps] = setting(fields.mapping_of(fields.identifier, parse_sweep), {})
+    split: dict[str, Runs] = setting(fields.mapping_of(fields.identifier, parse_split), {})
+    params: dict[str, Any] = setting(_parameters, {})
+    label: Any = setting(_name_pattern)
+    exclude: dict[str, str] = setting(fields.mapping_of(fields.scalar_text, fields.text), {})
+    seed: int | None = setting(fields.whole_number)  # None stands for its name
+    args: list[Any] = setting(fields.list_of(values.template), [])
+    inputs: dict[str, Input] = setting(fields.mapping_of(fields.text, _input), {})
+    templates: dict[str, str] = setting(fields.mapping_of(fields.text, fields.text), {})
+    untracked: list[str] = setting(fields.list_of(fields.absolute_path), [])
+    needs: list[Need] = setting(fields.list_of(_need), [])
+    outputs: list[Any] = setting(fields.list_of(_name_pattern), [])
+    returns: list[str] = setting(fields.list_of(fields.identifier), [])
+    verify: dict[str, Rules] = setting(fields.mapping_of(fields.text, parse_rules), {})
+    collect: list[str] | dict[str, list[str]] = setting(_collect, [])  # as written; `verify` has these too
+    fail_on_output: list[str] = setting(fields.list_of(_pattern), [])
+    allow_failed: Allowance = setting(_allowance, Allowance())
+    resources: Resources = setting(resource_settings)
+    retry: Retry = setting(parse_retry, Retry())
+    pack: int | None = setting(_pack)  # None is auto
+    max_running: int | None = setting(fields.count)
+    abort_after_failures: int | None = setting(fields.count)
+    recompute: str = setting(fields.one_of("changed", "never"), "changed")
+    results_dir: str | None = setting(fields.host_folder)
+    fetch: bool = setting(fields.boolean, False)
+
+    @property
+    def where(self) -> str:
+        return f"roost_campaigns.{self.name}"
+
+
+_campaign = fields.record("campaign", fields.settings_of(Campaign), required=["app"])
+CAMPAIGNS = fields.or_blank(fields.mapping_of(fields.name, _campaign))
 
 
 def parse_campaigns(raw: Any, apps: Mapping[str, App], default_resources: Any) -> dict[str, Campaign]:
@@ -226,17 +201,17 @@ def _add_returns(section: dict[str, Any]) -> None:
 
 def _add_collect(section: dict[str, Any], where: str) -> None:
     """Scalars are read while a file is checked, so they join its rules."""
-    wanted = section.pop("collect", None) or {}
-    if isinstance(wanted, list):
+    collect = section.get("collect") or {}
+    if isinstance(collect, list):
         outputs = section.get("outputs", [])
         files = [name for name in outputs if str(name).endswith(".mat")] or outputs
         if len(files) != 1:
             raise RoostError(
                 f"{where}.collect: expected one MAT-file among the outputs, found {listing(files)}. "
-                f"Name the file, as in collect: {{result.mat: [{wanted[0]}]}}."
+                f"Name the file, as in collect: {{result.mat: [{collect[0]}]}}."
             )
-        wanted = {files[0]: wanted}
-    for file, names in wanted.items():
+        collect = {files[0]: collect}
+    for file, names in collect.items():
         rules = section.setdefault("verify", {}).get(file, Rules())
         added = parse_rules({"collect": names}, where).collect
         section["verify"][file] = replace(rules, collect=[*rules.collect, *added])

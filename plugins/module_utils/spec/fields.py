@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 import posixpath
 import re
 import reprlib
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from ..errors import RoostError, suggestion
@@ -51,15 +53,21 @@ def record(title: str, fields: Mapping[str, Parser[Any]], required: Collection[s
     return parse
 
 
-def by_name(parse_item: Parser[T]) -> Parser[dict[str, T]]:
-    """As for `roost_apps`, which may be left blank."""
-    parse_all = mapping_of(name, parse_item)
+def setting(parser: Parser[Any], default: Any = None, **options: Any) -> Any:
+    """A field of a dataclass, which roost.yml sets with the key of that name."""
+    if isinstance(default, (list, dict)):
+        return dataclasses.field(default_factory=default.copy, metadata={"parser": parser}, **options)
+    return dataclasses.field(default=default, metadata={"parser": parser}, **options)
 
-    @shapes.like(parse_all)
-    def parse(value: Any, where: str) -> dict[str, T]:
-        return parse_all({} if value is None else value, where)
 
-    return parse
+def settings_of(kind: Any) -> dict[str, Parser[Any]]:
+    """The parser of each `setting` of a dataclass."""
+    return {each.name: each.metadata["parser"] for each in dataclasses.fields(kind) if each.metadata}
+
+
+def or_blank(parser: Parser[T]) -> Parser[T]:
+    """For a mapping that may be left blank."""
+    return shapes.like(parser)(lambda value, where: parser({} if value is None else value, where))
 
 
 def mapping_of(parse_key: Parser[str], parse_item: Parser[T]) -> Parser[dict[str, T]]:
@@ -161,13 +169,10 @@ def whole_number(value: Any, where: str) -> int:
 
 @shapes.takes(type=["number", "string"], minimum=0)
 def tolerance(value: Any, where: str) -> float:
-    try:
-        number = float(str(value))
-    except ValueError:
-        number = math.nan
-    if not 0 <= number < math.inf:
-        raise wrong(where, "a number from 0, such as 1e-9", value)
-    return number
+    with suppress(ValueError):
+        if 0 <= (number := float(str(value))) < math.inf:
+            return number
+    raise wrong(where, "a number from 0, such as 1e-9", value)
 
 
 @shapes.takes(type="string", pattern="[0-9] ?[KkMmGgTt]", examples=["500MB", "8GB"])

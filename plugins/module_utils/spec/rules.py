@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 import re
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 from . import fields, shapes, values
+from .fields import setting
 
 _INDEX = r"[1-9][0-9]*(?:, ?[1-9][0-9]*)*"
 PATH_STEP = rf"\.({fields.IDENTIFIER})|\(({_INDEX})\)|\{{({_INDEX})\}}"
@@ -21,18 +23,41 @@ _CLASSES = [
 _SLIPS = r"float|numeric|integer|Double|Single|U[Ii]nt(8|16|32|64)|Int(8|16|32|64)"  # the first three are for isa()
 
 
+@shapes.takes(type="string", examples=_CLASSES)
+def _class(raw: Any, where: str) -> str:
+    """Any name will do, since it may be the user's own, but for a slip in naming a class of numbers."""
+    is_name = isinstance(raw, str) and re.fullmatch(rf"{fields.IDENTIFIER}(\.{fields.IDENTIFIER})*", raw)
+    if raw not in _CLASSES and (not is_name or re.fullmatch(_SLIPS, raw)):
+        raise fields.wrong(where, f"a class as class() gives it ({', '.join(_CLASSES)}, or one of your own)", raw)
+    return str(raw)
+
+
+_VARIABLE_FIELDS: dict[str, fields.Parser[Any]] = {
+    "class": _class,
+    "shape": fields.list_of(values.template),
+    "finite": fields.boolean,
+    "min": values.template,
+    "max": values.template,
+    "equals": values.template,
+}
+_variable = fields.or_blank(fields.record("variable", _VARIABLE_FIELDS))
+_path = fields.matching(PATH, "a MATLAB name, or a path such as stats.p, runs(2).p or names{1}")
+_reference = fields.matching(r"[^\0]+", "a .py file that defines expected(params), or a MAT-file")
+_check = fields.matching(r"[^\0]+\.py", "a .py file that defines check(params, variables, folder)")
+
+
 @dataclass(frozen=True)
 class Rules:
     """The rules for one output. With none, it must load as a MAT-file and hold a variable."""
 
-    variables: dict[str, dict[str, Any]] = field(default_factory=dict)
-    reference: str | None = None
-    check: str | None = None
-    collect: list[str] = field(default_factory=list)
-    rtol: float = 0.0
-    atol: float = 0.0
-    max_size: int = 4096  # megabytes, once loaded
-    timeout: int = 300  # seconds
+    variables: dict[str, dict[str, Any]] = setting(fields.mapping_of(_path, _variable), {})
+    reference: str | None = setting(_reference)
+    check: str | None = setting(_check)
+    collect: list[str] = setting(fields.list_of(_path), [])
+    rtol: float = setting(fields.tolerance, 0.0)
+    atol: float = setting(fields.tolerance, 0.0)
+    max_size: int = setting(fields.megabytes, 4096)  # megabytes, once loaded
+    timeout: int = setting(fields.seconds, 300)  # seconds
 
     @property
     def files(self) -> list[str]:
@@ -67,54 +92,15 @@ def _filled(unfilled: dict[str, Any], params: values.Params, where: str) -> dict
 def _bound(raw: Any, where: str) -> float:
     if re.fullmatch(r"[+-]?[0-9]{1,18}", str(raw)):
         return int(raw)  # which keeps a bound on 64-bit integers exact
-    try:
-        number = float(str(raw))
-    except ValueError:
-        number = math.nan
-    if math.isnan(number):
-        raise fields.wrong(where, "a number", raw)
-    return number
+    with suppress(ValueError):
+        if not math.isnan(number := float(str(raw))):
+            return number
+    raise fields.wrong(where, "a number", raw)
 
 
-@shapes.takes(type="string", examples=_CLASSES)
-def _class(raw: Any, where: str) -> str:
-    """Any name will do, since it may be the user's own, but for a slip in naming a class of numbers."""
-    is_name = isinstance(raw, str) and re.fullmatch(rf"{fields.IDENTIFIER}(\.{fields.IDENTIFIER})*", raw)
-    if raw not in _CLASSES and (not is_name or re.fullmatch(_SLIPS, raw)):
-        raise fields.wrong(where, f"a class as class() gives it ({', '.join(_CLASSES)}, or one of your own)", raw)
-    return str(raw)
-
-
-_VARIABLE_FIELDS: dict[str, fields.Parser[Any]] = {
-    "class": _class,
-    "shape": fields.list_of(values.template),
-    "finite": fields.boolean,
-    "min": values.template,
-    "max": values.template,
-    "equals": values.template,
-}
-_variable_rules = fields.record("variable", _VARIABLE_FIELDS)
-
-
-@shapes.like(_variable_rules)
-def _variable(raw: Any, where: str) -> dict[str, Any]:
-    return _variable_rules({} if raw is None else raw, where)
-
-
-_path = fields.matching(PATH, "a MATLAB name, or a path such as stats.p, runs(2).p or names{1}")
-_FILE_FIELDS: dict[str, fields.Parser[Any]] = {
-    "variables": fields.mapping_of(_path, _variable),
-    "reference": fields.matching(r"[^\0]+", "a .py file that defines expected(params), or a MAT-file"),
-    "check": fields.matching(r"[^\0]+\.py", "a .py file that defines check(params, variables, folder)"),
-    "collect": fields.list_of(_path),
-    "rtol": fields.tolerance,
-    "atol": fields.tolerance,
-    "max_size": fields.megabytes,
-    "timeout": fields.seconds,
-}
-_file_rules = fields.record("rules", _FILE_FIELDS)
+_file_rules = fields.or_blank(fields.record("rules", fields.settings_of(Rules)))
 
 
 @shapes.like(_file_rules)
 def parse_rules(raw: Any, where: str) -> Rules:
-    return Rules(**_file_rules({} if raw is None else raw, where))
+    return Rules(**_file_rules(raw, where))

@@ -4,41 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..disk import digest
 from ..errors import RoostError, listing
 from . import fields, releases
+from .fields import setting
 
 DEFAULT_PREFIX = "/usr/local/MATLAB/MATLAB_Runtime"  # the installer's own
-
-
-@dataclass(frozen=True)
-class Runtime:
-    name: str
-    engine: str
-    root: str | None = None  # a tree that somebody else installed
-    prefix: str | None = None  # the folder in which Roost installs one
-    release: str | None = None
-    update: int | None = None  # without one, any will do
-    installer: str | None = field(default=None, repr=False)  # may hold credentials
-    checksum: str | None = None
-    seats: int | None = None
-
-    @property
-    def folder(self) -> Path | None:
-        """Where its tree stands. An Octave with neither root nor prefix has no fixed place."""
-        if self.prefix:
-            return Path(self.prefix, releases.directory(self.release) if self.release else "octave")
-        return Path(self.root) if self.root else None
-
-    @property
-    def key(self) -> str:
-        """What workers know it by. It comes from the folder, on which inventories agree whatever they call it."""
-        plain = re.sub(r"\W", "_", self.folder.name if self.folder else self.engine, flags=re.ASCII)
-        return f"rt_{plain[:20]}_{digest(str(self.folder))[:8]}"
 
 
 def address(value: Any, where: str) -> str:
@@ -62,18 +37,36 @@ def _update(value: Any, where: str) -> int:
 
 # A library path gives meaning to these characters, or the installer's answer file does.
 _folder = fields.matching(r"/[^\0\n\r:;$\\]*", "an absolute path without : ; $ or \\")
+_checksum = fields.matching(r"sha256:[0-9a-fA-F]{64}", "sha256: and 64 hexadecimal digits")
 
-_FIELDS: dict[str, fields.Parser[Any]] = {
-    "engine": fields.one_of("matlab_runtime", "matlab", "octave"),
-    "release": _release,
-    "update": _update,
-    "root": _folder,
-    "prefix": _folder,
-    "installer": address,
-    "checksum": fields.matching(r"sha256:[0-9a-fA-F]{64}", "sha256: and 64 hexadecimal digits"),
-    "seats": fields.count,
-}
-RUNTIMES = fields.by_name(fields.record("runtime", _FIELDS))
+
+@dataclass(frozen=True)
+class Runtime:
+    name: str
+    engine: str = setting(fields.one_of("matlab_runtime", "matlab", "octave"))
+    release: str | None = setting(_release)
+    update: int | None = setting(_update)  # without one, any will do
+    root: str | None = setting(_folder)  # a tree that somebody else installed
+    prefix: str | None = setting(_folder)  # the folder in which Roost installs one
+    installer: str | None = setting(address, repr=False)  # may hold credentials
+    checksum: str | None = setting(_checksum)
+    seats: int | None = setting(fields.count)
+
+    @property
+    def folder(self) -> Path | None:
+        """Where its tree stands. An Octave with neither root nor prefix has no fixed place."""
+        if self.prefix:
+            return Path(self.prefix, releases.directory(self.release) if self.release else "octave")
+        return Path(self.root) if self.root else None
+
+    @property
+    def key(self) -> str:
+        """What workers know it by. It comes from the folder, on which inventories agree whatever they call it."""
+        plain = re.sub(r"\W", "_", self.folder.name if self.folder else self.engine, flags=re.ASCII)
+        return f"rt_{plain[:20]}_{digest(str(self.folder))[:8]}"
+
+
+RUNTIMES = fields.or_blank(fields.mapping_of(fields.name, fields.record("runtime", fields.settings_of(Runtime))))
 _KEYS_OF_ENGINE = {
     "matlab_runtime": ("release", "update", "root", "prefix", "installer", "checksum"),
     "matlab": ("release", "update", "root", "seats"),

@@ -44,10 +44,10 @@ def odd_cell(cells: Sequence[str], mark: str) -> Doubt | None:
         return Doubt(lakhs, "a plain number", "Save it without its groups")
 
     is_number = syntax(mark, grouped=True).fullmatch
-    fitting = [cell for cell in distinct if isinstance(cell, Stored) or is_number(cell)]
-    if any(map(_CODE.fullmatch, distinct)) and not any(mark in cell for cell in fitting):
+    numeric = [cell for cell in distinct if isinstance(cell, Stored) or is_number(cell)]
+    if any(map(_CODE.fullmatch, distinct)) and not any(mark in cell for cell in numeric):
         return None
-    good = {cell for cell, number in zip(fitting, numbers(fitting, mark)) if number is not None}
+    good = {cell for cell, number in zip(numeric, numbers(numeric, mark)) if number is not None}
     if may_be_lists(present) and len(good) == len(distinct):
         listed = next(cell for cell in present if "," in cell)
         return Doubt(listed, "one reading", 'It may be a list or thousands: set `decimal` to "." for thousands')

@@ -27,12 +27,12 @@ def queue_rows(text: str, first: int, width: int) -> Iterator[Row]:
 
 def is_queue_list(as_csv: Sequence[Row], as_queue: Sequence[Row], width: int) -> bool:
     """Whether only HTCondor's reading gives every row its cells, and changes no row that has them without it."""
-    fitting = {line: cells[:width] for line, cells in as_csv if len(cells) >= width and not any(cells[width:])}
-    if all(line in fitting or cells[0].startswith("#") for line, cells in as_csv):
+    complete = {line: cells[:width] for line, cells in as_csv if len(cells) >= width and not any(cells[width:])}
+    if all(line in complete or cells[0].startswith("#") for line, cells in as_csv):
         return False
     if not as_queue or any(len(cells) != width for _line, cells in as_queue):
         return False
-    changed = [fitting[line] for line, cells in as_queue if fitting.get(line, cells) != cells]
+    changed = [complete[line] for line, cells in as_queue if complete.get(line, cells) != cells]
     if not all(map(_lists_files, changed)):
         return False
     # Where every row ends in several cells with a number among them, `columns` more likely lacks a name.

@@ -14,6 +14,7 @@ from typing import Any
 
 from ...errors import RoostError, counted, suggestion
 from .. import fields, shapes
+from ..fields import setting
 from .cells import Column, typed_columns
 from .files import SAMPLE, Row, text_rows
 from .header import find_header, header_doubt, is_comment, may_be_titles
@@ -23,20 +24,6 @@ from .workbooks import sheet_rows
 
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 _LARGEST_FILE = 256 * 2**20
-
-
-@dataclass(frozen=True)
-class Table:
-    path: str
-    columns: Sequence[str] = ()
-    types: Mapping[str, str] = field(default_factory=dict)
-    encoding: str | None = None
-    delimiter: str | None = None
-    decimal: str | None = None
-    sheet: str | None = None
-    header: int | None = None
-    footer: int | None = None
-    spelling: str | None = None
 
 
 @dataclass(frozen=True)
@@ -68,19 +55,21 @@ def _delimiter(raw: Any, where: str) -> str:
     return "\t" if raw in ("tab", r"\t") else parse(raw, where)
 
 
-_FIELDS: dict[str, fields.Parser[Any]] = {
-    "path": fields.text,
-    "columns": fields.list_of(fields.text, may_be_empty=False),
-    "types": fields.mapping_of(_title, fields.one_of("text", "number", "logical")),
-    "encoding": _encoding,
-    "delimiter": _delimiter,
-    "decimal": fields.matching("[.,]", '"." or ","'),
-    "sheet": _title,
-    "header": fields.count,
-    "footer": fields.whole_number,
-    "spelling": fields.one_of("written", "shortest"),
-}
-_table = fields.record("table", _FIELDS, required=["path"])
+@dataclass(frozen=True)
+class Table:
+    path: str = setting(fields.text)
+    columns: Sequence[str] = setting(fields.list_of(fields.text, may_be_empty=False), ())
+    types: Mapping[str, str] = setting(fields.mapping_of(_title, fields.one_of("text", "number", "logical")), {})
+    encoding: str | None = setting(_encoding)
+    delimiter: str | None = setting(_delimiter)
+    decimal: str | None = setting(fields.matching("[.,]", '"." or ","'))
+    sheet: str | None = setting(_title)
+    header: int | None = setting(fields.count)
+    footer: int | None = setting(fields.whole_number)
+    spelling: str | None = setting(fields.one_of("written", "shortest"))
+
+
+_table = fields.record("table", fields.settings_of(Table), required=["path"])
 
 
 @shapes.like(fields.text, _table)
@@ -124,7 +113,9 @@ def _read(table: Table, file: Path, where: str, most_rows: int) -> tuple[list[di
         remedy = f"Set `header: {lines[0]}` if they are, or else put a line with the names in `columns` above it."
         doubts.append((0, f"{place(0)}: expected a task, found what may be titles. {remedy}"))
     if table.footer is None:
-        doubts += _footer_doubts(list(cells.values()), values, place)
+        texts = list(cells.values())
+        doubts += [(row, _no_task(place(row), "a row of totals", left)) for row, left in rows_of_totals(texts, values)]
+        doubts += [(row, _no_task(place(row), "a note", len(body) - row)) for row in rows_of_notes(texts)]
         doubts += _beside_doubts(body, names, place) if delimiter is None else ()
     is_stated = table.header or table.columns or types
     remarks = Remarks(dict(zip(cells, columns)), "" if is_stated else header_doubt(head[start - 1 :], source), doubts)
@@ -155,15 +146,6 @@ def _row_doubts(
             f"Delete it, or set `types: {{{name}: text}}` if it is a task. An HTCondor list takes `delimiter: queue`."
         )
         yield row, f"{place(row)}: expected a task, found what may be a comment. {remedy}"
-
-
-def _footer_doubts(
-    cells: Sequence[Sequence[str]], values: Sequence[Sequence[Any]], place: Callable[[int], str]
-) -> Iterator[tuple[int, str]]:
-    for row, footer in rows_of_totals(cells, values):
-        yield row, _no_task(place(row), "a row of totals", footer)
-    for row in rows_of_notes(cells):
-        yield row, _no_task(place(row), "a note", len(cells[0]) - row)
 
 
 def _beside_doubts(
@@ -252,10 +234,10 @@ def _titles(table: Table, head: list[Row], source: str) -> tuple[Sequence[str], 
     if not table.columns:
         index = find_header(head, source)
         return head[index][1], index + 1
-    wanted = [column_name(title).lower() for title in table.columns]
+    named = [column_name(title).lower() for title in table.columns]
     for index, (_line, cells) in enumerate(head):  # a bare list that has its header after all
         are_letters = all(len("".join(row)) == 1 and row[0].isalpha() for _line, row in head[index:])  # x, y, z
-        if [column_name(cell).lower() for cell in cells if cell] == wanted and not are_letters:
+        if [column_name(cell).lower() for cell in cells if cell] == named and not are_letters:
             return table.columns, index + 1
         if not is_comment(cells):
             return table.columns, index
@@ -310,10 +292,10 @@ def _body(rows: Iterable[Row], titles: Sequence[str], source: str, most: int) ->
 
 def _find(title: str, names: Mapping[str, object], where: str) -> str:
     """The column that a title means: an exact match, or else the only one that differs in capitals."""
-    wanted = column_name(title)
-    matches = [wanted] if wanted in names else [name for name in names if name.lower() == wanted.lower()]
+    meant = column_name(title)
+    matches = [meant] if meant in names else [name for name in names if name.lower() == meant.lower()]
     if len(matches) > 1:
         raise RoostError(f"{where}: {title!r} could be {' or '.join(matches)}. Write it with that column's capitals.")
     if not matches:
-        raise RoostError(f"{where}: {title!r} names no column. {suggestion(wanted, names)}")
+        raise RoostError(f"{where}: {title!r} names no column. {suggestion(meant, names)}")
     return matches[0]

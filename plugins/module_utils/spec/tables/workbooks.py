@@ -86,7 +86,7 @@ def _cells_in(text: bytes, start: int, end: int) -> int:
     return sum(text.count(tag, start, end) for tag in (b"<c ", b"<c>", b"<c/"))
 
 
-def _read_workbook(data: bytes, wanted: str | None, first: int, source: str) -> list[_Filled]:
+def _read_workbook(data: bytes, chosen: str | None, first: int, source: str) -> list[_Filled]:
     import openpyxl
 
     @cache
@@ -98,10 +98,10 @@ def _read_workbook(data: bytes, wanted: str | None, first: int, source: str) -> 
         sheet.reset_dimensions()  # some programs record a wrong size
         yield from enumerate(sheet.iter_rows(min_row=first), first)
 
-    names = [sheet.title for sheet in book(values=False).worksheets if wanted or sheet.sheet_state == "visible"]
-    if wanted and wanted not in names:
-        raise RoostError(f"{source}: the table's `sheet`, {wanted!r}, names no sheet. {suggestion(wanted, names)}")
-    names = [wanted] if wanted else names
+    names = [sheet.title for sheet in book(values=False).worksheets if chosen or sheet.sheet_state == "visible"]
+    if chosen and chosen not in names:
+        raise RoostError(f"{source}: the table's `sheet`, {chosen!r}, names no sheet. {suggestion(chosen, names)}")
+    names = [chosen] if chosen else names
     sheets = (
         (name, list(_read_sheet(rows_of(name, values=False), rows_of(name, values=True), source))) for name in names
     )
