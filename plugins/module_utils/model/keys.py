@@ -49,16 +49,16 @@ def is_adoptable(part: str) -> bool:
     return part.startswith(("/", "./")) or part in (PARENT_ATTEMPTS, HELPERS)
 
 
-def adopted(stored: Key, wanted: Key) -> dict[str, str]:
+def adopted(stored: Key, desired: Key) -> dict[str, str]:
     """The stored key with the parts that it lacks, and without those that no longer count.
 
     It stays as it is if it is of other work. The parents' parts stay while those are not known.
     """
-    parts = {*stored, *wanted}
-    if any(stored.get(part) != wanted.get(part) for part in parts if not is_adoptable(part) and part != PARENTS):
+    parts = {*stored, *desired}
+    if any(stored.get(part) != desired.get(part) for part in parts if not is_adoptable(part) and part != PARENTS):
         return dict(stored)
-    kept = {*wanted, PARENTS, *(() if PARENTS in wanted else [PARENT_ATTEMPTS])}
-    new = {part: value for part, value in wanted.items() if is_adoptable(part)}
+    kept = {*desired, PARENTS, *(() if PARENTS in desired else [PARENT_ATTEMPTS])}
+    new = {part: value for part, value in desired.items() if is_adoptable(part)}
     return {**new, **{part: value for part, value in stored.items() if part in kept}}
 
 

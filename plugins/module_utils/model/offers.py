@@ -74,8 +74,8 @@ def _tests(request: Resources) -> Iterator[_Test]:
     yield amount("memory", "of memory", size_text)
     yield amount("disk", "of disk", size_text)
     yield amount("gpus", "GPUs", str)
-    if wanted := request.gpu_type:
+    if gpu_type := request.gpu_type:
         yield (
-            lambda slot: wanted.lower() in slot.gpu_type.lower(),
-            lambda slots: f"a GPU of type {wanted}, and on offer are {listing(sorted({s.gpu_type for s in slots}))}",
+            lambda slot: gpu_type.lower() in slot.gpu_type.lower(),
+            lambda slots: f"a GPU of type {gpu_type}, and on offer are {listing(sorted({s.gpu_type for s in slots}))}",
         )

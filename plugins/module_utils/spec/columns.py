@@ -47,7 +47,7 @@ class Spellings:
     cells: dict[int, dict[str, str]]  # exactly as they are written
 
 
-def names_of(titles: Collection[str], spellings: Collection[str]) -> dict[str, str]:
+def names_of(titles: Collection[str], spellings: Collection[str] = ()) -> dict[str, str]:
     """Name each column as the campaign spells it, or else in lower case: a table's own capitals make no difference."""
     alike = Counter(title.lower() for title in titles)
     by_lower_case = {word.lower(): word for word in sorted(spellings)}

@@ -101,12 +101,19 @@ def placeholders(text: str) -> frozenset[str]:
 
 def placeholders_in(pattern: Any) -> Iterator[tuple[str, str]]:
     """Each one's name, and whether it is ALONE, INSIDE or FORMATTED."""
-    if isinstance(pattern, (list, dict)):
-        for item in pattern.values() if isinstance(pattern, dict) else pattern:
-            yield from placeholders_in(item)
-    elif isinstance(pattern, str):
-        for match in _PLACEHOLDER.finditer(pattern):
-            yield match[1], FORMATTED if match[2] else ALONE if match[0] == pattern else INSIDE
+    for text in texts_in(pattern):
+        for match in _PLACEHOLDER.finditer(text):
+            yield match[1], FORMATTED if match[2] else ALONE if match[0] == text else INSIDE
+
+
+def texts_in(item: Any) -> Iterator[str]:
+    """Each text in a value, at any depth."""
+    if isinstance(item, str):
+        yield item
+    elif isinstance(item, (list, dict)):
+        for inner in item.values() if isinstance(item, dict) else item:
+            if not isinstance(inner, float):  # which spares a long row of numbers a call for each
+                yield from texts_in(inner)
 
 
 def spelling(name: str, params: Params) -> str | None:

@@ -31,10 +31,6 @@ def _key(name: str, ignore: Sequence[str]) -> str:
     return "\n".join([name, *ignore])
 
 
-def _dangles(path: Path) -> bool:
-    return not os.path.exists(path) and path.is_symlink()
-
-
 def dangling_text(link: str | Path) -> str:
     return f"expected a file at {link}, found a link to nothing. In a DataLad dataset, `datalad get` brings it."
 
@@ -54,7 +50,7 @@ class FileManifest:
     """All that a run has learnt from a project's files. Each is read once, by the host that has it.
 
     The controller, which has `folder`, reads relative paths. The submit host, which has `store`, adds the absolute
-    ones. The finished `listing` lets later calls and the follower want exactly the same, whatever is edited meanwhile.
+    ones. The finished `listing` lets later calls and the follower see exactly the same, whatever is edited meanwhile.
     """
 
     def __init__(
@@ -75,7 +71,7 @@ class FileManifest:
         self._placed: dict[tuple[str, str], tuple[dict[str, File], str]] = {}
 
     def copy(self) -> FileManifest:
-        """The submit host's shipment, to read more into without adding it to this one."""
+        """A copy of the submit host's manifest, to read more into without adding it to this one."""
         listing = {kind: dict(known) for kind, known in self.listing.items()}
         other = FileManifest(listing, store=self._store, digester=self._digester)
         other.scans = self.scans
@@ -158,7 +154,7 @@ class FileManifest:
         for name in names if top.is_dir() else [""]:
             if name.endswith("/"):
                 folders.add(name[:-1])
-            elif _dangles(top / name):
+            elif not os.path.exists(top / name) and (top / name).is_symlink():
                 if kind == "code" and "docs" in name.split("/")[:-1] and not is_code(name):
                     continue  # as into a submodule that only the making of a toolbox's manual needs
                 self.listing.setdefault("dangling", {}).setdefault(f"{kind} {key}", str(top / name))

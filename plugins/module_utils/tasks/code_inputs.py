@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from os.path import basename
-from typing import Any
 
 from ..apps.compiled import packaged_names
 from ..errors import RoostError
 from ..spec.tasks import Task
+from ..spec.values import texts_in
 from .resolve import ResolvedCampaign
 from .specs import TaskSpec
 
@@ -31,7 +31,8 @@ def refusing_code_inputs(specs: Iterable[TaskSpec], resolved: ResolvedCampaign) 
             for setting, name in _code_given(task):
                 if basename(name) in packaged():
                     raise _refusal(resolved, setting, name, f"would run its own {basename(name)} in every task")
-                if not campaign.app.binary and not _is_named(basename(name), [task.arguments, task.variables]):
+                named = map(basename, texts_in([task.arguments, task.variables]))
+                if not campaign.app.binary and basename(name) not in named:
                     raise _refusal(resolved, setting, name, "cannot run it")
         yield spec
     _check_folders(resolved, copied)
@@ -46,11 +47,10 @@ def _check_folders(resolved: ResolvedCampaign, copied: Collection[tuple[str, str
     """Scripts often lie among data, unused. One matters if the app has another file of its name."""
     own = {(basename(name), file.sha256) for name, file in resolved.build.contents.files.items()}
     names = {name for name, _sha256 in own if name.endswith(_CODE)}
+    manifest = resolved.snapshot.manifest
     for path, place in sorted(copied):
-        if resolved.snapshot.manifest.has(path):
-            for name, file in resolved.snapshot.manifest.placed(path, place, f"{resolved.campaign.where}.inputs")[
-                0
-            ].items():
+        if manifest.has(path):
+            for name, file in manifest.placed(path, place, f"{resolved.campaign.where}.inputs")[0].items():
                 if basename(name) in names and (basename(name), file.sha256) not in own:
                     raise _refusal(resolved, "inputs", name, f"would run its own {basename(name)} in every task")
 
@@ -62,14 +62,6 @@ def _packaged(resolved: ResolvedCampaign) -> set[str]:
         parts = [file for name, file in files.items() if name == program or name.endswith(".ctf")]
         return {name for part in parts for name in packaged_names(part.path)}
     return set(map(basename, files))
-
-
-def _is_named(name: str, value: Any) -> bool:
-    if isinstance(value, dict):
-        return _is_named(name, list(value.values()))
-    if isinstance(value, (list, tuple)):
-        return any(_is_named(name, each) for each in value)
-    return isinstance(value, str) and basename(value) == name
 
 
 def _refusal(resolved: ResolvedCampaign, setting: str, name: str, outcome: str) -> RoostError:

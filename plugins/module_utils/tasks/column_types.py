@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,7 +13,7 @@ from ..apps.contents import read_app
 from ..errors import RoostError
 from ..model.records import State
 from ..spec.campaigns import Campaign
-from ..spec.columns import Kept, Uses, cells_of, refuse_doubts, spellings_in
+from ..spec.columns import Kept, Uses, cells_of, names_of, refuse_doubts, spellings_in
 from ..spec.tables.cells import Column
 from ..spec.tables.reader import Table
 from ..spec.values import Params, as_text, spelling
@@ -34,7 +33,7 @@ _LOADS_ALL = re.compile(r"(?:^|[;,])[ \t]*load\b", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Earlier:
-    """How the table was read for the campaign's last run. A column goes by `_identities`."""
+    """How the table was read for the campaign's last run. A column goes by its name from `names_of`."""
 
     types: Mapping[str, str] = field(default_factory=dict)
     text_in_labels: Sequence[str] = ()
@@ -44,17 +43,17 @@ class Earlier:
 
 
 def hold_columns(snapshot: ProjectSnapshot, name: str, workspace: Workspace) -> None:
-    """Settle in the shipment what the table is held to, or stop where only the user can say."""
+    """Settle in the file manifest what the table is held to, or stop where only the user can say."""
     campaign = snapshot.project.campaigns[name]
     if table := campaign.table:
         snapshot.manifest.remembered(KEPT, name, lambda: vars(_held(campaign, table, snapshot, workspace)))
 
 
 def note_columns(snapshot: ProjectSnapshot, campaign: Campaign, workspace: Workspace) -> None:
-    """Called before the order is stored that has this reading."""
+    """Called before the run's request is stored that has this reading."""
     if campaign.table:
         kept, columns = kept_by(campaign, snapshot.manifest), remarks_on(campaign.name, snapshot.manifest).columns
-        identities = _identities(columns)
+        identities = names_of(columns)
         note = {
             "types": {identities[name]: kept.types.get(name, each.kind) for name, each in columns.items()},
             "text_in_labels": [identities[name] for name in kept.text_in_labels],
@@ -74,7 +73,7 @@ def _held(campaign: Campaign, table: Table, snapshot: ProjectSnapshot, workspace
     source = f"{campaign.where}.table: {table.path}"
 
     types, text_in_labels = {}, []
-    for name, identity in _identities(columns).items():
+    for name, identity in names_of(columns).items():
         column = columns[name]
         was = earlier.types.get(identity, column.kind)
         if name in matched and not column.is_declared:
@@ -97,12 +96,6 @@ def _held(campaign: Campaign, table: Table, snapshot: ProjectSnapshot, workspace
     return Kept(types, text_in_labels, table.spelling == "shortest" if table.spelling else earlier.short_labels)
 
 
-def _identities(names: Collection[str]) -> dict[str, str]:
-    """A table's own capitals make no difference, unless two columns differ in nothing else."""
-    alike = Counter(name.lower() for name in names)
-    return {name: name if alike[name.lower()] > 1 else name.lower() for name in names}
-
-
 def _marks(column: Column) -> dict[str, str]:
     """The decimal mark with which cells such as 1.200 or 1,200 are read, by the sign that they have."""
     return {cell[-4]: column.mark for cell in column.either}
@@ -114,7 +107,7 @@ def _read_anew(column: Column, earlier_marks: Mapping[str, str]) -> str | None:
 
 
 def _earlier(campaign: str, workspace: Workspace) -> Earlier:
-    """With no note, the last order's own copy of the table tells."""
+    """With no note, the last run's own copy of the table tells."""
     folder = workspace.ledger(campaign)
     if not segments(folder):
         return Earlier()
@@ -126,7 +119,7 @@ def _earlier(campaign: str, workspace: Workspace) -> Earlier:
         ProjectSnapshot.load(snapshot, workspace).manifest.listing if (workspace.store / snapshot).is_file() else {}
     )
     row: dict[str, Any] = listing.get("tables", {}).get(campaign, [{}])[0]
-    types = {identity: _KINDS[type(row[name])] for name, identity in _identities(row).items()}
+    types = {identity: _KINDS[type(row[name])] for name, identity in names_of(row).items()}
     return Earlier(types, short_labels=True, short_texts=REMARKS not in listing)
 
 
@@ -167,7 +160,7 @@ def _named_by_children(campaign: Campaign, snapshot: ProjectSnapshot) -> Callabl
             texts += [plain_text, *template_texts(child, manifest).values()]
             for name, file in {**contents.files, **contents.helpers}.items():
                 if name.endswith(_CODE) and not name.startswith("roost_path/"):
-                    with suppress(FileNotFoundError):  # a forecast is sent no files
+                    with suppress(FileNotFoundError):  # a dry run is sent no files
                         texts.append(file.path.read_text("latin-1"))
         return {word.lower() for text in texts for word in (_WORD if _LOADS_ALL.search(text) else _FIELD).findall(text)}
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from typing import Any
 
 from ..apps.path_folders import ignored_folders
 from ..spec.apps import App
 from ..spec.tasks import Task
-from ..spec.values import fill_text
+from ..spec.values import fill_text, texts_in
 from ..store.manifest import FileManifest
 from ..tracking.scan import LINKED, PLAIN, SCRIPT, Tracked, is_below
 from ..tracking.scripts import has_script_suffix, is_script
@@ -37,14 +37,14 @@ class Scope:
         """A `version` stands for all of these. A compiled app carries its toolboxes, so the build has their part."""
         if app.version is not None:
             return []
-        words = list(_paths_in(list(command)))
+        words = _paths_in(list(command))
         scripts = [word for word in words if manifest.remembered("is_script", word, partial(is_script, word))]
         folders = [*([] if app.is_compiled else app.toolboxes), *app.library_path]
         plain = self._tracked([*folders, *words], [*self._untracked, *ignored_folders(app, manifest)])
         return [*plain, *self._tracked(scripts, self._untracked, SCRIPT)]
 
     def of_task(self, task: Task, given: TaskInputs, where: str) -> tuple[Tracked, ...]:
-        paths = [*_paths_in(task.arguments), *_paths_in(task.variables)]
+        paths = _paths_in([*task.arguments, *task.variables.values()])
         if given.texts:
             paths += [
                 path for path in _paths_in(dict(task.params)) if any(path in text for text in given.texts.values())
@@ -74,14 +74,8 @@ def must_be_on_workers(app: App, command: Sequence[str]) -> set[str]:
     return set(map(_plain, (*app.toolboxes, *app.library_path, *programs)))
 
 
-def _paths_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        if "/" in value and (found := _PATH.fullmatch(value)):
-            yield _FRAME.sub(r"\1", found[1])
-    elif isinstance(value, (list, dict)):
-        for item in value.values() if isinstance(value, dict) else value:
-            if not isinstance(item, float):
-                yield from _paths_in(item)
+def _paths_in(value: Any) -> list[str]:
+    return [_FRAME.sub(r"\1", found[1]) for text in texts_in(value) if "/" in text and (found := _PATH.fullmatch(text))]
 
 
 def _plain(path: str) -> str:

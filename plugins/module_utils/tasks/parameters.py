@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import chain
 from typing import Any
 
 from ..apps.entries import Entry
 from ..errors import RoostError
 from ..spec.campaigns import Campaign
-from ..spec.values import Params, placeholders
+from ..spec.values import Params, placeholders, texts_in
 
 _ABSENT = object()
 
@@ -38,17 +38,10 @@ def refuse_overwriting(campaign: Campaign, entry: Entry, points: Collection[Para
 
 def refuse_named_clashes(campaign: Campaign, clashes: Mapping[str, str], points: Collection[Params]) -> None:
     """The code calls a function by a computed name, which a parameter may hold."""
-    for text in _texts(chain(campaign.args, points) if clashes else ()):
-        if text.lstrip("@") in clashes:
-            raise RoostError(clashes[text.lstrip("@")])
-
-
-def _texts(values: Iterable[Any]) -> Iterator[str]:
-    for value in values:
-        if isinstance(value, str):
-            yield value
-        elif isinstance(value, (dict, list)):
-            yield from _texts(value.values() if isinstance(value, dict) else value)
+    for value in chain(campaign.args, points) if clashes else ():
+        for text in texts_in(value):
+            if text.lstrip("@") in clashes:
+                raise RoostError(clashes[text.lstrip("@")])
 
 
 def replaced_constants(campaign: Campaign, entry: Entry, points: Collection[Params]) -> list[str]:

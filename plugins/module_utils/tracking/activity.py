@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from .scan import DANGLING, FILE, FOLDER, Stat
@@ -30,11 +31,10 @@ class Period(NamedTuple):
 
 class _Spans:
     def __init__(self, spans: Iterable[tuple[float, float]]) -> None:
-        self._starts: list[float] = []
-        self._ends: list[float] = []  # the latest so far, so that one search will do
-        for start, end in sorted(spans):
-            self._starts.append(start - SLACK)
-            self._ends.append(max([end + SLACK, *self._ends[-1:]]))
+        ordered = sorted(spans)
+        self._starts = [start - SLACK for start, end in ordered]
+        # The latest so far, so that one search will do.
+        self._ends = list(accumulate((end + SLACK for start, end in ordered), max))
 
     def __contains__(self, nanoseconds: int) -> bool:
         index = bisect_right(self._starts, _at_the_latest(nanoseconds))

@@ -98,9 +98,9 @@ def compare(
         elif known is None and is_code(path):
             _count(path, change, result, top, reader)
         else:
-            _judge_new(path, change, result, top, activity(), reader)
+            _attribute_new(path, change, result, top, activity(), reader)
     if altered:
-        _judge_altered(altered, result, top, activity(), reader)
+        _attribute_altered(altered, result, top, activity(), reader)
     read = (path for path in result.changed if path in before and path in found and before[path].was_read)
     result.in_use = any(map(was_in_use, read))
     if all(path == top for path in found):
@@ -134,7 +134,7 @@ def are_intact(entries: Mapping[str, Entry]) -> bool:
 
 
 def _differences(known: Entries, found: Scan, top: str, entries: Entries) -> Iterator[tuple[str, Stat]]:
-    """What is new, touched or deleted, each with the time of that. `entries` gets what holds until that is judged."""
+    """What is new, touched or deleted, each with the time of that. `entries` gets what holds until that is settled."""
     arrived: dict[str, int] = {}  # a folder that is moved into place brings files with older times
     for path, now in found.items():
         earlier, since = known.get(path), arrived.get(os.path.dirname(path), 0)
@@ -157,7 +157,7 @@ def _differences(known: Entries, found: Scan, top: str, entries: Entries) -> Ite
                 yield path, Stat(_DELETED, 0, 0, _folder_changed_at(path, found), 0)
 
 
-def _judge_new(path: str, change: Stat, result: Comparison, top: str, activity: Activity, reader: Reader) -> None:
+def _attribute_new(path: str, change: Stat, result: Comparison, top: str, activity: Activity, reader: Reader) -> None:
     """For a file that was not there, or was the tasks' own. They write also beside what they name, and by links."""
     makers = naming = activity.naming(path)
     if path != top or all(attempts.all_began_after(change.ctime) for attempts in naming):
@@ -174,7 +174,7 @@ def _judge_new(path: str, change: Stat, result: Comparison, top: str, activity: 
         _count(path, change, result, top, reader, suspected)
 
 
-def _judge_altered(altered: Scan, result: Comparison, top: str, activity: Activity, reader: Reader) -> None:
+def _attribute_altered(altered: Scan, result: Comparison, top: str, activity: Activity, reader: Reader) -> None:
     """Code that alters its input does so in every task. So the change is not theirs if a later one altered nothing."""
     suspects = {
         path: [each for each in activity.naming(path) if each.delivered_made(change) or each.running_made(change)]

@@ -27,7 +27,7 @@ class Seen:
         own = fingerprint(self.entries, self.generation)
         return self.kept.get(own, own)
 
-    def standing_for(self, earlier: Seen) -> Seen:
+    def with_fingerprint_of(self, earlier: Seen) -> Seen:
         """With the fingerprint of `earlier`, whose results hold for these files too."""
         generation = self.generation + 1
         return replace(self, generation=generation, kept={fingerprint(self.entries, generation): earlier.fingerprint})
@@ -43,7 +43,7 @@ def inherited(tracked: Tracked, others: Iterable[Seen]) -> Seen | None:
         return None
     left_out = {path for path in latest.entries if any(is_below(path, other) for other in tracked.without)}
     entries = {path: entry for path, entry in latest.entries.items() if path not in left_out}
-    return replace(latest, entries=entries).standing_for(latest)
+    return replace(latest, entries=entries).with_fingerprint_of(latest)
 
 
 def updated(
@@ -65,5 +65,5 @@ def updated(
         rewrites={name: earlier.rewrites.get(name, 0) + (name in result.rewriters) for name in sorted(writers)},
     )
     if result.changed and came_before_all(result.changed, earlier.entries, earlier.seen_at, top, activity()):
-        seen = replace(seen, changed=earlier.changed).standing_for(earlier)
+        seen = replace(seen, changed=earlier.changed).with_fingerprint_of(earlier)
     return seen if result.undecided else replace(seen, seen_at=now, intact_at=now), result

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import cycle, takewhile
 from os.path import abspath
@@ -43,15 +44,12 @@ class Passed:
     collected: dict[str, Any]
 
 
-class Checker:
-    """A context manager. Its child processes start at first use, and again after a hang or a crash."""
+class Checker(AbstractContextManager["Checker"]):
+    """Its child processes start at first use, and again after a hang or a crash."""
 
     def __init__(self) -> None:
         self._children: list[Child] = []
         self._hangs: Counter[tuple[str, int]] = Counter()
-
-    def __enter__(self) -> Checker:
-        return self
 
     def __exit__(self, *error: object) -> None:
         self._stop()
@@ -83,7 +81,7 @@ class Checker:
 
     def _of_children(self, function: str, left: deque[Check]) -> Iterator[Any]:
         """Answer checks from the left, until one is refused or ends a child."""
-        from .child import Child, CrashedError, HungError  # imports scipy, once for all the children
+        from .child import Child  # imports scipy, once for all the children
 
         if not all(child.is_ready() for child in self._children):  # a late answer must not be taken for the next file's
             self._stop()
@@ -97,9 +95,9 @@ class Checker:
             left.popleft()
             try:
                 answer = child.answer(check.rules.timeout)
-            except (HungError, CrashedError) as error:
+            except (TimeoutError, ChildProcessError) as error:
                 self._stop()
-                yield self._blame(check, child.stage.now, None if isinstance(error, HungError) else str(error))
+                yield self._fault(check, child.stage.now, None if isinstance(error, TimeoutError) else str(error))
                 return
             yield answer
 
@@ -109,7 +107,7 @@ class Checker:
                 return Problem("broken_check", f"{name} {_overran(check.rules)} for other results, so it was not tried")
         return None
 
-    def _blame(self, check: Check, stage: int, crash: str | None) -> Problem:
+    def _fault(self, check: Check, stage: int, crash: str | None) -> Problem:
         rules = check.rules
         how = _overran(rules) if crash is None else f"crashed ({crash})"
         if not (culprit := {REFERENCE: rules.reference, CHECK: rules.check}.get(stage)):

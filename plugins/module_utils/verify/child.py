@@ -23,14 +23,6 @@ _PR_SET_PDEATHSIG = 1
 _LONGEST_POLL = 2**31 - 1  # milliseconds
 
 
-class HungError(Exception):
-    """No answer came in time."""
-
-
-class CrashedError(Exception):
-    """The process ended, in the way that this says."""
-
-
 class Child:
     """A fork inherits no POSIX lock, so the project's lock stays with the parent alone."""
 
@@ -55,16 +47,17 @@ class Child:
             self._pipe.send((function, [tuple(arguments) for arguments in calls]))
 
     def answer(self, timeout: int) -> Any:
+        """Raise TimeoutError if none comes in time, or ChildProcessError with the way in which the process ended."""
         try:
             if not self._answers.poll(min(timeout * 1000, _LONGEST_POLL)):
-                raise HungError
+                raise TimeoutError
             answer = self._pipe.recv()
             self._owed -= 1
             return answer
         except (EOFError, ConnectionError) as error:
             self._process.join(5)
             status = self._process.exitcode or 0
-            raise CrashedError(signal.strsignal(-status) if status < 0 else f"exit status {status}") from error
+            raise ChildProcessError(signal.strsignal(-status) if status < 0 else f"exit status {status}") from error
 
     def stop(self) -> None:
         """End it, with whatever the user's code has started."""

@@ -29,12 +29,12 @@ def check_entries(name: str, found: Any, expected: Any, test: Test, wording: str
         count, first = _scan(_dense(found), _dense(expected), test)
     if not count:
         return
-    place, actual, wanted = first
+    place, actual, correct = first
     if total == 1:
-        raise wrong(name, wording.format(_text(wanted)), _text(actual))
+        raise wrong(name, wording.format(_text(correct)), _text(actual))
     raise wrong(
         entry_name(name, found.shape, place),
-        wording.format(_text(wanted)),
+        wording.format(_text(correct)),
         f"{_text(actual)} (wrong entries: {count:,} of {total:,})",
     )
 
@@ -81,11 +81,11 @@ def _scan(found: Any, expected: Any, test: Test) -> tuple[int, Any]:
     """How many entries are wrong, and the first in MATLAB's order: its place, its value, and what was expected."""
     count, passed, first = 0, 0, None
     flags: Any = ["external_loop", "buffered", "zerosize_ok", "refs_ok"]
-    for actual, wanted in np.nditer([found, expected], flags, order="F", buffersize=_RUN):
-        right = test(actual, wanted)
+    for actual, correct in np.nditer([found, expected], flags, order="F", buffersize=_RUN):
+        right = test(actual, correct)
         if (bad := right.size - np.count_nonzero(right)) and not count:
             at = int(np.argmin(right))
-            first = (passed + at, actual[at], wanted[at])
+            first = (passed + at, actual[at], correct[at])
         count += int(bad)
         passed += right.size
     return count, first

@@ -12,7 +12,7 @@ from ..model.causes import RejectedError
 from ..model.mat_header import has_header
 from ..spec.rules import Rules
 from ..spec.values import Params
-from . import compare
+from .compare import Comparison
 from .matfile.outline import DTYPES, Outline
 from .matfile.reader import MatFile, open_mat
 from .matfile.value import Value, scalar
@@ -73,31 +73,16 @@ def _apply(file: MatFile, rules: Rules, expected: Mapping[str, Any]) -> Checked:
         return [_entry(name, found, []) for name, found in file.load(file.outlines).items()]
     file.load([root(name) for name in names])  # in one pass
     classed = {name for name, own in rules.variables.items() if "class" in own}
-    comparison = compare.Comparison(rules.rtol, rules.atol, classed)
+    comparison = Comparison(rules.rtol, rules.atol, classed)
     checked = []
     for name in names:
         found = follow(name, file)
-        passed = _apply_own(name, found, rules.variables.get(name, {}), comparison)
+        passed = comparison.apply(name, found, rules.variables.get(name, {}))
         if name in expected:
             comparison.check(name, found, expected[name])
             passed.append("reference")
         checked.append(_entry(name, found, passed))
     return checked
-
-
-def _apply_own(name: str, found: Value, own: Mapping[str, Any], comparison: compare.Comparison) -> list[str]:
-    tests: dict[str, Any] = {
-        "class": compare.check_class,
-        "shape": compare.check_shape,
-        "finite": lambda name, found, unused: compare.check_finite(name, found),
-        "min": compare.check_min,
-        "max": compare.check_max,
-        "equals": comparison.check,
-    }
-    rules = [rule for rule in tests if rule in own and (rule != "finite" or own[rule])]
-    for rule in rules:
-        tests[rule](name, found, own[rule])
-    return rules
 
 
 def _entry(name: str, found: Value, passed: list[str]) -> dict[str, Any]:

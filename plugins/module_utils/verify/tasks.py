@@ -50,7 +50,7 @@ def verify_tasks(cases: Sequence[Case], resolved: ResolvedCampaign, checker: Che
             yield _failed(case, rejection.problem)
     answers = checker.verify_all([check for case, checks in ready for name, check in checks])
     for case, checks in ready:
-        yield _verdict(case, [name for name, check in checks], list(islice(answers, len(checks))))
+        yield _concluded(case, [name for name, check in checks], list(islice(answers, len(checks))))
 
 
 def wrongly_verified(records: Iterable[Record], workspace: Workspace) -> Iterator[Record]:
@@ -91,7 +91,7 @@ def _checks(case: Case, logs: str, rule_files: Mapping[str, str]) -> list[tuple[
     ]
 
 
-def _verdict(case: Case, names: Sequence[str], answers: Sequence[Passed | Problem]) -> Record:
+def _concluded(case: Case, names: Sequence[str], answers: Sequence[Passed | Problem]) -> Record:
     checked: list[dict[str, Any]] = []
     collected: dict[str, Any] = {}
     for name, answer in zip(names, answers):
