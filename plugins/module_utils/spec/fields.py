@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 import posixpath
 import re
 import reprlib
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from ..errors import RoostError, suggestion
@@ -51,17 +53,21 @@ def record(title: str, fields: Mapping[str, Parser[Any]], required: Collection[s
     return parse
 
 
-def may_be_blank(parse_mapping: Parser[T]) -> Parser[T]:
-    """A key with no value stands for an empty mapping."""
-    return shapes.like(parse_mapping)(lambda value, where: parse_mapping({} if value is None else value, where))
+def setting(parser: Parser[Any], default: Any = None, **options: Any) -> Any:
+    """A field of a dataclass, which roost.yml sets with the key of that name."""
+    if isinstance(default, (list, dict)):
+        return dataclasses.field(default_factory=default.copy, metadata={"parser": parser}, **options)
+    return dataclasses.field(default=default, metadata={"parser": parser}, **options)
 
 
-def made_into(kind: Callable[..., T], parse_record: Parser[dict[str, Any]]) -> Parser[T]:
-    return shapes.like(parse_record)(lambda value, where: kind(**parse_record(value, where)))
+def settings_of(kind: Any) -> dict[str, Parser[Any]]:
+    """The parser of each `setting` of a dataclass."""
+    return {each.name: each.metadata["parser"] for each in dataclasses.fields(kind) if each.metadata}
 
 
-def by_name(parse_item: Parser[T]) -> Parser[dict[str, T]]:
-    return may_be_blank(mapping_of(name, parse_item))
+def or_blank(parser: Parser[T]) -> Parser[T]:
+    """For a mapping that may be left blank."""
+    return shapes.like(parser)(lambda value, where: parser({} if value is None else value, where))
 
 
 def mapping_of(parse_key: Parser[str], parse_item: Parser[T]) -> Parser[dict[str, T]]:
@@ -147,32 +153,26 @@ def boolean(value: Any, where: str) -> bool:
     return str(value).lower() in ("true", "yes")
 
 
-def integer(pattern: str, expected: str, least: int = 0) -> Parser[int]:
-    @shapes.takes(type=["integer", "string"], minimum=least, pattern="^[0-9]+$")
-    def parse(value: Any, where: str) -> int:
-        if not re.fullmatch(pattern, str(value)):
-            raise wrong(where, expected, value)
-        return int(value)
-
-    return parse
+@shapes.takes(type=["integer", "string"], minimum=1, pattern="^[0-9]+$")
+def count(value: Any, where: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", str(value)):
+        raise wrong(where, "a whole number from 1", value)
+    return int(value)
 
 
-count = integer(r"[1-9][0-9]{0,8}", "a whole number from 1", least=1)
-whole_number = integer(r"[0-9]{1,18}", "a whole number from 0")
-
-
-def float_or_nan(value: Any) -> float:
-    try:
-        return float(str(value))
-    except ValueError:
-        return math.nan
+@shapes.takes(type=["integer", "string"], minimum=0, pattern="^[0-9]+$")
+def whole_number(value: Any, where: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}", str(value)):
+        raise wrong(where, "a whole number from 0", value)
+    return int(value)
 
 
 @shapes.takes(type=["number", "string"], minimum=0)
 def tolerance(value: Any, where: str) -> float:
-    if not 0 <= (number := float_or_nan(value)) < math.inf:
-        raise wrong(where, "a number from 0, such as 1e-9", value)
-    return number
+    with suppress(ValueError):
+        if 0 <= (number := float(str(value))) < math.inf:
+            return number
+    raise wrong(where, "a number from 0, such as 1e-9", value)
 
 
 @shapes.takes(type="string", pattern="[0-9] ?[KkMmGgTt]", examples=["500MB", "8GB"])

@@ -47,7 +47,7 @@ class Child:
             self._pipe.send((function, [tuple(arguments) for arguments in calls]))
 
     def answer(self, timeout: int) -> Any:
-        """Raise TimeoutError if none comes in time, and ChildProcessError, which says how, if the process ended."""
+        """Raise TimeoutError if none comes in time, or ChildProcessError with the way in which the process ended."""
         try:
             if not self._answers.poll(min(timeout * 1000, _LONGEST_POLL)):
                 raise TimeoutError
