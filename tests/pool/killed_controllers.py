@@ -15,6 +15,7 @@ from plugins.module_utils.apps.builds import ensure_builds
 from plugins.module_utils.reconcile.campaign import Mode
 from plugins.module_utils.reconcile.step import Reconciler, StepRequest
 from plugins.module_utils.schedulers.choice import open_scheduler
+from plugins.module_utils.schedulers.environment import use_personal_pool
 from plugins.module_utils.store.layout import Home
 from plugins.module_utils.store.manifest import FileManifest
 from plugins.module_utils.store.orders import ProjectSnapshot
@@ -80,7 +81,7 @@ def trial(number):
 
 
 if __name__ == "__main__":
-    HOME.use_personal_pool()
+    use_personal_pool(HOME)
     with multiprocessing.get_context("fork").Pool(AT_ONCE) as pool:
         for first in range(1, 200, AT_ONCE):
             outcomes = pool.map(trial, range(first, first + AT_ONCE))

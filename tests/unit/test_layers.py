@@ -46,6 +46,18 @@ def test_the_planner_has_no_clock_disk_or_scheduler():
         assert not re.search(r"^(import|from) (time|datetime|os|pathlib|random)\b|\.waited\b", text, re.MULTILINE), name
 
 
+def test_only_schedulers_knows_a_scheduler():
+    """site/ and its operation install pools, and spec/ reads settings. A setting or a folder may have the bare name."""
+    exempt = ("roost.schedulers.", "roost.site.", "roost.spec.", "roost.operations.provision")
+    own_words = re.compile(r"condor|slurm|dagman|\b(sbatch|squeue|scancel|scontrol|sinfo|sacct)|\.(dag|sub)\b", re.I)
+    for name in (name for name in FILES if not name.startswith(exempt)):
+        assert not [other for other in IMPORTS[name] if own_words.search(other)], name
+        nodes = list(ast.walk(ast.parse(FILES[name].read_bytes())))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        texts = {str(node.value) for node in nodes if isinstance(node, ast.Constant) and node not in docstrings}
+        assert set(filter(own_words.search, texts)) <= {"htcondor", "slurm"}, name
+
+
 def test_only_one_file_knows_ansible_module():
     assert [name for name, path in FILES.items() if "AnsibleModule" in path.read_text()] == ["roost.ansible_io"]
     assert not [name for name, others in IMPORTS.items() if "roost.ansible_io" in others]

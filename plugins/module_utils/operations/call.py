@@ -10,6 +10,7 @@ from typing import Any
 
 from ..disk import BusyError
 from ..errors import RoostError
+from ..schedulers.environment import use_personal_pool
 from ..store.layout import Home
 
 Result = dict[str, Any]
@@ -41,7 +42,7 @@ class Call:
 
     def choose_pool(self) -> None:
         if self.options["personal_pool"]:
-            self.home.use_personal_pool()
+            use_personal_pool(self.home)
 
 
 def answer(operation: Callable[[Call], Result], request: Result) -> Result:

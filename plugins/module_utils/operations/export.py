@@ -1,4 +1,4 @@
-"""Writing a project as a DAGMan workflow that needs neither Roost nor Ansible."""
+"""Writing a project as a workflow that needs neither Roost nor Ansible."""
 
 from __future__ import annotations
 
@@ -18,35 +18,18 @@ from ..job.files import Call, has_inputs, job_files, job_seconds, shell_array, w
 from ..job.values import parent_lists
 from ..planner.dependencies import ParentIndex
 from ..planner.picking import pick
-from ..schedulers.htcondor import dagman
+from ..schedulers.choice import workflows
 from ..store.manifest import File
 from ..tasks.code_inputs import refusing_code_inputs
 from ..tasks.resolve import ResolvedCampaign
 from ..tasks.specs import TaskSpec, task_specs
 
-_README = f"""\
-This folder is a workflow for HTCondor's DAGMan, exported from Roost. It needs neither Roost nor Ansible.
-
-    condor_submit_dag {dagman.DAG_FILE}
-
-Each task is a node. A node fails if its task raises an error, exits with a status other than 0, overruns its time,
-leaves out a declared output or is held by the pool, and its children then wait. Submit again after a failure: the
-rescue file makes DAGMan run only what is left. Once all is done, delete {dagman.DAG_FILE}.rescue* before you
-submit again.
-
-    results/<campaign>/<label>/   a finished task's outputs
-    attempts/<node>/logs/         what its last attempt printed
-
-The verify rules are not applied here: a result that exists counts, even if it is wrong. Nor are fail_on_output,
-allow_failed, retry and pack. The runtime, and inputs with absolute paths, must stay where they were.
-"""
-
 Contents = dict[str, "bytes | File | Path"]  # to be written, copied or linked to
 
 
 def export(campaigns: Sequence[ResolvedCampaign], labels: Any, folder: Path, *, dry_run: bool) -> list[str]:
-    """Only files that differ are written. Results and rescue files of an earlier export stay."""
-    if folder.exists() and any(folder.iterdir()) and not (folder / dagman.DAG_FILE).exists():
+    """Only files that differ are written. What a run of an earlier export has left stays."""
+    if folder.exists() and any(folder.iterdir()) and not (folder / workflows.MAIN_FILE).exists():
         raise RoostError(
             f"roost_export_dir: expected an empty folder or an earlier export, found other files in {folder}."
         )
@@ -95,8 +78,10 @@ def _contents(campaigns: Sequence[ResolvedCampaign], labels: Any) -> Contents:
             }
             if all(parents.values()):
                 exported[name][label] = spec
-                node = dagman.node_name(name, label)
-                above = [dagman.node_name(of, parent.task.label) for of, specs in parents.items() for parent in specs]
+                node = workflows.node_name(name, label)
+                above = [
+                    workflows.node_name(of, parent.task.label) for of, specs in parents.items() for parent in specs
+                ]
                 nodes[node] = (label, above)
                 contents |= _node_files(node, spec, parents, resolved)
         archive = resolved.build.archive
@@ -110,9 +95,9 @@ def _contents(campaigns: Sequence[ResolvedCampaign], labels: Any) -> Contents:
             time=job_seconds(campaign.resources.time, 1),
             disk=_disk(resolved, exported[name].values()),
         )
-        stages.append(dagman.Stage(name, archive.name, request, has_inputs(resolved), most, nodes, category))
-    workflow = {name: text.encode() for name, text in dagman.workflow(stages).items()}
-    return {dagman.DAG_FILE: b"", "README.txt": _README.encode(), **contents, **workflow}
+        stages.append(workflows.Stage(name, archive.name, request, has_inputs(resolved), most, nodes, category))
+    workflow = {name: text.encode() for name, text in workflows.files_of(stages).items()}
+    return {workflows.MAIN_FILE: b"", **contents, **workflow}
 
 
 def _disk(resolved: ResolvedCampaign, specs: Iterable[TaskSpec]) -> int:

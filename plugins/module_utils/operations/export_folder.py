@@ -5,24 +5,25 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from ..disk import write_text
 from ..errors import RoostError
-from ..schedulers.htcondor.dagman import DAG_FILE
+from ..schedulers.choice import workflows
 from ..store.layout import Workspace
 from ..store.permissions import close
 
 _NOTE = ".roost-workspace"
 _FOLDERS = ("apps", "inputs", "jobs")
-_MADE_BY_NODES = ("results", "attempts", "replaced")  # under whatever umask DAGMan has
+_MADE_BY_NODES = ("results", "attempts", "replaced")  # under whatever umask the workflow runs with
 
 
 @contextmanager
 def exporting_into(folder: Path, workspace: Workspace, *, dry_run: bool) -> Iterator[None]:
     """A folder that was there keeps its own permissions."""
     noted = (folder / _NOTE).read_text("utf-8") if (folder / _NOTE).exists() else None
-    if (folder / DAG_FILE).exists() and folder != workspace.export and not _is_of(workspace, folder, noted):
+    if (folder / workflows.MAIN_FILE).exists() and folder != workspace.export and not _is_of(workspace, folder, noted):
         whose = f"the project in {noted}" if noted else "a project with other apps"
         raise RoostError(
             f"roost_export_dir: expected an empty folder or an export of this project, found that {folder} has the "
@@ -35,7 +36,7 @@ def exporting_into(folder: Path, workspace: Workspace, *, dry_run: bool) -> Iter
     usual = os.umask(0o077)
     try:
         yield
-        if (folder / DAG_FILE).exists():
+        if (folder / workflows.MAIN_FILE).exists():
             _close_contents(folder)
             if noted != str(workspace.root):
                 write_text(folder / _NOTE, str(workspace.root))
@@ -55,5 +56,5 @@ def _close_contents(folder: Path) -> None:
     for name in _MADE_BY_NODES:
         (folder / name).mkdir(exist_ok=True)
     own = [folder / name for name in (*_FOLDERS, *_MADE_BY_NODES)]
-    for path in (*own, *folder.glob(f"{DAG_FILE}*"), *folder.glob("*.sub")):
+    for path in chain(own, *map(folder.glob, workflows.PRIVATE_FILES)):
         close(path)

@@ -15,11 +15,12 @@ from ..errors import RoostError, time_text
 from ..model.causes import Problem
 from ..model.jobs import FOLLOWER, Job, JobState, batch_of, job_name
 from ..schedulers.base import Scheduler
+from ..schedulers.environment import FOR_THE_FOLLOWER
 from ..store.layout import Home, Workspace, new_tag
 from ..tasks.resolve import ResolvedCampaign
 
 _STARTS_WITHIN = 120  # seconds
-_INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "CONDOR_CONFIG")
+_INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", *FOR_THE_FOLLOWER)
 
 
 def appointed(workspace: Workspace) -> str | None:

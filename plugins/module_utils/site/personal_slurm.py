@@ -16,6 +16,7 @@ from pathlib import Path
 from ..commands import run
 from ..disk import digest, locked, text_if_any, write_text
 from ..errors import RoostError, listing
+from ..schedulers.environment import use_personal_pool
 from ..schedulers.slurm.commands import ask
 from ..store.layout import Home
 from . import daemons, slurm_config
@@ -50,7 +51,7 @@ def ensure_started(home: Home, workers: int, cpus: int, *, dry_run: bool) -> lis
             daemons.stop(folder)
             ports = _free_ports(workers + 1)
             _lay_out(folder, slurm_config.render(folder, ports, cpus), names)
-            home.use_personal_pool()
+            use_personal_pool(home)
             _start(folder, programs, names)
             write_text(folder / "started", _identity(folder, ports, cpus))
     return [f"{'Restart' if any(running) else 'Start'} a personal Slurm in {folder}, with {', '.join(names)}"]

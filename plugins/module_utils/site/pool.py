@@ -8,6 +8,7 @@ from pathlib import Path
 from ..commands import run
 from ..disk import locked, make_empty, text_if_any, write_text
 from ..errors import RoostError
+from ..schedulers.environment import use_personal_pool
 from ..store.layout import Home
 from . import daemons, pool_config
 from .htcondor_tree import Source, ensure_htcondor
@@ -52,7 +53,7 @@ def _lay_out(home: Home, release: Path, workers: int) -> None:
 
 
 def _start(home: Home, release: Path, workers: int) -> None:
-    home.use_personal_pool()
+    use_personal_pool(home)
     command: list[str | Path] = [release / "sbin/condor_master", "-f", "-pidfile", home.pool / "master.pid"]
     master = daemons.launch(command, home.pool, "CONDOR_CONFIG")
     daemons.wait(lambda: master.poll() is not None or _is_ready(home, workers), daemons.START_SECONDS)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import secrets
 import time
@@ -81,12 +80,6 @@ class Home:
     def private_tools(self) -> list[Path]:
         """The folders that hold data of projects."""
         return [self.qualify, self.digests.parent]
-
-    def use_personal_pool(self) -> None:
-        """Point this process's commands and bindings, of either scheduler, at the personal pool."""
-        os.environ["CONDOR_CONFIG"] = str(self.pool / "condor_config")
-        os.environ["SLURM_CONF"] = str(self.slurm / "slurm.conf")
-        os.environ["PATH"] = f"{self.pool / 'bin'}:{os.environ.get('PATH', os.defpath)}"
 
     def project(self, name: str) -> Workspace:
         return Workspace(self.root / plain_name(name))

@@ -11,10 +11,27 @@ from ...disk import digest
 from ...spec.resources import Resources
 from .submit_description import describe_job
 
-DAG_FILE = "roost.dag"
+MAIN_FILE = "roost.dag"
+PRIVATE_FILES = (f"{MAIN_FILE}*", "*.sub")  # as patterns
 # Otherwise DAGMan refuses a folder below /tmp, and takes five seconds over each step.
 _CONFIGURATION = "DAGMAN_USE_STRICT = 0\nDAGMAN_USER_LOG_SCAN_INTERVAL = 1\n"
 _HELD_BY_THE_POOL = "JobStatus == 5 && !member(HoldReasonCode, {1, 15, 16})"
+_README = f"""\
+This folder is a workflow for HTCondor's DAGMan, exported from Roost. It needs neither Roost nor Ansible.
+
+    condor_submit_dag {MAIN_FILE}
+
+Each task is a node. A node fails if its task raises an error, exits with a status other than 0, overruns its time,
+leaves out a declared output or is held by the pool, and its children then wait. Submit again after a failure: the
+rescue file makes DAGMan run only what is left. Once all is done, delete {MAIN_FILE}.rescue* before you
+submit again.
+
+    results/<campaign>/<label>/   a finished task's outputs
+    attempts/<node>/logs/         what its last attempt printed
+
+The verify rules are not applied here: a result that exists counts, even if it is wrong. Nor are fail_on_output,
+allow_failed, retry and pack. The runtime, and inputs with absolute paths, must stay where they were.
+"""
 
 
 @dataclass(frozen=True)
@@ -39,9 +56,9 @@ def node_name(campaign: str, label: str) -> str:
     return f"{safe(campaign)}_{safe(label)}_{digest([campaign, label])[:10]}"
 
 
-def workflow(stages: Sequence[Stage]) -> dict[str, str]:
+def files_of(stages: Sequence[Stage]) -> dict[str, str]:
     """The files by name. They hold relative paths only, so the folder can be moved."""
-    files = {"dagman.config": _CONFIGURATION}
+    files = {"README.txt": _README, "dagman.config": _CONFIGURATION}
     lines = ["# Made by Roost. README.txt says how to run it, and what is not checked here.", "CONFIG dagman.config"]
     children, limits = defaultdict(list), defaultdict(list)
     for stage in stages:
@@ -65,4 +82,4 @@ def workflow(stages: Sequence[Stage]) -> dict[str, str]:
             limits[stage.category].append(stage.max_running)
     lines += [f"MAXJOBS {category} {min(most)}" for category, most in limits.items()]
     lines += ["", *(f"PARENT {parents} CHILD {' '.join(names)}" for parents, names in children.items())]
-    return {**files, DAG_FILE: "\n".join(lines) + "\n"}
+    return {**files, MAIN_FILE: "\n".join(lines) + "\n"}
