@@ -1,4 +1,4 @@
-"""The cause of a task's failure, from its marks and logs. MATLAB's words are those of real transcripts."""
+"""The cause of a task's failure, from its events and logs. MATLAB's words are those of real transcripts."""
 
 from collections import defaultdict
 from dataclasses import replace

@@ -18,11 +18,11 @@ _FILE = re.compile(r"logs/[^/]+$|tasks/\d+/")
 # These are the archive's fault. A full disk is not, and must not cost its tasks an attempt.
 _OF_THE_ARCHIVE = (errno.ENOENT, errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG)
 
-Marks = dict[str, dict[str, list[str]]]  # by task number or "job", and then by event: the last such mark's figures
+JobEvents = dict[str, dict[str, list[str]]]  # by task number or "job", and then by event: its latest figures
 
 
-def unpack(archive: Path, folder: Path, tasks: int) -> Marks | None:
-    """Leave `tasks/K` with each task's outputs, and `K` with its logs. The marks come last: a cut archive has none."""
+def unpack(archive: Path, folder: Path, tasks: int) -> JobEvents | None:
+    """Leave `tasks/K` with each task's outputs, and `K` with its logs. The events come last: a cut archive has none."""
     make_empty(folder)
     try:
         return _unpack(archive, str(folder), tasks)
@@ -33,29 +33,31 @@ def unpack(archive: Path, folder: Path, tasks: int) -> Marks | None:
         return None
 
 
-def tasks_ended(marks: Marks, tasks: int) -> int:
+def tasks_ended(events: JobEvents, tasks: int) -> int:
     """How many of its first tasks a job has dealt with. It has handed the others back, or was stopped."""
-    firsts = (first for event in ("stopped", "handed_back") for first in marks["job"].get(event, ())[:1])
+    firsts = (first for event in ("stopped", "handed_back") for first in events["job"].get(event, ())[:1])
     return min([tasks, *(int(first) for first in firsts if re.fullmatch("[0-9]{1,9}", first))])
 
 
-def _unpack(archive: Path, folder: str, tasks: int) -> Marks:
+def _unpack(archive: Path, folder: str, tasks: int) -> JobEvents:
     with tarfile.open(archive, "r:") as opened:
         for member in opened:
             _extract(opened, member, folder)
-    marks: Marks = defaultdict(dict)
+    events: JobEvents = defaultdict(dict)
     for line in Path(folder, "logs/marks").read_text("utf-8", errors="replace").splitlines():
         if len(words := line.split()) >= 2:
-            marks[words[0]][words[1]] = words[2:]
+            events[words[0]][words[1]] = words[2:]
 
-    tasks = min(tasks, tasks_ended(marks, tasks) + 1)  # the next may have been interrupted, and the others have no logs
+    tasks = min(
+        tasks, tasks_ended(events, tasks) + 1
+    )  # the next may have been interrupted, and the others have no logs
     for number in range(tasks):
         os.mkdir(f"{folder}/{number}")
     for note in Path(folder, "logs").glob("[0-9]*.*"):
         note.rename(f"{folder}/{note.stem}/{note.suffix[1:]}.txt")
     for log in ("stdout", "stderr"):
         _divide(Path(folder, "logs", log), folder, f"{log}.txt", tasks)
-    return marks
+    return events
 
 
 def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: str) -> None:

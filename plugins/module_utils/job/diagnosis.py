@@ -1,4 +1,4 @@
-"""Reading from a job's marks and logs how one of its tasks ended."""
+"""Reading from a job's events and logs how one of its tasks ended."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ..apps.compiled import uncaught_error
 from ..errors import time_text
 from ..model.causes import Problem
 from ..model.messages import closing_stream, recognise, recognise_fatal, recognise_last, without_licence_number
-from .archive import Marks
+from .archive import JobEvents
 from .printed import Printed
 
 _LONGEST_DETAIL = 2000  # bytes of a task's own words
@@ -40,19 +40,19 @@ def usage(events: Events) -> dict[str, Any]:
     }
 
 
-def fault(marks: Marks, slot: int, job_folder: Path, time_limit: int | None) -> Problem | None:
+def fault(job_events: JobEvents, slot: int, job_folder: Path, time_limit: int | None) -> Problem | None:
     """None if the task ended well. Whether it left the right outputs is for verification."""
-    problem = _fault(marks, slot, job_folder, time_limit)
+    problem = _fault(job_events, slot, job_folder, time_limit)
     return problem and replace(problem, detail=without_licence_number(problem.detail))
 
 
-def _fault(marks: Marks, slot: int, job_folder: Path, time_limit: int | None) -> Problem | None:
-    events, logs = marks[str(slot)], f"{job_folder}/{slot}"
-    worker = " ".join(marks["job"].get("worker", ["the worker"]))
+def _fault(job_events: JobEvents, slot: int, job_folder: Path, time_limit: int | None) -> Problem | None:
+    events, logs = job_events[str(slot)], f"{job_folder}/{slot}"
+    worker = " ".join(job_events["job"].get("worker", ["the worker"]))
     if "unprepared" in events:
         return Problem("input_transfer", Printed.by_task(logs).after(f"Its inputs could not be laid out on {worker}"))
     if "start" not in events:
-        return _not_started(marks["job"], job_folder, worker)
+        return _not_started(job_events["job"], job_folder, worker)
     if "overran" in events and ("exit" in events or "done" not in events):
         stopped = f"Stopped at its time limit of {time_text(time_limit or 0)}"
         return Problem("time_limit", Printed.by_task(logs).after(stopped))

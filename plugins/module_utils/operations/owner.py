@@ -93,8 +93,8 @@ def _check(
     if not claim.fingerprint.campaigns and not removes:  # it only builds or qualifies
         return Verdict.COPY, Owner([], Fingerprint())
 
-    ordered, last_run = _last_ordered(workspace)
-    owner = noted or Owner([], _as_last_run(ordered))
+    earlier, last_run = _last_snapshots(workspace)
+    owner = noted or Owner([], _as_last_run(earlier))
     if not noted and claim.same_as == str(workspace.root):
         return Verdict.OWNER, owner
     if findings is None:
@@ -102,8 +102,8 @@ def _check(
     if noted and claim.fingerprint != noted.fingerprint:
         is_identical = False
     else:
-        is_identical = _is_as_last_run(claim, snapshot, owner, ordered, also=_SHARED_SETTINGS if findings.rival else ())
-        is_identical &= bool(noted or claim.fingerprint.campaigns.keys() & ordered.keys())
+        is_identical = _is_as_last_run(claim, snapshot, owner, earlier, also=_SHARED_SETTINGS if findings.rival else ())
+        is_identical &= bool(noted or claim.fingerprint.campaigns.keys() & earlier.keys())
     verdict = decide(claim, owner, findings, is_identical=is_identical)
     if verdict is Verdict.UNKNOWN or (verdict is Verdict.COPY and removes):
         raise RoostError(_refusal(claim, owner, findings, workspace))
@@ -129,7 +129,7 @@ def _read_note(workspace: Workspace) -> Owner | None:
     return None
 
 
-def _last_ordered(workspace: Workspace) -> tuple[dict[str, ProjectSnapshot], float]:
+def _last_snapshots(workspace: Workspace) -> tuple[dict[str, ProjectSnapshot], float]:
     """The project as each campaign was last run, and the time at which the latest of those was stored."""
     names = {campaign: read_request(workspace, campaign).snapshot for campaign in workspace.campaigns()}
     kept = {name for name in names.values() if name and (workspace.store / name).exists()}
@@ -138,13 +138,13 @@ def _last_ordered(workspace: Workspace) -> tuple[dict[str, ProjectSnapshot], flo
     return {campaign: snapshots[name] for campaign, name in names.items() if name in kept}, latest
 
 
-def _as_last_run(ordered: Mapping[str, ProjectSnapshot]) -> Fingerprint:
+def _as_last_run(earlier: Mapping[str, ProjectSnapshot]) -> Fingerprint:
     parts = [
         fingerprint_of(
             {**snapshot.variables, "campaigns": {name: snapshot.variables["campaigns"][name]}},
             snapshot.manifest.listing,
         )
-        for name, snapshot in ordered.items()
+        for name, snapshot in earlier.items()
     ]
     return Fingerprint(
         {name: settings for part in parts for name, settings in part.campaigns.items()},
@@ -157,19 +157,19 @@ def _is_as_last_run(
     claim: Claim,
     snapshot: ProjectSnapshot | None,
     owner: Owner,
-    ordered: Mapping[str, ProjectSnapshot],
+    earlier: Mapping[str, ProjectSnapshot],
     also: Iterable[str],
 ) -> bool:
     """For those of the project's campaigns that have run. `also` names settings of the project that count too."""
     ours = claim.fingerprint
-    names = ours.campaigns.keys() & ordered.keys()
+    names = ours.campaigns.keys() & earlier.keys()
     if snapshot is None:
         has_the_code = set(owner.fingerprint.files) <= set(ours.files)
         return has_the_code and all(ours.campaigns[name] == owner.fingerprint.campaigns.get(name) for name in names)
-    return all(_wants_the_same(name, snapshot, ordered[name], also) for name in names)
+    return all(_is_unchanged(name, snapshot, earlier[name], also) for name in names)
 
 
-def _wants_the_same(campaign: str, ours: ProjectSnapshot, theirs: ProjectSnapshot, also: Iterable[str]) -> bool:
+def _is_unchanged(campaign: str, ours: ProjectSnapshot, theirs: ProjectSnapshot, also: Iterable[str]) -> bool:
     """Whether the campaign's settings, and every file that has been sent for it, are as they were."""
 
     def settings(snapshot: ProjectSnapshot) -> list[Any]:

@@ -94,22 +94,22 @@ def _leftovers(ledgers: Collection[Ledger], snapshot: ProjectSnapshot, workspace
 
 
 def _set_aside(
-    name: str, records: Mapping[str, Record], wanted: Collection[str], workspace: Workspace
+    name: str, records: Mapping[str, Record], labels: Collection[str], workspace: Workspace
 ) -> Iterator[Path]:
-    """A result is spared while it waits for a verdict, or for parents that may come out as before."""
+    """A result is spared while it waits to be verified, or for parents that may come out as before."""
     for path in workspace.aside(name).glob("*/*"):
         record = records.get(path.name)
         may_count = record and (record.awaits_verdict or record.state not in (State.FAILED, State.PENDING))
-        if not (record and may_count and record.label in wanted and path == outputs.aside(record, name, workspace)):
+        if not (record and may_count and record.label in labels and path == outputs.aside(record, name, workspace)):
             yield path
 
 
 def _unused(snapshot: ProjectSnapshot, workspace: Workspace) -> list[Path]:
-    """Shipped files and builds that neither this run nor a standing order names."""
-    names = {order.snapshot for name in workspace.campaigns() if (order := read_request(workspace, name)).snapshot}
-    ordered = [ProjectSnapshot.load(name, workspace) for name in names]
-    used = names.union(*(_digests(each.manifest.listing) for each in (snapshot, *ordered)))
-    for each in (snapshot, *ordered):
+    """Shipped files and builds that neither this run nor a stored request names."""
+    names = {request.snapshot for name in workspace.campaigns() if (request := read_request(workspace, name)).snapshot}
+    stored = [ProjectSnapshot.load(name, workspace) for name in names]
+    used = names.union(*(_digests(each.manifest.listing) for each in (snapshot, *stored)))
+    for each in (snapshot, *stored):
         used |= names_in_use(each.project, each.manifest, workspace)
     return [
         path for folder in (workspace.store, workspace.builds) for path in folder.glob("*") if path.name not in used

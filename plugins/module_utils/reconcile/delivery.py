@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..disk import move
 from ..job import diagnosis, periods, placement
-from ..job.archive import Marks, tasks_ended, unpack
+from ..job.archive import JobEvents, tasks_ended, unpack
 from ..job.printed import Printed
 from ..model.causes import Policy, Problem, policy
 from ..model.jobs import REPORT_SUFFIX, Ending, batch_of
@@ -36,19 +36,19 @@ def delivered(
 ) -> list[Record]:
     """Return the new records of a job's tasks. Its archive is left, so that this can be done again after a crash."""
     folder, archive = workspace.job(pack[0].job), workspace.delivery(pack[0].job)
-    if (marks := unpack(archive, folder, pack[0].pack) if archive.exists() else None) is None:
+    if (events := unpack(archive, folder, pack[0].pack) if archive.exists() else None) is None:
         gone = [_ended_by(ending(), periods.as_gone(record, ending())) for record in pack]
         cut = Problem("lost", f"Job {pack[0].job_id} was ended before it could deliver") if archive.exists() else None
         news = (_of_a_pack(record, cut) if cut and not record.problem else undelivered(record) for record in gone)
         return _with_last_words(news, folder)
 
     folder.with_suffix(REPORT_SUFFIX).unlink(missing_ok=True)
-    ended = tasks_ended(marks, pack[0].pack)
+    ended = tasks_ended(events, pack[0].pack)
     aside = workspace.aside(campaign) / batch_of(pack[0].job)
     records = [
-        _if_out_of_memory(_finished(record, marks, folder, aside / record.label), folder, ending)
+        _if_out_of_memory(_finished(record, events, folder, aside / record.label), folder, ending)
         if record.slot < ended
-        else _unfinished(record, marks, f"{folder}/{record.slot}", ended, ending)
+        else _unfinished(record, events, f"{folder}/{record.slot}", ended, ending)
         for record in pack
     ]
     for part in ("tasks", "logs"):
@@ -56,20 +56,20 @@ def delivered(
     return records
 
 
-def _finished(queued: Record, marks: Marks, folder: Path, kept: Path) -> Record:
+def _finished(queued: Record, events: JobEvents, folder: Path, kept: Path) -> Record:
     """Move a task's outputs to `kept`, also if it then failed: they may have taken days."""
     made, logs = f"{folder}/tasks/{queued.slot}", f"{folder}/{queued.slot}"
     if os.path.exists(kept):  # from a collection that was interrupted
         shutil.rmtree(kept, ignore_errors=True)
     if has_outputs := os.path.exists(made):
         move(Path(made), kept)
-    news = diagnosis.usage(marks[str(queued.slot)])
-    news |= {"started": news["started"] or time.time(), "worker": " ".join(marks["job"].get("worker", ()))}
-    if problem := diagnosis.fault(marks, queued.slot, folder, queued.time):
+    news = diagnosis.usage(events[str(queued.slot)])
+    news |= {"started": news["started"] or time.time(), "worker": " ".join(events["job"].get("worker", ()))}
+    if problem := diagnosis.fault(events, queued.slot, folder, queued.time):
         if has_outputs:
             problem = replace(problem, detail=f"{problem.detail.rstrip('.')}. Its outputs are kept in {kept}")
         record = periods.as_delivered(replace(queued, state=State.FAILED, problem=problem, **news), logs)
-        return _of_a_pack(record, problem) if "altered_input" in marks["job"] else record
+        return _of_a_pack(record, problem) if "altered_input" in events["job"] else record
     if not has_outputs:
         kept.mkdir(parents=True)
     files, result = results.fingerprints(kept)
@@ -77,14 +77,16 @@ def _finished(queued: Record, marks: Marks, folder: Path, kept: Path) -> Record:
     return periods.as_delivered(replace(queued, state=State.DELIVERED, **news), logs)
 
 
-def _unfinished(record: Record, marks: Marks, logs: str, ended: int, ending: Callable[[], Ending | None]) -> Record:
+def _unfinished(
+    record: Record, events: JobEvents, logs: str, ended: int, ending: Callable[[], Ending | None]
+) -> Record:
     """Return the record of a task that its job did not start, or interrupted. Neither is charged.
 
     A pack that was stopped in its first task may always be, by a limit of the site's. So that task gets smaller packs.
     """
-    ran = periods.as_delivered(replace(record, **diagnosis.usage(marks[str(record.slot)])), logs).ran
+    ran = periods.as_delivered(replace(record, **diagnosis.usage(events[str(record.slot)])), logs).ran
     record = replace(record, ran=ran)
-    if "stopped" not in marks["job"]:
+    if "stopped" not in events["job"]:
         return _uncharged(record, _HANDED_BACK)
     problem = _ended_by(ending(), record).problem
     if problem and Policy.WHOLE_JOB in policy(problem.cause) and not (ended and problem.cause == "time_limit"):

@@ -78,7 +78,7 @@ class HTCondor:
             if requirements != "true":
                 suiting = collector.query(kind, re.sub(r"(?i)\bTARGET\.", "", requirements), ["Name"])
             dedicated = _dedicated_scheduler(collector) if resources.ranks else None
-        except Exception:  # some sites do not let users ask, and a forecast may have no bindings yet
+        except Exception:  # some sites do not let users ask, and a dry run may have no bindings yet
             return []
         names = {ad["Name"] for ad in suiting}
 

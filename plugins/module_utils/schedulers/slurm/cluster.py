@@ -75,9 +75,9 @@ class Cluster:
 
     def gpu_type(self, resources: Resources) -> str | None:
         """Slurm's own name for the type, of which the request may give a part."""
-        wanted = resources.gpu_type
-        offered = sorted({slot.gpu_type for slot in self.slots(resources) if not slot.unmet}) if wanted else []
-        return next(iter(_matching(wanted or "", offered)), wanted)
+        asked = resources.gpu_type
+        offered = sorted({slot.gpu_type for slot in self.slots(resources) if not slot.unmet}) if asked else []
+        return next(iter(_matching(asked or "", offered)), asked)
 
     def overview(self) -> Overview:
         def described(name: str, partition: Fields) -> Partition:
@@ -168,9 +168,9 @@ def _features(nodes: Sequence[Fields]) -> list[str]:
     return sorted({name for node in nodes for name in items(node.get("AvailableFeatures", ""))})
 
 
-def _matching(wanted: str, types: Sequence[str]) -> list[str]:
-    exact = [name for name in types if name.lower() == wanted.lower()]
-    return exact or [name for name in types if wanted.lower() in name.lower()]
+def _matching(asked: str, types: Sequence[str]) -> list[str]:
+    exact = [name for name in types if name.lower() == asked.lower()]
+    return exact or [name for name in types if asked.lower() in name.lower()]
 
 
 def _slot(node: Fields, resources: Resources, unmet: str) -> Slot:

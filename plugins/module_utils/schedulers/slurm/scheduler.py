@@ -66,7 +66,7 @@ class Slurm:
     def slots(self, resources: Resources) -> list[Slot]:
         try:
             return self._cluster.slots(resources)
-        except RoostError:  # some sites do not let users ask, and a forecast may have no cluster yet
+        except RoostError:  # some sites do not let users ask, and a dry run may have no cluster yet
             return []
 
     def overview(self) -> Overview:
