@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .errors import RoostError
@@ -28,3 +28,11 @@ def run(*argv: str | Path, purpose: str, env: Mapping[str, str] | None = None) -
         last_lines = "\n".join((done.stderr.strip() or done.stdout.strip()).splitlines()[-8:])
         raise RoostError(f"Could not {purpose}: {Path(argv[0]).name} exited with {done.returncode}.\n{last_lines}")
     return done.stdout
+
+
+def start(argv: Sequence[str | Path], folder: Path, env: Mapping[str, str], log: Path) -> subprocess.Popen[bytes]:
+    """Start a program in a session of its own, with only this environment. What it prints is added to `log`."""
+    with log.open("ab") as stream:
+        return subprocess.Popen(
+            argv, env=env, cwd=folder, stdin=subprocess.DEVNULL, stdout=stream, stderr=stream, start_new_session=True
+        )

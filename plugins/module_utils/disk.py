@@ -1,4 +1,4 @@
-"""Digests, atomic writes and moves, and locks."""
+"""Digests, atomic writes and moves, locks and the umask."""
 
 from __future__ import annotations
 
@@ -106,6 +106,19 @@ def locked(path: Path, *, read_only: bool = False, patience: float = math.inf) -
                     raise BusyError(str(path)) from error
                 time.sleep(0.1)
         yield
+
+
+def lock_beside(path: Path) -> Path:
+    return path.with_name(f".{path.name}.lock")
+
+
+@contextmanager
+def umask(mask: int) -> Iterator[None]:
+    previous = os.umask(mask)
+    try:
+        yield
+    finally:
+        os.umask(previous)
 
 
 def add_bytes(archive: tarfile.TarFile, name: str, contents: bytes, mode: int = 0o644) -> None:

@@ -173,10 +173,10 @@ def _own_startup(path: SearchPath, own: list[CodeFile]) -> CodeFile | None:
 
 def _beginnings(files: list[CodeFile]) -> Iterator[tuple[str, int]]:
     for file in (file for file in files if file.path.endswith(".m")):
-        if (offset := first_statement(parse(file.root.read(file.path) or b""))) is not None:
+        if (offset := first_statement(file.parsed())) is not None:
             yield file.place, offset
 
 
 def _has_effect(startup: CodeFile, path: SearchPath) -> bool:
-    found, code = path.outline(startup), parse(startup.root.read(startup.path) or b"")
+    found, code = path.outline(startup), startup.parsed()
     return not found or bool(found.calls.keys() - _OF_NO_EFFECT) or b"global" in without_comments(code)

@@ -40,7 +40,7 @@ class Build:
 
     def on(self, runtime: object) -> Build:
         """With what the app's `build` adds on this runtime."""
-        return replace(self, archive=self.sources.with_stem(f"{self.sources.stem}-{digest(runtime)[:16]}"))
+        return replace(self, archive=self.sources.with_stem(f"{self.sources.stem}-{digest(runtime)}"))
 
 
 def describe_build(app: App, manifest: FileManifest, workspace: Workspace, cpus: int = 1) -> Build:
@@ -120,17 +120,13 @@ def _edited(app: App, contents: Contents) -> dict[str, File]:
     for place, offset in analysis.startups.items() if app.is_compiled else ():
         insertions[place] = [(offset, _ONLY_IN_A_TASK), *insertions.get(place, ())]
     for place in sorted({*analysis.parpools, *analysis.parpool_methods}) if replaces_parpool(app, analysis) else ():
-        renamed = [
-            *((at, "roost_") for at in analysis.parpools.get(place, ())),
-            *analysis.parpool_methods.get(place, ()),
-        ]
+        renamed = [(at, "roost_") for at in analysis.parpools.get(place, ())]
+        every = [*insertions.get(place, ()), *renamed, *analysis.parpool_methods.get(place, ())]
         # At the end of a statement, the call is closed before another one follows it.
-        every = [*insertions.get(place, ()), *renamed]
         insertions[place] = sorted(every, key=lambda insertion: (insertion[0], insertion[1].startswith(";")))
-    origins = {name: script for name, (script, _offsets) in analysis.local_functions.items()}
-    insertions |= {
-        name: [(at, "% ") for at in offsets] for name, (_script, offsets) in analysis.local_functions.items()
-    }
+    origins = {}
+    for name, (script, offsets) in analysis.local_functions.items():
+        origins[name], insertions[name] = script, [(at, "% ") for at in offsets]
     return {
         name: File(digest([file.sha256, texts]), file.path, tuple((offset, text) for offset, text in texts))
         for name, texts in insertions.items()

@@ -6,7 +6,6 @@ import json
 import tarfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from functools import partial
 from pathlib import Path
 
 from ..disk import add_bytes, replacing
@@ -16,7 +15,6 @@ from . import build_cache
 from .builds import COMPILE_SCRIPT, add_files
 from .compile_plan import Target
 from .dispatcher import refuse_names_that_it_calls
-from .engine_functions import of_matlab
 from .runtime_selection import select_runtime
 from .search_order import search_order
 
@@ -44,7 +42,7 @@ def pack_bundle(target: Target, trial: Mapping[str, bytes], manifest: FileManife
     archive = build_cache.archive_of(build.key, target.made, workspace).name
     contents, installed = build.contents, select_runtime(app, target.made, dry_run=True)[1]
     refuse_names_that_it_calls(app, contents, manifest.own("worker"))
-    order = search_order(app, contents, manifest, partial(of_matlab, installed.root))
+    order = search_order(app, contents, manifest, installed.functions)
     building = (app.build, contents.analysis.build_folder, app.workdir is not None)
     instructions = Instructions(app.where, str(target.matlab.root), options, app.toolboxes, archive, order, *building)
     written = {_INSTRUCTIONS: json.dumps(asdict(instructions)).encode()}

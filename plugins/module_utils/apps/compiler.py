@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from ..commands import start
 from ..errors import RoostError, time_text
 from ..model.messages import recognise
 from ..store.manifest import File
@@ -108,24 +109,15 @@ def _run_mcc(folder: Path, output: Path, instructions: Instructions) -> tuple[in
 
     log = folder / "matlab.log"
     command = matlab.batch(Path(instructions.matlab), "roost_compile")
-    with log.open("wb") as stream:  # noqa: SIM117
-        with subprocess.Popen(
-            command,
-            cwd=folder,
-            env=environment,
-            start_new_session=True,
-            stdin=subprocess.DEVNULL,
-            stdout=stream,
-            stderr=stream,
-        ) as process:
-            try:
-                status = process.wait(_LONGEST_BUILD)
-            except subprocess.TimeoutExpired as error:
-                raise RoostError(
-                    f"{instructions.where}: MATLAB had not compiled it after {time_text(_LONGEST_BUILD)}. "
-                    f"Check that `{command[0]} -batch ver` ends on the build host."
-                ) from error
-            finally:
-                if process.returncode is None:
-                    os.killpg(process.pid, signal.SIGKILL)
+    with start(command, folder, environment, log) as process:
+        try:
+            status = process.wait(_LONGEST_BUILD)
+        except subprocess.TimeoutExpired as error:
+            raise RoostError(
+                f"{instructions.where}: MATLAB had not compiled it after {time_text(_LONGEST_BUILD)}. "
+                f"Check that `{command[0]} -batch ver` ends on the build host."
+            ) from error
+        finally:
+            if process.returncode is None:
+                os.killpg(process.pid, signal.SIGKILL)
     return status, log.read_text("utf-8", errors="replace")

@@ -143,11 +143,8 @@ def _helpers(words: list[str], manifest: FileManifest) -> dict[str, str]:
         for named in sorted(map(Path, named_by(str(script)))):
             paths = list(islice(walk(named, manifest.skip), _MOST_HELPERS + 1)) if named.is_dir() else [named]
             for path in paths if len(paths) <= _MOST_HELPERS else ():
-                if (
-                    path.is_file()
-                    and path.resolve() not in manifest.skip
-                    and (is_code(path.name) or is_script(str(path)))
-                ):
+                is_own = path.is_file() and path.resolve() not in manifest.skip
+                if is_own and (is_code(path.name) or is_script(str(path))):
                     inner = path.relative_to(script.parent)
                     found[str(_place(word).parent / inner)] = str(Path(word).parent / inner)
     return found

@@ -41,7 +41,7 @@ def read_entry(app: App, entry: CodeFile, path: SearchPath, code: Mapping[str, b
         if file is None or not (found := path.outline(file)) or found.kind != SCRIPT:
             return None
         titles[file.place] = str(file)
-        return file.place, parse(file.root.read(file.path) or b"")
+        return file.place, file.parsed()
 
     def script_named(name: str) -> tuple[str, Source] | None:
         if not name.startswith("/"):
@@ -79,7 +79,7 @@ def read_entry(app: App, entry: CodeFile, path: SearchPath, code: Mapping[str, b
     if not (main := script(entry)):
         if not (found := path.outline(entry)) or found.kind != FUNCTION:
             return Entry()
-        function = entry.place, parse(entry.root.read(entry.path) or b""), around
+        function = entry.place, entry.parsed(), around
         flow = flow_of(*function)
         constants = {name: told(place) for place, name in flow.constants.items()}
         return Entry(
@@ -123,7 +123,7 @@ def local_functions(
     for file in sorted(path.reachable([app.entry], [entry]), key=str) if has_any else ():
         if not (found := path.outline(file)) or found.kind != SCRIPT:
             continue
-        source = parse(file.root.read(file.path) or b"")
+        source = file.parsed()
         lines = source.data.splitlines(keepends=True)
         for name, (start, end) in trailing_functions(source).items():
             words = b"".join(lines[start - 1 : end]).split()

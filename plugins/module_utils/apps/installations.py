@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 from ..errors import RoostError, listing
 from ..spec import releases
 from ..spec.runtimes import Runtime
+from .matlab_code.search_path import is_special
 
 _RECORD = "VersionInfo.xml"
 _LIBRARY = "runtime/glnxa64/libmwmclmcrrt.so."
@@ -40,10 +41,22 @@ class Installation:
     def matches(self, runtime: Runtime) -> bool:
         return runtime.release in (None, self.release) and runtime.update in (None, self.update or 0)
 
+    def functions(self) -> dict[str, bool]:
+        """Those of MATLAB itself, in which a built-in function has a file too. A toolbox's may not be licensed."""
+        names: dict[str, bool] = {}
+        for top in (self.root / "toolbox/matlab", self.root / "mcr/toolbox/matlab"):
+            for _folder, folders, files in os.walk(top):
+                folders[:] = [name for name in folders if not is_special(name) and name not in ("demos", "resources")]
+                names |= {name[:-2]: False for name in files if name.endswith((".m", ".p"))}
+        return names
+
 
 def inspect(root: Path) -> Installation:
     """Describe any folder. The library's name is a second witness of the release, since old ones may lack a record."""
-    record = _record(root)
+    try:
+        record = parse_version_info((root / _RECORD).read_bytes())
+    except OSError:
+        record = None
     libraries = [path for path in sorted(glob(f"{escape(str(root))}/{_LIBRARY}*")) if os.path.isfile(path)]
     witnessed = [releases.of_version(path.rpartition(".so.")[2]) for path in libraries if os.path.getsize(path)]
     release = record.release if record else next(filter(None, witnessed), None)
@@ -82,11 +95,8 @@ def find(runtime: Runtime) -> Installation | None:
         return None if installed.missing else installed
     if runtime.engine == "matlab":
         expected = "full MATLAB"
-        missing = [
-            name
-            for name, has in {"bin/matlab": installed.is_full_matlab, _RECORD: installed.release}.items()
-            if not has
-        ]
+        needed = {"bin/matlab": installed.is_full_matlab, _RECORD: installed.release}
+        missing = [name for name, has in needed.items() if not has]
     else:
         expected, missing = "a MATLAB Runtime", list(installed.missing)
     if missing:
@@ -115,10 +125,3 @@ def parse_version_info(xml: bytes) -> Installation | None:
     update = re.search(r"Update (\d+)", record.findtext("description", ""))
     version = record.findtext("version", "").strip() or None
     return Installation(Path(), release[0], int(update[1]) if update else 0, version) if release else None
-
-
-def _record(root: Path) -> Installation | None:
-    try:
-        return parse_version_info((root / _RECORD).read_bytes())
-    except OSError:
-        return None

@@ -15,7 +15,6 @@ from ..store.manifest import FileManifest
 from . import installations, matlab, octave
 from .build_cache import EXECUTABLE
 from .builds import Build
-from .engine_functions import of_matlab, of_octave
 from .installations import Installation
 from .matlab_code.syntax import NoParserError
 from .runtime_selection import installation_of, select_runtime
@@ -93,12 +92,12 @@ def _inspect(app: App, build: Build, manifest: FileManifest, home: Home, cpus: i
         launch = Launch(
             "octave", found.release, found.version, found.command, True, found.environment, app.runtime.name
         )
-        return _with_path(launch, app, build, manifest, partial(of_octave, found, home, dry_run=dry_run), dry_run)
+        return _with_path(launch, app, build, manifest, partial(found.functions, home, dry_run=dry_run), dry_run)
     installed = installation_of(app.runtime, dry_run=dry_run)
     if app.is_compiled:  # but not yet
         return compiled_launch(app, build, installed, cpus, app.runtime.name)
     launch = _matlab_launch(app.runtime, installed, cpus)
-    return _with_path(launch, app, build, manifest, partial(of_matlab, installed.root), dry_run)
+    return _with_path(launch, app, build, manifest, installed.functions, dry_run)
 
 
 def _with_path(

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import json
 import re
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..commands import run
+from ..disk import digest, write_text
 from ..errors import RoostError
 from ..spec.runtimes import Runtime
 from ..store.layout import Home
 
-OPTIONS = ["--no-window-system", "--no-history", "--no-init-file", "--quiet"]
+_OPTIONS = ["--no-window-system", "--no-history", "--no-init-file", "--quiet"]
 # As in MATLAB, `save` writes a MAT-file unless told otherwise, and a killed task dumps no workspace.
 _PROGRAM = (
     "save_default_options('-v7'); crash_dumps_octave_core(false); warning('off', 'Octave:shadowed-function');"
     "addpath([getenv('ROOST_APP') '/roost_worker']); roost_dispatch();"
 )
+_LIST = r"printf('%s\n', __list_functions__(){:}); printf('built-in %s\n', __builtins__(){:});"
 
 
 @dataclass(frozen=True)
@@ -33,13 +37,28 @@ class Octave:
     @property
     def command(self) -> list[str]:
         """What a job runs. The wrapper sets the variables that it reads."""
-        return [str(self.program), *OPTIONS, "--eval", _PROGRAM]
+        return [str(self.program), *_OPTIONS, "--eval", _PROGRAM]
 
     @property
     def environment(self) -> dict[str, str]:
         """Outside an activated environment, conda's build must be told where it is."""
         root = self.program.resolve().parent.parent
         return {"OCTAVE_HOME": str(root)} if (root / "conda-meta").is_dir() else {}
+
+    def functions(self, home: Home, *, dry_run: bool) -> dict[str, bool]:
+        """Its own, each with whether it is built in. Asking takes a start of Octave, so the answer is kept."""
+        kept = home.digests.with_name(f"functions-{digest([str(self.program), self.version])}.json")
+        with suppress(OSError, ValueError):
+            return dict(json.loads(kept.read_bytes()))
+        if not self.version:  # it is yet to be installed
+            return {}
+        settings = (f"{name}={value}" for name, value in self.environment.items())
+        start = ["env", "--chdir=/", "--unset=OCTAVE_PATH", *settings, str(self.program), *_OPTIONS]
+        lines = run(*start, "--eval", _LIST, purpose=f"ask {self.program} for its functions").splitlines()
+        names = {line.removeprefix("built-in "): line.startswith("built-in ") for line in lines}
+        if not dry_run:
+            write_text(kept, json.dumps(names))
+        return names
 
 
 def find(runtime: Runtime, home: Home) -> Octave | None:

@@ -48,9 +48,7 @@ def _unpack(archive: Path, folder: str, tasks: int) -> JobEvents:
         if len(words := line.split()) >= 2:
             events[words[0]][words[1]] = words[2:]
 
-    tasks = min(
-        tasks, tasks_ended(events, tasks) + 1
-    )  # the next may have been interrupted, and the others have no logs
+    tasks = min(tasks, tasks_ended(events, tasks) + 1)  # the next may have been interrupted; the others have no logs
     for number in range(tasks):
         os.mkdir(f"{folder}/{number}")
     for note in Path(folder, "logs").glob("[0-9]*.*"):

@@ -68,20 +68,14 @@ def _contents(campaigns: Sequence[ResolvedCampaign], labels: Any) -> Contents:
         for label, spec in specs[name].items():
             if label not in chosen or label in campaign.exclude:
                 continue
-            parents = {
-                parent_index.need.campaign: [
-                    exported[parent_index.need.campaign][parent]
-                    for parent in parent_index.labels[parent_index.group_of(label, spec.task.params)]
-                    if parent in exported[parent_index.need.campaign]
-                ]
-                for parent_index in parent_indexes
-            }
+            parents = {}
+            for index in parent_indexes:
+                group, known = index.labels[index.group_of(label, spec.task.params)], exported[index.need.campaign]
+                parents[index.need.campaign] = [known[parent] for parent in group if parent in known]
             if all(parents.values()):
                 exported[name][label] = spec
                 node = workflows.node_name(name, label)
-                above = [
-                    workflows.node_name(of, parent.task.label) for of, specs in parents.items() for parent in specs
-                ]
+                above = [workflows.node_name(of, each.task.label) for of, specs in parents.items() for each in specs]
                 nodes[node] = (label, above)
                 contents |= _node_files(node, spec, parents, resolved)
         archive = resolved.build.archive

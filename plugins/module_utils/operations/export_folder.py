@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from ..disk import write_text
+from ..disk import umask, write_text
 from ..errors import RoostError
 from ..schedulers.choice import workflows
 from ..store.layout import Workspace
@@ -33,15 +32,12 @@ def exporting_into(folder: Path, workspace: Workspace, *, dry_run: bool) -> Iter
         yield
         return
     folder.parent.mkdir(parents=True, exist_ok=True)
-    usual = os.umask(0o077)
-    try:
+    with umask(0o077):
         yield
         if (folder / workflows.MAIN_FILE).exists():
             _close_contents(folder)
             if noted != str(workspace.root):
                 write_text(folder / _NOTE, str(workspace.root))
-    finally:
-        os.umask(usual)
 
 
 def _is_of(workspace: Workspace, folder: Path, noted: str | None) -> bool:

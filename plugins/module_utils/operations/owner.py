@@ -33,12 +33,8 @@ from ..store.ownership import (
 from ..tasks.inputs import remarks_on
 
 _SHARED_SETTINGS = ("runtimes", "default_runtime", "default_resources")
-_CONTENTS = (
-    "code",
-    "files",
-    "data",
-    "texts",
-)  # with the tables, the parts of a listing that come from the user's files
+# With the tables, the parts of a listing that come from the user's files.
+_CONTENTS = ("code", "files", "data", "texts")
 
 
 class NeedsFindingsError(Exception):

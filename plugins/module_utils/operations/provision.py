@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..site import personal_slurm, pool
+from ..site import daemons, personal_slurm, pool
 from ..site.htcondor_tree import Source
 from ..site.matlab_runtime import Policy
 from ..site.runtimes import access_warnings, ensure_runtimes
@@ -15,7 +15,7 @@ from .call import Call, Result, acted
 def personal_pool(call: Call) -> Result:
     given, home, dry_run = call.options, call.home, call.dry_run
     if given["state"] == "stopped":
-        return acted([done for kind in (pool, personal_slurm) for done in kind.ensure_stopped(home, dry_run=dry_run)])
+        return acted(daemons.ensure_stopped(home, dry_run=dry_run))
     source = Source(given["source"], given["debian_suite"], given["tarball_url"], given["tarball_checksum"])
     workers = count(given["workers"], "personal_pool_workers")
     cpus = count(given["cpus"], "personal_pool_cpus")

@@ -52,17 +52,13 @@ def prune(
     with locked(workspace.lock, read_only=dry_run):
         ledgers = {name: Ledger(workspace.ledger(name)) for name in workspace.campaigns()}
         ran = [name for name in labels if name in ledgers]
-        picked = None
-        if not picks_all(raw_labels):
-            picked = named_labels(
-                raw_labels, set[str]().union(*labels.values(), *(ledgers[name].records for name in ran))
-            )
+        known = set[str]().union(*labels.values(), *(ledgers[name].records for name in ran))
+        picked = None if picks_all(raw_labels) else named_labels(raw_labels, known)
         doomed = {}
         for name in ran:
             aside = _set_aside(name, ledgers[name].records, labels[name], workspace)
-            paths = doomed[f"{{}} set aside by {name}"] = [
-                path for path in aside if picked is None or path.name in picked
-            ]
+            paths = [path for path in aside if picked is None or path.name in picked]
+            doomed[f"{{}} set aside by {name}"] = paths
             for path in filter(Path.is_dir, paths):
                 pruned.results[name].setdefault(path.name, []).append(outputs.stat_digest(outputs.stats_in(path)))
             published = outputs.folders_in(ledgers[name].totals["results_dir"] or workspace.results(name))
@@ -84,9 +80,8 @@ def prune(
 def _leftovers(ledgers: Collection[Ledger], snapshot: ProjectSnapshot, workspace: Workspace) -> dict[str, list[Path]]:
     """What belongs to no one task."""
     referred = {batch_of(record.job) for ledger in ledgers for record in ledger.records.values()}
-    found = {
-        "{} of earlier attempts' logs": [path for path in workspace.batches.glob("*") if path.name not in referred]
-    }
+    logs = [path for path in workspace.batches.glob("*") if path.name not in referred]
+    found = {"{} of earlier attempts' logs": logs}
     has_jobs = any(record.state is State.QUEUED for ledger in ledgers for record in ledger.records.values())
     if not open_campaigns(workspace) and not has_jobs:
         found["{} that no app or task uses"] = _unused(snapshot, workspace)
@@ -107,13 +102,11 @@ def _set_aside(
 def _unused(snapshot: ProjectSnapshot, workspace: Workspace) -> list[Path]:
     """Shipped files and builds that neither this run nor a stored request names."""
     names = {request.snapshot for name in workspace.campaigns() if (request := read_request(workspace, name)).snapshot}
-    stored = [ProjectSnapshot.load(name, workspace) for name in names]
-    used = names.union(*(_digests(each.manifest.listing) for each in (snapshot, *stored)))
-    for each in (snapshot, *stored):
+    used = set(names)
+    for each in (snapshot, *(ProjectSnapshot.load(name, workspace) for name in names)):
+        used |= _digests(each.manifest.listing)
         used |= names_in_use(each.project, each.manifest, workspace)
-    return [
-        path for folder in (workspace.store, workspace.builds) for path in folder.glob("*") if path.name not in used
-    ]
+    return [path for path in (*workspace.store.glob("*"), *workspace.builds.glob("*")) if path.name not in used]
 
 
 def _digests(listed: object) -> set[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
@@ -49,7 +49,7 @@ class Batch:
     jobs: int
     resources: Resources  # of a whole job
     has_inputs: bool = False
-    avoid: Sequence[str] = field(default_factory=tuple)
+    avoid: Sequence[str] = ()
     urgent: bool = False  # goes before the project's other jobs
     runtime: str = ""  # the key of the runtime that they need
     work_seconds: int | None = None  # the tasks' own part of a job's time

@@ -10,8 +10,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..disk import locked, text_if_any
+from ..commands import start
+from ..disk import lock_beside, locked, text_if_any
 from ..errors import RoostError
+from ..store.layout import Home
 
 MARK = "ROOST_POOL"  # in the environment of every daemon and job of a pool, and of nothing else
 
@@ -28,10 +30,7 @@ def refuse_root() -> None:
 def launch(argv: Sequence[str | Path], folder: Path, variable: str) -> subprocess.Popen[bytes]:
     """Start a daemon. Of this process's environment it gets only `variable`, which names the pool's settings."""
     environment = {"PATH": os.defpath, variable: os.environ[variable], MARK: str(folder)}
-    with (folder / "log/start.txt").open("a") as log:
-        return subprocess.Popen(
-            argv, env=environment, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
-        )
+    return start(argv, folder, environment, folder / "log/start.txt")
 
 
 def not_started(title: str, folder: Path) -> RoostError:
@@ -57,14 +56,13 @@ def belongs(pid: int, folder: Path) -> bool:
     return os.fsencode(f"{MARK}={folder}") in environment
 
 
-def ensure_stopped(title: str, folder: Path, lock: Path, *, dry_run: bool) -> list[str]:
-    """End the daemons and their jobs. The queue is kept, and resumes with the pool."""
-    if not processes(folder):
-        return []
-    if not dry_run:
-        with locked(lock):
+def ensure_stopped(home: Home, *, dry_run: bool) -> list[str]:
+    """End the daemons of either pool, and their jobs. The queue is kept, and resumes with the pool."""
+    running = {title: at for title, at in (("HTCondor pool", home.pool), ("Slurm", home.slurm)) if processes(at)}
+    for folder in () if dry_run else running.values():
+        with locked(lock_beside(folder)):
             stop(folder)
-    return [f"Stop the personal {title} in {folder}"]
+    return [f"Stop the personal {title} in {folder}" for title, folder in running.items()]
 
 
 def stop(folder: Path) -> None:

@@ -95,7 +95,6 @@ def _is_compiled(path: Path) -> bool:
 
 
 def _unpack_tarball(url: str, checksum: str | None, tree: Path) -> None:
-
     with tempfile.NamedTemporaryFile(dir=tree.parent, prefix=".download-") as archive:
         download(url, Path(archive.name), "Set personal_pool_tarball_url to a copy.")
         check_checksum(Path(archive.name), url, checksum, "personal_pool_tarball_checksum")

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from ..disk import digest, locked, make_empty
+from ..disk import digest, lock_beside, locked, make_empty
 
 
 def is_installed(link: Path, contents: object) -> bool:
@@ -19,7 +19,7 @@ def install(link: Path, contents: object, make: Callable[[Path], None]) -> None:
     Environments and patched programs hold their own paths, so it is the link that moves, not the tree.
     `contents` is any JSON value that says what is being made.
     """
-    with locked(link.with_name(f".{link.name}.lock")):
+    with locked(lock_beside(link)):
         if is_installed(link, contents):
             return
         tree = _tree(link, contents)

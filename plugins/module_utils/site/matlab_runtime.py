@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..apps import installations
-from ..disk import locked
+from ..disk import lock_beside, locked, umask
 from ..errors import RoostError, listing
 from ..spec import releases
 from ..spec.runtimes import Runtime
@@ -34,7 +34,7 @@ def ensure_matlab_runtime(runtime: Runtime, final: Path, policy: Policy, *, dry_
     if dry_run or not planned:
         return planned
     # Look again under the lock: what seemed to be left over may have been another run at work.
-    with prefixes.open_umask(), locked(final.with_name(f".{final.name}.lock")):
+    with umask(0o022), locked(lock_beside(final)):
         leftovers = _leftovers(final)
         _clear_scratch(final)
         planned = _plan(runtime, final, policy)

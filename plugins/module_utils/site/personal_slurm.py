@@ -14,7 +14,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ..commands import run
-from ..disk import digest, locked, text_if_any, write_text
+from ..disk import digest, lock_beside, locked, text_if_any, write_text
 from ..errors import RoostError, listing
 from ..schedulers.environment import use_personal_pool
 from ..schedulers.slurm.commands import ask
@@ -38,7 +38,7 @@ def ensure_started(home: Home, workers: int, cpus: int, *, dry_run: bool) -> lis
         raise RoostError(f"roost_home: expected at most 80 characters for a personal Slurm, found {home.root}.")
     if not dry_run:
         daemons.refuse_root()
-    with locked(home.tools / ".slurm.lock", read_only=dry_run):
+    with locked(lock_beside(folder), read_only=dry_run):
         running = [daemons.pid_of(name, folder) for name in ("munged", "slurmctld", *names)]
         ports = [int(port) for port in re.findall(r"Port=(\d+)", text_if_any(folder / "slurm.conf"))]
         if (
@@ -55,10 +55,6 @@ def ensure_started(home: Home, workers: int, cpus: int, *, dry_run: bool) -> lis
             _start(folder, programs, names)
             write_text(folder / "started", _identity(folder, ports, cpus))
     return [f"{'Restart' if any(running) else 'Start'} a personal Slurm in {folder}, with {', '.join(names)}"]
-
-
-def ensure_stopped(home: Home, *, dry_run: bool) -> list[str]:
-    return daemons.ensure_stopped("Slurm", home.slurm, home.tools / ".slurm.lock", dry_run=dry_run)
 
 
 def _programs() -> dict[str, str]:

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 from ..commands import run
-from ..disk import locked, make_empty, text_if_any, write_text
+from ..disk import lock_beside, locked, make_empty, text_if_any, write_text
 from ..errors import RoostError
 from ..schedulers.environment import use_personal_pool
 from ..store.layout import Home
@@ -18,7 +18,7 @@ def ensure_started(home: Home, source: Source, workers: int, cpus: int, *, dry_r
     """Fetch, configure and start the pool, as far as needed. Return what was done."""
     if not dry_run:
         daemons.refuse_root()
-    with locked(home.tools / ".pool.lock", read_only=dry_run):
+    with locked(lock_beside(home.pool), read_only=dry_run):
         release, actions = ensure_htcondor(home, source, dry_run=dry_run)
         config = pool_config.render(home.pool, release, workers, cpus)
         config_file = home.pool / "condor_config"
@@ -32,10 +32,6 @@ def ensure_started(home: Home, source: Source, workers: int, cpus: int, *, dry_r
             _start(home, release, workers)
     names = ", ".join(pool_config.worker_names(workers))
     return [*actions, f"{'Restart' if running else 'Start'} a personal HTCondor pool in {home.pool}, with {names}"]
-
-
-def ensure_stopped(home: Home, *, dry_run: bool) -> list[str]:
-    return daemons.ensure_stopped("HTCondor pool", home.pool, home.tools / ".pool.lock", dry_run=dry_run)
 
 
 def _lay_out(home: Home, release: Path, workers: int) -> None:

@@ -6,8 +6,7 @@ import getpass
 import os
 import shutil
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from ..commands import run
@@ -54,15 +53,6 @@ def remove(folder: Path) -> None:
     with suppress(RoostError):
         run("chmod", "-R", "u+rwX", folder, purpose=f"remove {folder}")
     shutil.rmtree(folder, ignore_errors=True)
-
-
-@contextmanager
-def open_umask() -> Iterator[None]:
-    previous = os.umask(0o022)
-    try:
-        yield
-    finally:
-        os.umask(previous)
 
 
 def _existing(path: Path) -> Path:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..apps import installations, octave
+from ..disk import umask
 from ..errors import RoostError
 from ..spec.runtimes import Runtime
 from ..store.layout import Home
@@ -72,6 +73,6 @@ def _install_octave(runtime: Runtime, link: Path, channel: str, *, dry_run: bool
     prefixes.check_writable(link.parent, where)
     if not dry_run:
         link.unlink(missing_ok=True)  # it leads to a tree that has lost its program
-        with prefixes.open_umask():
+        with umask(0o022):
             install(link, _OCTAVE, make)
     return [f"Install Octave from conda-forge in {link}"]

@@ -14,6 +14,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from .outline import Outline, outline
+from .syntax import Source, parse
 
 _CODE = re.compile(r"([A-Za-z]\w*)\.(?:m|p|mlx|oct|mex|mexa64)", re.ASCII)
 _NOT_FUNCTIONS = ("Contents", "contents", "finish")  # MATLAB looks for these by itself
@@ -55,6 +56,9 @@ class CodeFile(NamedTuple):
         """The place that has to be on the path for it."""
         above = takewhile(lambda name: not is_special(name), self.folder.split("/"))
         return posixpath.normpath(posixpath.join(self.root.place, *above))
+
+    def parsed(self) -> Source:
+        return parse(self.root.read(self.path) or b"")
 
 
 class Clash(NamedTuple):

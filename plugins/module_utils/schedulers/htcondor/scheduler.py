@@ -71,13 +71,15 @@ class HTCondor:
         requirements = raw.get("requirements", "true")
         if re.search(r"\bMY\.|\bRequest\w+|\$", requirements, re.IGNORECASE):
             requirements = "true"  # depends on the job too, so it is left to the pool's own matchmaking
+        dedicated = None
         try:
             collector, kind = _bindings().Collector(), _bindings().AdType.Startd
             ads = collector.query(kind, 'SlotType =!= "Dynamic"', ["Name", *_SLOT_ATTRIBUTES])
             suiting = ads
             if requirements != "true":
                 suiting = collector.query(kind, re.sub(r"(?i)\bTARGET\.", "", requirements), ["Name"])
-            dedicated = _dedicated_scheduler(collector) if resources.ranks else None
+            if resources.ranks:
+                dedicated = f"DedicatedScheduler@{collector.locate(_bindings().DaemonType.Schedd)['Name']}"
         except Exception:  # some sites do not let users ask, and a dry run may have no bindings yet
             return []
         names = {ad["Name"] for ad in suiting}
@@ -232,10 +234,6 @@ def _slot(ad: Any, unmet: str) -> Slot:
         system=" ".join(str(ad.get(name)) for name in _SYSTEM_ATTRIBUTES),
         started=ad.get("DaemonStartTime", 0),
     )
-
-
-def _dedicated_scheduler(collector: Any) -> str:
-    return f"DedicatedScheduler@{collector.locate(_bindings().DaemonType.Schedd)['Name']}"
 
 
 def _bindings() -> Any:

@@ -14,7 +14,6 @@ from ... import disk
 from ...commands import run
 from ...errors import RoostError, listing
 from ...spec import fields
-from ..prefixes import open_umask
 from . import tables
 
 FILE = Path("/etc/exports.d/roost.exports")
@@ -54,7 +53,7 @@ def _store(text: str, paths: list[str]) -> None:
     if not text:
         FILE.unlink()
         return
-    with open_umask():
+    with disk.umask(0o022):
         for path in paths:
             Path(path).mkdir(parents=True, exist_ok=True)
         disk.write_text(FILE, text)

@@ -6,9 +6,9 @@ import posixpath
 from contextlib import suppress
 from pathlib import Path
 
+from ...disk import umask
 from ...errors import RoostError
 from ...spec.mounts import Mount
-from ..prefixes import open_umask
 from . import tables
 from .deadline import NoAnswerError, run_within
 
@@ -18,25 +18,21 @@ MOUNTINFO = Path("/proc/self/mountinfo")
 def converge(mount: Mount, recorded: Mount | None, seconds: float, check_mode: bool) -> list[str]:
     """Make the kernel agree with `mount`. `recorded` is what fstab has for its path."""
     try:
-        return _converge(mount, recorded, seconds, check_mode)
+        present = _present(mount.path, seconds)
+        if present is None:
+            _check_hides_nothing(mount, seconds)
+            if not check_mode:
+                _attach(mount, seconds)
+            return [f"Mount {mount.src} at {mount.path}."]
+        fault = _difference(mount, present, recorded, seconds) or _server_fault(mount.path, seconds)
+        if fault and not check_mode:
+            _replace(mount, present, recorded, seconds)
+        return [f"Mount {mount.src} at {mount.path} anew: {fault}."] if fault else []
     except NoAnswerError:
         raise RoostError(
             f"{mount.path}: expected an answer from {mount.src} within {seconds:g} s, found none. Check that its "
             "server is up, and that no firewall is in the way. For a slow server, raise runtime_mount_timeout."
         ) from None
-
-
-def _converge(mount: Mount, recorded: Mount | None, seconds: float, check_mode: bool) -> list[str]:
-    present = _present(mount.path, seconds)
-    if present is None:
-        _check_hides_nothing(mount, seconds)
-        if not check_mode:
-            _attach(mount, seconds)
-        return [f"Mount {mount.src} at {mount.path}."]
-    fault = _difference(mount, present, recorded, seconds) or _sickness(mount.path, seconds)
-    if fault and not check_mode:
-        _replace(mount, present, recorded, seconds)
-    return [f"Mount {mount.src} at {mount.path} anew: {fault}."] if fault else []
 
 
 def _present(path: str, seconds: float) -> Mount | None:
@@ -60,7 +56,7 @@ def _difference(mount: Mount, present: Mount, recorded: Mount | None, seconds: f
     return ""
 
 
-def _sickness(path: str, seconds: float) -> str:
+def _server_fault(path: str, seconds: float) -> str:
     """statfs always asks the server, while stat and reading are answered from the cache."""
     return run_within(seconds, "stat", "--file-system", path).stderr.rpartition(": ")[2].lower()
 
@@ -92,7 +88,7 @@ def _replace(mount: Mount, present: Mount, recorded: Mount | None, seconds: floa
 def _attach(mount: Mount, seconds: float) -> None:
     # bg and nofail are for booting. Here they would hide a failure.
     options = [word for word in mount.options if word not in ("bg", "nofail")] + ["retry=0"] * mount.is_nfs
-    with open_umask():
+    with umask(0o022):
         done = run_within(seconds, "mkdir", "-p", mount.path)
     if not done.returncode:
         done = run_within(seconds, "mount", "-t", mount.fstype, "-o", ",".join(options), mount.src, mount.path)
