@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 from ..errors import RoostError, listing
 from ..spec import releases
 from ..spec.runtimes import Runtime
+from .matlab_code.search_path import is_special
 
 _RECORD = "VersionInfo.xml"
 _LIBRARY = "runtime/glnxa64/libmwmclmcrrt.so."
@@ -40,6 +41,15 @@ class Installation:
 
     def matches(self, runtime: Runtime) -> bool:
         return runtime.release in (None, self.release) and runtime.update in (None, self.update or 0)
+
+    def functions(self) -> dict[str, bool]:
+        """Those of MATLAB itself, in which a built-in function has a file too. A toolbox's may not be licensed."""
+        names: dict[str, bool] = {}
+        for top in (self.root / "toolbox/matlab", self.root / "mcr/toolbox/matlab"):
+            for _folder, folders, files in os.walk(top):
+                folders[:] = [name for name in folders if not is_special(name) and name not in ("demos", "resources")]
+                names |= {name[:-2]: False for name in files if name.endswith((".m", ".p"))}
+        return names
 
 
 def inspect(root: Path) -> Installation:
@@ -85,11 +95,8 @@ def find(runtime: Runtime) -> Installation | None:
         return None if installed.missing else installed
     if runtime.engine == "matlab":
         expected = "full MATLAB"
-        missing = [
-            name
-            for name, has in {"bin/matlab": installed.is_full_matlab, _RECORD: installed.release}.items()
-            if not has
-        ]
+        needed = {"bin/matlab": installed.is_full_matlab, _RECORD: installed.release}
+        missing = [name for name, has in needed.items() if not has]
     else:
         expected, missing = "a MATLAB Runtime", list(installed.missing)
     if missing:

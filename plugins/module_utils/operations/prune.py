@@ -52,17 +52,13 @@ def prune(
     with locked(workspace.lock, read_only=dry_run):
         ledgers = {name: Ledger(workspace.ledger(name)) for name in workspace.campaigns()}
         ran = [name for name in labels if name in ledgers]
-        picked = None
-        if not picks_all(raw_labels):
-            picked = named_labels(
-                raw_labels, set[str]().union(*labels.values(), *(ledgers[name].records for name in ran))
-            )
+        known = set[str]().union(*labels.values(), *(ledgers[name].records for name in ran))
+        picked = None if picks_all(raw_labels) else named_labels(raw_labels, known)
         doomed = {}
         for name in ran:
             aside = _set_aside(name, ledgers[name].records, labels[name], workspace)
-            paths = doomed[f"{{}} set aside by {name}"] = [
-                path for path in aside if picked is None or path.name in picked
-            ]
+            paths = [path for path in aside if picked is None or path.name in picked]
+            doomed[f"{{}} set aside by {name}"] = paths
             for path in filter(Path.is_dir, paths):
                 pruned.results[name].setdefault(path.name, []).append(outputs.stat_digest(outputs.stats_in(path)))
             published = outputs.folders_in(ledgers[name].totals["results_dir"] or workspace.results(name))
@@ -84,9 +80,8 @@ def prune(
 def _leftovers(ledgers: Collection[Ledger], snapshot: ProjectSnapshot, workspace: Workspace) -> dict[str, list[Path]]:
     """What belongs to no one task."""
     referred = {batch_of(record.job) for ledger in ledgers for record in ledger.records.values()}
-    found = {
-        "{} of earlier attempts' logs": [path for path in workspace.batches.glob("*") if path.name not in referred]
-    }
+    logs = [path for path in workspace.batches.glob("*") if path.name not in referred]
+    found = {"{} of earlier attempts' logs": logs}
     has_jobs = any(record.state is State.QUEUED for ledger in ledgers for record in ledger.records.values())
     if not open_campaigns(workspace) and not has_jobs:
         found["{} that no app or task uses"] = _unused(snapshot, workspace)
@@ -94,26 +89,24 @@ def _leftovers(ledgers: Collection[Ledger], snapshot: ProjectSnapshot, workspace
 
 
 def _set_aside(
-    name: str, records: Mapping[str, Record], wanted: Collection[str], workspace: Workspace
+    name: str, records: Mapping[str, Record], labels: Collection[str], workspace: Workspace
 ) -> Iterator[Path]:
-    """A result is spared while it waits for a verdict, or for parents that may come out as before."""
+    """A result is spared while it waits to be verified, or for parents that may come out as before."""
     for path in workspace.aside(name).glob("*/*"):
         record = records.get(path.name)
         may_count = record and (record.awaits_verdict or record.state not in (State.FAILED, State.PENDING))
-        if not (record and may_count and record.label in wanted and path == outputs.aside(record, name, workspace)):
+        if not (record and may_count and record.label in labels and path == outputs.aside(record, name, workspace)):
             yield path
 
 
 def _unused(snapshot: ProjectSnapshot, workspace: Workspace) -> list[Path]:
-    """Shipped files and builds that neither this run nor a standing order names."""
-    names = {order.snapshot for name in workspace.campaigns() if (order := read_request(workspace, name)).snapshot}
-    ordered = [ProjectSnapshot.load(name, workspace) for name in names]
-    used = names.union(*(_digests(each.manifest.listing) for each in (snapshot, *ordered)))
-    for each in (snapshot, *ordered):
+    """Shipped files and builds that neither this run nor a stored request names."""
+    names = {request.snapshot for name in workspace.campaigns() if (request := read_request(workspace, name)).snapshot}
+    used = set(names)
+    for each in (snapshot, *(ProjectSnapshot.load(name, workspace) for name in names)):
+        used |= _digests(each.manifest.listing)
         used |= names_in_use(each.project, each.manifest, workspace)
-    return [
-        path for folder in (workspace.store, workspace.builds) for path in folder.glob("*") if path.name not in used
-    ]
+    return [path for path in (*workspace.store.glob("*"), *workspace.builds.glob("*")) if path.name not in used]
 
 
 def _digests(listed: object) -> set[str]:
