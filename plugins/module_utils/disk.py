@@ -13,7 +13,7 @@ import shutil
 import tarfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -80,6 +80,12 @@ def move(source: Path, target: Path, prepare: Callable[[Path], None] = lambda fo
         arriving.rename(target)
         source.rename(leaving)
         shutil.rmtree(leaving)
+
+
+def revalidate(folder: str | Path) -> None:
+    """Have NFS forget which names it has found or missed in a folder, if another host has changed that since."""
+    with suppress(OSError):
+        os.close(os.open(folder, os.O_RDONLY))
 
 
 def make_empty(folder: Path) -> None:

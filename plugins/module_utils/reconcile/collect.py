@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from ..disk import revalidate
 from ..job import periods
 from ..model.jobs import Job, JobState
 from ..model.records import Record
@@ -30,6 +31,7 @@ def collect(
 
     for name in (name for name in index.jobs() if name not in jobs):
         pack, delivery = index.pack(name), workspace.delivery(name)
+        revalidate(delivery.parent)
         if has_delivered := delivery.exists():
             size += delivery.stat().st_size
             for record in pack:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from ..disk import revalidate
 from ..model.causes import Policy, policy
 from ..model.records import Record, State
 from ..model.tasks import DesiredTask
@@ -27,6 +28,8 @@ class ResultStore:
         self.origins = Origins(self._workspace)
         recorded = Path(index.totals["results_dir"] or self._workspace.results(self._name))
         self.folders = list(dict.fromkeys([recorded, resolved.results]))  # the first is replaced, if there are two
+        for folder in (*self.folders, *self._workspace.aside(self._name).glob("*")):
+            revalidate(folder)
 
     def locate(self, record: Record) -> str:
         return outputs.locate(record, self._name, self._workspace, self.folders)

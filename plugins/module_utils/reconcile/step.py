@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, TypeVar
 
-from ..disk import digest, locked, write_text
+from ..disk import digest, locked, revalidate, write_text
 from ..errors import RoostError
 from ..model.jobs import Job, JobState
 from ..model.tasks import RunRequest
@@ -84,6 +84,8 @@ class Reconciler:
         """Do all that can be done now, without waiting, and return what `read` makes of it."""
         workspace, dry_run = self._workspace, request.mode.dry_run
         with locked(workspace.lock, read_only=dry_run, patience=self._patience):
+            for folder in (workspace.root, *workspace.folders, *workspace.root.glob("ledger/*")):
+                revalidate(folder)  # the follower may run on another host
             return with_database(workspace, lambda db: read(self._step(db, request, as_follower)), dry_run=dry_run)
 
     def _step(self, database: sqlite3.Connection, request: StepRequest, as_follower: bool) -> Progress:
