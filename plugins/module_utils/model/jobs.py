@@ -60,6 +60,7 @@ class Slot:
     lacks: Mapping[str, str] = field(default_factory=dict)  # and why it cannot load the others
     system: str = ""  # changes when the worker's software does
     started: int = 0  # changes when the worker is restarted
+    shared_cores: int = 0  # of the one machine that all workers are, as in a personal pool
 
 
 def job_name(tag: str, number: int | str) -> str:

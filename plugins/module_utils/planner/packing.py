@@ -14,12 +14,13 @@ from ..model.jobs import Slot
 from ..model.offers import room
 from ..spec.resources import Resources
 
-BUDGET, FIRST_BUDGET = 600, 60  # seconds
+BUDGET, FIRST_BUDGET, _SHORTEST_BUDGET = 600, 60, 10  # seconds
 LONGEST_LEARNING = 300  # seconds, after which a first wave that has not ended holds nothing back
 _JOB_SECONDS = 500
 _LARGEST_PACK = 1000
 _TRUST = 8  # a pack may have this many tasks for each that has been measured
 _FEW_WAVES = 4  # of single tasks, which take about as long as learning would
+_MANY_WAVES = 100
 _SOON_FREE = 32  # of the slots of a busy pool, this many are counted on
 
 
@@ -34,19 +35,21 @@ class Pace(NamedTuple):
 class Capacity(NamedTuple):
     at_once: int  # jobs that can be expected to run
     is_all: bool  # no more could, so large packs leave no slot idle
+    on_cores: int = 0  # jobs that keep all real cores busy, where those are known to be shared
 
 
 class Packing(NamedTuple):
     jobs: int  # among which the tasks are divided evenly
     budget: int | None = None
-    is_learning: bool = False  # so no more jobs may be queued than can run at once
+    wave: int | None = None  # the most jobs that may be queued, while tasks are being measured
 
 
 def capacity(slots: Sequence[Slot], request: Resources, most: int | None) -> Capacity:
     """`most` is the campaign's own limit on running jobs."""
     free, total = room(slots, request)
     at_once = max(free, min(total or _SOON_FREE, _SOON_FREE))
-    return Capacity(most, True) if most and most <= at_once else Capacity(at_once, at_once == total)
+    on_cores = math.ceil(min((slot.shared_cores for slot in slots), default=0) / request.cpus)
+    return Capacity(min(most or at_once, at_once), at_once == total or 0 < (most or 0) <= at_once, on_cores)
 
 
 def auto_packing(tasks: int, pace: Pace, pool: Capacity, largest: int | None, *, may_learn: bool) -> Packing:
@@ -63,7 +66,11 @@ def auto_packing(tasks: int, pace: Pace, pool: Capacity, largest: int | None, *,
     size = min(by_time, math.ceil(tasks / pool.at_once), largest or tasks, _LARGEST_PACK)
     if size <= trusted or not may_learn or tasks < _FEW_WAVES * pool.at_once:
         return Packing(jobs(min(size, trusted)), BUDGET)
-    return Packing(jobs(size if pool.is_all else trusted), FIRST_BUDGET, is_learning=True)
+    if pool.is_all and 0 < pool.on_cores < pool.at_once and tasks >= _MANY_WAVES * pool.at_once and not pace.measured:
+        # Short tasks end sooner if their jobs do not share cores. Tasks that wait for something lose one wave of many.
+        count = max(pool.on_cores, math.ceil(tasks / min(largest or tasks, _LARGEST_PACK)))
+        return Packing(count, _SHORTEST_BUDGET, pool.on_cores)
+    return Packing(jobs(size if pool.is_all else trusted), FIRST_BUDGET, pool.at_once)
 
 
 def pack_lengths(tasks: int, jobs: int, most_jobs: int) -> list[int]:

@@ -59,9 +59,10 @@ def start(
         usable = [slot for slot in own.slots() if slot.worker not in avoid]
         largest = max(count.size for count in index.counts()) / 2**20
         group = SubmitGroup(request, avoid, not kind.is_first, usable, largest)
-        packing, wave = _packing(own, kind, tasks, group, may_learn=is_attended and _may_learn(own, jobs))
-        lengths = pack_lengths(tasks, packing.jobs, min(most_jobs, wave))
-        is_learning |= packing.is_learning and len(lengths) < packing.jobs
+        packing = _packing(own, kind, tasks, group, may_learn=is_attended and _may_learn(own, jobs))
+        in_the_wave = packing.wave - len(index.jobs()) if packing.wave else tasks
+        lengths = pack_lengths(tasks, packing.jobs, min(most_jobs, in_the_wave))
+        is_learning |= bool(packing.wave) and len(lengths) < packing.jobs
         ids = iter(index.find(lambda category, kind=kind: category.kind == kind, sum(lengths)))  # type: ignore[misc]
         for part in _submits(lengths, in_a_submit):
             statuses = list(own.statuses(list(islice(ids, sum(part)))))
@@ -87,13 +88,10 @@ def restart_seconds(resolved: ResolvedCampaign) -> float:
     return resolved.launch.restarts * _RESTART_SECONDS * (1 if names_to_look_up(resolved) is None else _RESTART_RISK)
 
 
-def _packing(
-    own: CampaignReconciler, kind: AttemptKind, tasks: int, group: SubmitGroup, *, may_learn: bool
-) -> tuple[Packing, int]:
-    """Also return how many of its jobs may be submitted now."""
+def _packing(own: CampaignReconciler, kind: AttemptKind, tasks: int, group: SubmitGroup, *, may_learn: bool) -> Packing:
     resolved, campaign = own.resolved, own.resolved.campaign
     if campaign.pack:
-        return Packing(math.ceil(tasks / min(campaign.pack, kind.most_pack or tasks))), tasks
+        return Packing(math.ceil(tasks / min(campaign.pack, kind.most_pack or tasks)))
     pace, restart = pace_of(own), restart_seconds(resolved)
     pace = Pace(pace.measured, max(pace.mean, restart), group.resources.time and group.resources.time + restart)
     pool = capacity(
@@ -105,8 +103,7 @@ def _packing(
     inputs = max((input_bytes(Call(own.maker.spec(own.maker.task(each.task)))) for each in first), default=0) / 2**20
     limits = [kind.most_pack, most_tasks(group.resources, group.result + inputs / 2, group.slots)]
     limits.append(max(int(_FIRST_INPUTS / inputs), 1) if inputs and not pace.measured else None)
-    packing = auto_packing(tasks, pace, pool, min(filter(None, limits), default=None), may_learn=may_learn)
-    return packing, pool.at_once - len(own.index.jobs()) if packing.is_learning else tasks
+    return auto_packing(tasks, pace, pool, min(filter(None, limits), default=None), may_learn=may_learn)
 
 
 def _may_learn(own: CampaignReconciler, jobs: Mapping[str, Job]) -> bool:

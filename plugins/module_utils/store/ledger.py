@@ -63,7 +63,7 @@ def append(folder: Path, known: dict[str, list[int]], records: Sequence[str], to
 
 def is_due_for_compaction(files: int, records: int, tasks: int) -> bool:
     """The limits grow with the tasks, so that the cost of compacting is the same for each record that is written."""
-    return files > _FEW_SEGMENTS + tasks // _TASKS_A_SEGMENT or records > 3 * tasks + _FEW_RECORDS
+    return files > _FEW_SEGMENTS + tasks // _TASKS_A_SEGMENT or records > 4 * tasks + _FEW_RECORDS
 
 
 def compact(folder: Path, known: dict[str, list[int]], totals: Mapping[str, Any]) -> int:

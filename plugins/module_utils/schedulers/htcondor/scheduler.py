@@ -31,7 +31,7 @@ _SYSTEM_ATTRIBUTES = ("Arch", "OpSysLongName", "UtsnameRelease", "CondorVersion"
 _SLOT_ATTRIBUTES = [
     *(*_SYSTEM_ATTRIBUTES, "DaemonStartTime", "RoostRuntimes", "RoostRuntimeProblems"),
     *("Machine", "State", "Cpus", "Memory", "GPUs_DeviceName", "DedicatedScheduler"),
-    *("TotalSlotCpus", "TotalSlotMemory", "TotalSlotDisk", "TotalSlotGPUs"),
+    *("TotalSlotCpus", "TotalSlotMemory", "TotalSlotDisk", "TotalSlotGPUs", "DetectedCpus", "MyAddress"),
 ]
 _HOLD_CODES = {
     **dict.fromkeys((1, 15), "held_by_person"),
@@ -233,6 +233,7 @@ def _slot(ad: Any, unmet: str) -> Slot:
         lacks=dict(ad.get("RoostRuntimeProblems", {})),
         system=" ".join(str(ad.get(name)) for name in _SYSTEM_ATTRIBUTES),
         started=ad.get("DaemonStartTime", 0),
+        shared_cores=int(ad.get("DetectedCpus", 0)) * ad.get("MyAddress", "").startswith("<127."),
     )
 
 
