@@ -180,7 +180,7 @@ class RoostAction(ActionBase):
         return result
 
     def reported(self, local: LocalProject, task_vars: dict[str, Any]) -> dict[str, str | None]:
-        """The edition of each campaign's report, from a plugin that writes them."""
+        """The revision of each campaign's report, from a plugin that writes them."""
         return {}
 
     def give(self, local: str) -> str:
