@@ -109,7 +109,11 @@ OWN, SHARED = Capacity(12, is_all=True), Capacity(32, is_all=False)
     ],
 )
 def test_auto_packs(tasks, pace, pool, packing):
-    assert auto_packing(tasks, pace, pool, None, may_learn=True) == packing
+    assert auto_packing(tasks, pace, pool, None, 0) == packing
+
+
+def test_a_first_wave_on_the_real_cores_is_soon_widened():
+    assert [auto_packing(3000, Pace(), OWN._replace(on_cores=2), None, waited).wave for waited in (5, 25)] == [2, 12]
 
 
 def test_the_time_left_comes_from_measurements_alone():

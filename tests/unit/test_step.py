@@ -139,8 +139,25 @@ def test_a_pilot_of_other_arguments_makes_no_long_jobs(tmp_path):
     simulation.finish()
     simulation.campaigns["c"] = sweep(600, args=["{n}", "slow"], resources={"time": "2h"})
     simulation.run()
-    assert (lengths(simulation), settings_of(simulation)) == ([50] * 12, {(60, 7200 + 60 + 910)})
+    assert (lengths(simulation), settings_of(simulation)) == ([1] * 12, {(60, 7200 + 910)})
+    simulation.scheduler.deliver(simulation.scheduler.queued()[0], seconds=7000)
+    simulation.step()
+    assert lengths(simulation) == [1] * 599
 
+
+def test_a_few_quick_tasks_make_no_job_much_longer_than_one_task(tmp_path):
+    simulation = Simulation(tmp_path, c=sweep(2, resources={"time": "2h"}))
+    simulation.run()
+    simulation.finish()
+    simulation.campaigns["c"]["sweep"]["n"]["to"] = 3000
+    simulation.run()
+    assert (max(lengths(simulation)), settings_of(simulation)) == (16, {(60, 7200 + 60 + 910)})
+
+
+def test_long_tasks_with_no_time_are_handed_back_uncharged(tmp_path):
+    simulation = Simulation(tmp_path, c=sweep(600))
+    simulation.run()
+    assert (lengths(simulation), settings_of(simulation)) == ([50] * 12, {(60, None)})
     for name in simulation.scheduler.queued():
         simulation.scheduler.deliver(name, seconds=7000, only=1)
     told = simulation.step()

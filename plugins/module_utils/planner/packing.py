@@ -15,7 +15,7 @@ from ..model.offers import room
 from ..spec.resources import Resources
 
 BUDGET, FIRST_BUDGET, _SHORTEST_BUDGET = 600, 60, 10  # seconds
-LONGEST_LEARNING = 300  # seconds, after which a first wave that has not ended holds nothing back
+_LONGEST_LEARNING = 300  # seconds, after which a first wave that has not ended holds nothing back
 _JOB_SECONDS = 500
 _LARGEST_PACK = 1000
 _TRUST = 8  # a pack may have this many tasks for each that has been measured
@@ -52,8 +52,11 @@ def capacity(slots: Sequence[Slot], request: Resources, most: int | None) -> Cap
     return Capacity(min(most or at_once, at_once), at_once == total or 0 < (most or 0) <= at_once, on_cores)
 
 
-def auto_packing(tasks: int, pace: Pace, pool: Capacity, largest: int | None, *, may_learn: bool) -> Packing:
-    """Jobs of under ten minutes, but not so few that a slot stays idle. No pack has more tasks than `largest`."""
+def auto_packing(tasks: int, pace: Pace, pool: Capacity, largest: int | None, waited: float) -> Packing:
+    """Jobs of under ten minutes, but not so few that a slot stays idle. No pack has more tasks than `largest`.
+
+    `waited` is the age of the oldest job. It is infinite if nobody would submit tasks that are held back.
+    """
 
     def fitting_in_a_job(seconds: float) -> int:
         return max(int(_JOB_SECONDS / max(seconds, 0.001)), 1)
@@ -64,13 +67,16 @@ def auto_packing(tasks: int, pace: Pace, pool: Capacity, largest: int | None, *,
     trusted = max(_TRUST * pace.measured, fitting_in_a_job(pace.limit or math.inf))
     by_time = fitting_in_a_job(pace.mean) if pace.measured else _LARGEST_PACK
     size = min(by_time, math.ceil(tasks / pool.at_once), largest or tasks, _LARGEST_PACK)
-    if size <= trusted or not may_learn or tasks < _FEW_WAVES * pool.at_once:
+    if size <= trusted or waited > _LONGEST_LEARNING or tasks < _FEW_WAVES * pool.at_once:
         return Packing(jobs(min(size, trusted)), BUDGET)
-    if pool.is_all and 0 < pool.on_cores < pool.at_once and tasks >= _MANY_WAVES * pool.at_once and not pace.measured:
+    if not pool.is_all or (pace.limit or 0) > _JOB_SECONDS:  # large packs could keep tasks from running
+        return Packing(jobs(trusted), FIRST_BUDGET, pool.at_once)
+    is_first_try = not pace.measured and waited < 2 * _SHORTEST_BUDGET
+    if is_first_try and 0 < pool.on_cores < pool.at_once and tasks >= _MANY_WAVES * pool.at_once:
         # Short tasks end sooner if their jobs do not share cores. Tasks that wait for something lose one wave of many.
         count = max(pool.on_cores, math.ceil(tasks / min(largest or tasks, _LARGEST_PACK)))
         return Packing(count, _SHORTEST_BUDGET, pool.on_cores)
-    return Packing(jobs(size if pool.is_all else trusted), FIRST_BUDGET, pool.at_once)
+    return Packing(jobs(size), FIRST_BUDGET, pool.at_once)
 
 
 def pack_lengths(tasks: int, jobs: int, most_jobs: int) -> list[int]:

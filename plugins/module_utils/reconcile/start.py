@@ -14,7 +14,7 @@ from ..job.files import Call, names_to_look_up
 from ..model.causes import Problem
 from ..model.jobs import FOLLOWER, Job, batch_of
 from ..model.tasks import AttemptKind, TaskStatus
-from ..planner.packing import LONGEST_LEARNING, Pace, Packing, auto_packing, capacity, pack_lengths
+from ..planner.packing import Pace, Packing, auto_packing, capacity, pack_lengths
 from ..tasks.resolve import ResolvedCampaign
 from .campaign import CampaignReconciler
 from .submit import RUNTIME_FILE, SubmitGroup, submit
@@ -59,7 +59,7 @@ def start(
         usable = [slot for slot in own.slots() if slot.worker not in avoid]
         largest = max(count.size for count in index.counts()) / 2**20
         group = SubmitGroup(request, avoid, not kind.is_first, usable, largest)
-        packing = _packing(own, kind, tasks, group, may_learn=is_attended and _may_learn(own, jobs))
+        packing = _packing(own, kind, tasks, group, _oldest(own, jobs) if is_attended else math.inf)
         in_the_wave = packing.wave - len(index.jobs()) if packing.wave else tasks
         lengths = pack_lengths(tasks, packing.jobs, min(most_jobs, in_the_wave))
         is_learning |= bool(packing.wave) and len(lengths) < packing.jobs
@@ -88,7 +88,7 @@ def restart_seconds(resolved: ResolvedCampaign) -> float:
     return resolved.launch.restarts * _RESTART_SECONDS * (1 if names_to_look_up(resolved) is None else _RESTART_RISK)
 
 
-def _packing(own: CampaignReconciler, kind: AttemptKind, tasks: int, group: SubmitGroup, *, may_learn: bool) -> Packing:
+def _packing(own: CampaignReconciler, kind: AttemptKind, tasks: int, group: SubmitGroup, waited: float) -> Packing:
     resolved, campaign = own.resolved, own.resolved.campaign
     if campaign.pack:
         return Packing(math.ceil(tasks / min(campaign.pack, kind.most_pack or tasks)))
@@ -103,12 +103,13 @@ def _packing(own: CampaignReconciler, kind: AttemptKind, tasks: int, group: Subm
     inputs = max((input_bytes(Call(own.maker.spec(own.maker.task(each.task)))) for each in first), default=0) / 2**20
     limits = [kind.most_pack, most_tasks(group.resources, group.result + inputs / 2, group.slots)]
     limits.append(max(int(_FIRST_INPUTS / inputs), 1) if inputs and not pace.measured else None)
-    return auto_packing(tasks, pace, pool, min(filter(None, limits), default=None), may_learn=may_learn)
+    return auto_packing(tasks, pace, pool, min(filter(None, limits), default=None), waited)
 
 
-def _may_learn(own: CampaignReconciler, jobs: Mapping[str, Job]) -> bool:
+def _oldest(own: CampaignReconciler, jobs: Mapping[str, Job]) -> float:
+    """The most seconds for which one of the campaign's jobs has been waiting, or running."""
     now, queued = time.time(), (jobs[name] for name in own.index.jobs() if name in jobs)
-    return all(now - (job.waits_since or job.started or now) < LONGEST_LEARNING for job in queued)
+    return max((now - (job.waits_since or job.started or now) for job in queued), default=0)
 
 
 def _submits(lengths: Sequence[int], most_jobs: int) -> Iterator[Sequence[int]]:
