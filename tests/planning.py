@@ -23,8 +23,8 @@ def facts_of(campaign=None, resources="small", retry="r", **others):
     )
 
 
-def status_of(record, facts, key=KEY, job=None):
-    return plan(DesiredTask("main", {}, 0, key, ""), record, Dependencies(), job, facts)
+def status_of(record, facts, key=None, job=None):
+    return plan(DesiredTask("main", {}, 0, key or KEY, ""), record, Dependencies(), job, facts)
 
 
 def parse_campaign(app_settings=(), **campaign_settings):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import wait_for
+from tests.support import Journalled, wait_for
 
 pytestmark = pytest.mark.scheduler
 
@@ -51,6 +51,19 @@ def test_a_pack_at_the_schedulers_time_limit_runs_no_finished_task_again(journal
     wait_for(lambda: list(study.workspace.glob("jobs/*/0.tar")))
     assert_only_the_rest_runs(study)
     assert study.summary["jobs"] == 1  # the rest was not divided
+
+
+@pytest.mark.only_on("htcondor")
+@pytest.mark.any_release
+def test_a_pack_that_is_evicted_after_the_schedd_has_crashed_starts_only_once(site, project_folder):
+    with site.spare_pool() as own:
+        study = Journalled(own, project_folder)
+        job = start_pack(study)
+        own.queue.restart()
+        wait_for(lambda: "Job reconnected" in next(study.workspace.glob("jobs/*/events.log")).read_text())
+        own.queue.evict(job)
+        wait_for(lambda: list(study.workspace.glob("jobs/*/0.tar")))
+        assert_only_the_rest_runs(study)
 
 
 @pytest.mark.only_on("slurm")

@@ -55,6 +55,7 @@ def record(title: str, fields: Mapping[str, Parser[Any]], required: Collection[s
 
 def setting(parser: Parser[Any], default: Any = None, **options: Any) -> Any:
     """A field of a dataclass, which roost.yml sets with the key of that name."""
+    # pylint: disable=invalid-field-call
     if isinstance(default, (list, dict)):
         return dataclasses.field(default_factory=default.copy, metadata={"parser": parser}, **options)
     return dataclasses.field(default=default, metadata={"parser": parser}, **options)

@@ -68,7 +68,7 @@ def _elements(raw: Any, found: Value) -> Value:
 
 
 def _texts_or_numbers(raw: Any, found: Value) -> Value:
-    is_number = type(raw) is float and not math.isnan(raw)  # NaN may stand for missing text
+    is_number = isinstance(raw, float) and not math.isnan(raw)  # NaN may stand for missing text
     array = raw if isinstance(raw, np.ndarray) else np.array(raw, dtype=float if is_number else object)
     if array.dtype.kind in "OUT":
         items = array.ravel().tolist()

@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any
 
 _MARK = "RoostStartsOnce"
-ATTRIBUTES = (_MARK, "NumJobStarts")
-_IS_EVICTED = f"{_MARK} && JobStatus == 1 && NumJobStarts > 0"
+ATTRIBUTES = (_MARK, "NumJobStarts", "NumJobReconnects")
+_STARTS = "NumJobStarts + (NumJobReconnects ?: 0)"  # a schedd that crashes forgets a recent start, but then reconnects
+_IS_EVICTED = f"{_MARK} && JobStatus == 1 && {_STARTS} > 0"
 # Events of a job's start, and of its removal. The reason quotes the expression, to which a user's own may be joined.
 _EVENTS = (r"^001 \(\d+\.0*(\d+)\.", rf"^009 \(\d+\.0*(\d+)\..*\n.*{_MARK}")
 
@@ -27,14 +28,14 @@ def as_pack(description: dict[str, str]) -> dict[str, str]:
         "My.SpoolOnEvict": "false",  # the archive goes where it does on exit
         "want_graceful_removal": "true",
         f"My.{_MARK}": "true",
-        "requirements": f"({requirements}) && NumJobStarts == 0",
+        "requirements": f"({requirements}) && {_STARTS} == 0",
         "periodic_remove": f"({removal}) || ({_IS_EVICTED})" if removal else _IS_EVICTED,
     }
 
 
 def is_evicted(ad: Mapping[str, Any]) -> bool:
     """The schedd removes such a job when it next applies its policies, as a rule within a minute."""
-    return bool(ad.get(_MARK) and ad["JobStatus"] == 1 and ad.get("NumJobStarts"))
+    return bool(ad.get(_MARK) and ad["JobStatus"] == 1 and (ad.get("NumJobStarts") or ad.get("NumJobReconnects")))
 
 
 def evicted_jobs(log: Path) -> set[str]:
