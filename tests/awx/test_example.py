@@ -15,7 +15,7 @@ def test_python_starts_follows_and_reads_a_run(repository, tmp_path):
     progress = next(
         number for number, line in enumerate(lines) if line.startswith("progress: overlap: 0 of 1 verified")
     )
-    assert lines[progress - 1] == "stage: Run the campaigns"
+    assert lines[progress - 1] == "stage: Take all stages at once"
     words, results = lines[-1].split(" in ", 1)
     assert words == "summary: overlap has 1 of 1"
     assert os.listdir(f"{results}/n=64") == ["result.mat"]
