@@ -210,7 +210,7 @@ def test_the_follower_rests_in_the_queue_is_woken_by_new_work_and_is_held_when_i
     wait_for((study.workspace / "results/third/main").exists)
 
     wait_for(lambda: followers() == [["PENDING", "Dependency"]])
-    (program,) = study.workspace.glob("follower/*/roost/campaign/follow.py")
+    (program,) = study.workspace.glob("follower/*/roost/reconcile/follow.py")
     program.write_text("raise SystemExit('broken')")
     (study.shared / "go").touch()
     wait_for(lambda: followers() == [["PENDING", "JobHeldUser"]])
