@@ -1,12 +1,14 @@
 """Writing MAT-files, and getting a verdict on them."""
 
+from types import SimpleNamespace
+
 import matio
 import numpy as np
 import scipy.io
 
-from plugins.module_utils.model.causes import RejectedError
+from plugins.module_utils.model.causes import Problem, RejectedError
 from plugins.module_utils.spec.rules import parse_rules
-from plugins.module_utils.verify.checker import Checker
+from plugins.module_utils.verify.checker import Check, Checker
 
 VERSIONS = ["v7", "v7.3"]
 MATRIX = np.array([[1.0, 2, 3], [4, 5, 6]])
@@ -52,7 +54,11 @@ class Bench:
 
     def verify(self, params=(), **raw):
         rules = parse_rules(raw, "verify").filled(dict(params), "verify")
-        return self.checker.verify(self.output, rules, dict(params), self.files, self.folder)
+        files = {name: str(self.files[name]) for name in rules.files}
+        (answer,) = self.checker.answers([Check(str(self.output), rules, dict(params), files, str(self.folder))])
+        if isinstance(answer, Problem):
+            raise RejectedError(answer.cause, answer.detail)
+        return SimpleNamespace(**answer)
 
     def verdict(self, params=(), **raw):
         """None if the output passes, else the cause and the detail."""

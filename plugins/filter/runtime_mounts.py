@@ -6,8 +6,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ..module_utils.spec.mounts import of_prefixes
 from ..module_utils.spec.runtimes import parse_runtimes
+from ..plugin_utils.shares import of_prefixes
 
 DOCUMENTATION = r"""
 name: runtime_mounts

@@ -6,8 +6,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..module_utils.site.runtime_packages import runtime_packages
 from ..module_utils.spec.runtimes import parse_runtimes
+from ..plugin_utils.runtime_packages import runtime_packages
 
 DOCUMENTATION = r"""
 name: runtime_packages

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from ..module_utils.spec.mounts import for_installer, parse_mounts, served_by
+from ..module_utils.spec.mounts import parse_mounts
+from ..plugin_utils.shares import for_installer, served_by
 
 DOCUMENTATION = r"""
 name: storage_duties

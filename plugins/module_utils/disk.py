@@ -51,9 +51,13 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str, mode: int = 0o666) -> None:
+def write_file(path: Path, text: str | bytes, mode: int = 0o666) -> None:
     with replacing(path, mode) as stream:
-        stream.write(text.encode())
+        stream.write(text.encode() if isinstance(text, str) else text)
+
+
+def holds(path: Path, contents: bytes) -> bool:
+    return path.is_file() and path.read_bytes() == contents
 
 
 def move(source: Path, target: Path, prepare: Callable[[Path], None] = lambda folder: None) -> None:
@@ -131,13 +135,6 @@ def add_bytes(archive: tarfile.TarFile, name: str, contents: bytes, mode: int = 
     member = tarfile.TarInfo(name)
     member.size, member.mode = len(contents), mode
     archive.addfile(member, io.BytesIO(contents))
-
-
-def tail(path: Path, size: int) -> str:
-    """The text of a file's last `size` bytes."""
-    with path.open("rb") as stream:
-        stream.seek(max(0, stream.seek(0, os.SEEK_END) - size))
-        return stream.read().decode(errors="replace")
 
 
 def text_if_any(path: Path) -> str:

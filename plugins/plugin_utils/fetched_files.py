@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.disk import file_digest, write_text
+from ..module_utils.disk import file_digest, write_file
 
 Outputs = Mapping[str, Sequence[Any]]  # name: [size, time of change, SHA-256]
 
@@ -36,7 +36,7 @@ class FetchedFiles:
 
     def save(self) -> None:
         if self.written != self._saved:
-            write_text(self._list, json.dumps(self.written), mode=0o600)
+            write_file(self._list, json.dumps(self.written), mode=0o600)
             self._saved = dict(self.written)
 
     def replace(self, label: str, outputs: Outputs) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from ..module_utils.apps.contents import read_app
-from ..module_utils.disk import digest, write_text
+from ..module_utils.disk import digest, write_file
 from ..module_utils.errors import RoostError
 from ..module_utils.planner.dependencies import ParentIndex
 from ..module_utils.spec import fields
@@ -39,7 +39,7 @@ class _LocalManifest(FileManifest):
     def remembered(self, kind: str, name: str, read: Callable[[], T]) -> T:
         if kind == "analyses" and self.notes and name not in self.listing.get(kind, ()):
             if not (note := self.notes / digest(self.listing.get("code"))).exists():
-                write_text(note, json.dumps(read()))
+                write_file(note, json.dumps(read()))
             return super().remembered(kind, name, lambda: cast(T, json.loads(note.read_bytes())))
         return super().remembered(kind, name, read)
 
@@ -71,7 +71,7 @@ class LocalProject:
         return counts
 
     def message(self, archive: str | None, reported: Mapping[str, str | None] | None = None) -> str:
-        """As one text, which Ansible neither walks through nor reads as a template. `reported` has the editions."""
+        """As one text, which Ansible neither walks through nor reads as a template. `reported` has the revisions."""
         files = {"listing": self.manifest.listing, "needs": list(self.manifest.to_ship), "archive": archive}
         return json.dumps({"variables": self.variables, **files, "reported": reported or {}})
 
@@ -116,7 +116,7 @@ def load_project(
     What `known` lists is not read again. The analyses of code are kept in `scratch` for a run's later tasks.
     """
     keys = dict.fromkeys((*_OF_THE_PROJECT, *_OF_THE_SITE, *_NOT_SENT), lambda value, where: value)
-    given = fields.section(raw, "project", keys)
+    given = fields.record("project", keys)(raw, "project")
     variables = {key: value for key, value in given.items() if key not in _NOT_SENT}
     variables["name"] = project_name(given)
     project = parse_project(variables)
@@ -128,7 +128,7 @@ def load_project(
     for app in project.apps.values():
         manifest.notes = scratch and scratch / f"roost-{digest(repr(app))}"
         read_app(app, manifest)
-    manifest.add_own("worker", COLLECTION / "worker")
+    manifest.add_worker(COLLECTION / "worker")
     manifest.listing["own"]["library"] = library.digest()
     return LocalProject(variables, project, report_dir, manifest)
 

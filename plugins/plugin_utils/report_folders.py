@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.disk import locked, write_text
+from ..module_utils.disk import locked, write_file
 from ..module_utils.store.layout import plain_name
 from ..module_utils.store.ownership import Claim, Verdict, as_json, decide, is_confirmed, is_known, owner_from
 from ..module_utils.store.permissions import is_open, make_private
@@ -59,7 +59,7 @@ class ReportFolders:
             if not is_users:
                 make_private(folder)
             noted = {"is_users": is_users, "owner": {"origins": [], "fingerprint": {}}}
-        write_text(folder / _NOTE, json.dumps(self._updated(noted)), mode=0o600)
+        write_file(folder / _NOTE, json.dumps(self._updated(noted)), mode=0o600)
 
     def _updated(self, noted: dict[str, Any]) -> dict[str, Any]:
         owner = owner_from(noted["owner"])

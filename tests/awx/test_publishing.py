@@ -7,7 +7,9 @@ import pytest
 
 from plugins.module_utils.disk import add_bytes
 from plugins.module_utils.errors import RoostError
-from plugins.module_utils.store.kept_reports import keep_reports
+from plugins.module_utils.operations.call import Call
+from plugins.module_utils.operations.transfer import campaign_report
+from plugins.module_utils.store.layout import Home
 from plugins.plugin_utils.stats import troubles
 from plugins.plugin_utils.variables import check_play_variables
 from tests.support import ROOT
@@ -35,6 +37,11 @@ def archive_of(folder, name, contents):
     return str(folder / "reports.tar")
 
 
+def keep_reports(archive, home, *, dry_run):
+    options = {"home": str(home), "project": {"name": "study"}, "archive": archive}
+    return campaign_report(Call(options, dry_run, Home(home)))["changed"]
+
+
 def test_reports_are_kept_when_they_differ(tmp_path):
     archive, kept = archive_of(tmp_path, "first/tasks.csv", b"label"), tmp_path / "kept"
     assert keep_reports(archive, kept, dry_run=True)
@@ -42,7 +49,7 @@ def test_reports_are_kept_when_they_differ(tmp_path):
     assert keep_reports(archive, kept, dry_run=False)
     assert not keep_reports(archive, kept, dry_run=False)
     assert keep_reports(archive_of(tmp_path, "first/tasks.csv", b"newer"), kept, dry_run=False)
-    assert (kept / "first/tasks.csv").read_bytes() == b"newer"
+    assert (kept / "study/reports/first/tasks.csv").read_bytes() == b"newer"
 
 
 def test_reports_stay_in_their_folder(tmp_path):

@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from plugins.module_utils.site import debs
-from plugins.module_utils.site.runtime_packages import runtime_packages
 from plugins.module_utils.spec.runtimes import Runtime
+from plugins.plugin_utils.runtime_packages import runtime_packages
 from tests.doubles import served
 from tests.support import BIN, clean_environment, open_folder, run
 

@@ -13,7 +13,7 @@ from plugins.module_utils.apps.compile_plan import plan_compiles
 from plugins.module_utils.apps.compiler import compile_unpacked, find_matlabs
 from plugins.module_utils.job import diagnosis
 from plugins.module_utils.job.archive import unpack
-from plugins.module_utils.job.files import Call, job_files, wrapper
+from plugins.module_utils.job.files import Limits, TaskCall, job_files, wrapper
 from plugins.module_utils.operations.smoke import run_trial, trial_files
 from plugins.module_utils.store.layout import Home
 from plugins.module_utils.store.manifest import FileManifest
@@ -116,8 +116,8 @@ class Bench:
         """Run all of a campaign's tasks as one job, and return how each ended."""
         resolved = self.resolve_campaign(name)
         self.scratch = Path(tempfile.mkdtemp(dir=self.folder))
-        calls = [Call(spec) for spec in task_specs(resolved)]
-        for file, contents in job_files("0", calls, resolved, 60).items():
+        calls = [TaskCall(spec) for spec in task_specs(resolved)]
+        for file, contents in job_files("0", calls, resolved, Limits(60)).items():
             write(self.scratch / file, contents.read_bytes() if isinstance(contents, Path) else contents)
         shutil.copy(resolved.build.archive, self.scratch)
         write(self.scratch / "job.sh", wrapper(resolved.snapshot.manifest))

@@ -5,7 +5,7 @@ import shutil
 import pytest
 import yaml
 
-from plugins.module_utils.job.files import job_seconds, work_seconds
+from plugins.module_utils.job.files import Limits
 from plugins.module_utils.reconcile.start import restart_seconds
 from tests import neighbours
 from tests.doubles.trees import write
@@ -138,8 +138,12 @@ def test_restarts_count_in_the_size_and_the_time_limit_of_a_pack(bench):
         return restart_seconds(bench.resolve_campaign(dry_run=True))
 
     assert [seconds("octave", "global x"), seconds("licensed", "x = 1;"), seconds("shared", "global x")] == [0, 1.5, 15]
-    assert [work_seconds(5, 1, restarts=True), work_seconds(5, 3), work_seconds(5, 3, restarts=True)] == [5, 15, 135]
-    assert job_seconds(5, 3, restarts=True) - job_seconds(5, 3) == 120
+    assert [Limits(5).of_work(1, restarts=True), Limits(5).of_work(3), Limits(5).of_work(3, restarts=True)] == [
+        5,
+        15,
+        135,
+    ]
+    assert Limits(5).of_job(3, restarts=True) - Limits(5).of_job(3) == 120
 
 
 def test_a_licence_that_is_refused_at_a_restart_is_a_licence_problem(bench):

@@ -9,7 +9,7 @@ import pytest
 
 from plugins.module_utils.job.archive import unpack
 from plugins.module_utils.job.diagnosis import fault
-from plugins.module_utils.job.files import Call, job_files, job_seconds, work_seconds, wrapper
+from plugins.module_utils.job.files import Limits, TaskCall, job_files, wrapper
 from plugins.module_utils.model.causes import Problem
 from plugins.module_utils.model.records import Record, State
 from plugins.module_utils.reconcile.delivery import delivered
@@ -38,9 +38,9 @@ def lay_out(bench, time_limit=60, budget=None, **key):
     """A job's scratch folder, as a scheduler would fill it."""
     bench.build()
     resolved, scratch = bench.resolve_campaign(), bench.folder / "scratch"
-    calls = [Call(replace(spec, key=spec.key | key)) for spec in bench.specs()]
+    calls = [TaskCall(replace(spec, key=spec.key | key)) for spec in bench.specs()]
     for name, contents in {
-        **job_files("0", calls, resolved, time_limit, budget=budget),
+        **job_files("0", calls, resolved, Limits(time_limit, budget)),
         "job.sh": wrapper(resolved.snapshot.manifest),
     }.items():
         write(scratch / name, contents)
@@ -216,10 +216,10 @@ def test_a_budget_is_counted_from_the_first_task(bench):
 
 
 def test_a_budget_bounds_the_time_that_a_job_asks_for():
-    assert [work_seconds(3600, tasks, budget=600) for tasks in (1, 2, 1000)] == [3600, 4200, 4200]
-    assert job_seconds(5, 1000, budget=600) == 600 + job_seconds(5, 1)
-    assert job_seconds(5, 3, budget=600) == job_seconds(5, 3)
-    assert job_seconds(None, 3, budget=600) is None
+    assert [Limits(3600, 600).of_work(tasks) for tasks in (1, 2, 1000)] == [3600, 4200, 4200]
+    assert Limits(5, 600).of_job(1000) == 600 + Limits(5).of_job(1)
+    assert Limits(5, 600).of_job(3) == Limits(5).of_job(3)
+    assert Limits(None, 600).of_job(3) is None
 
 
 @pytest.mark.parametrize("kind", ["octave", "licensed", "command"])

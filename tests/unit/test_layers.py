@@ -43,7 +43,7 @@ def test_the_planner_has_no_clock_disk_or_scheduler():
     for name in (name for name in FILES if name.startswith("roost.planner.")):
         assert {other.split(".")[1] for other in IMPORTS[name]} <= {"planner", "model", "spec", "errors"}, name
         text = FILES[name].read_text()
-        assert not re.search(r"^(import|from) (time|datetime|os|pathlib|random)\b|\.waited\b", text, re.MULTILINE), name
+        assert not re.search(r"^(import|from) (time|datetime|os|pathlib|random)\b", text, re.MULTILINE), name
 
 
 def test_only_schedulers_knows_a_scheduler():

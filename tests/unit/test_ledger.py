@@ -1,5 +1,6 @@
 """The ledger, and what is made of a job's delivery."""
 
+import os
 import tarfile
 from dataclasses import replace
 from pathlib import Path
@@ -134,15 +135,15 @@ def test_a_runtime_that_does_not_start_again_fails_only_the_rest_of_its_pack(tmp
 
 
 def test_a_folder_in_a_results_way_is_moved_aside(tmp_path):
-    workspace, results = Workspace(tmp_path), tmp_path / "results"
+    workspace, results = Workspace(tmp_path), tmp_path / "results/c"
     deliver(workspace, {"tasks/0/a.txt": "new"})
     records = {"t": delivered([QUEUED], "c", workspace)[0]}
     (results / "t").mkdir(parents=True)
     (results / "t/a.txt").write_text("old")
-    assert place(records, {"t"}, results, "c", workspace, dry_run=False) == ["t"]
+    assert place(records, {"t"}, results, "c", workspace, prepare=os.stat, dry_run=False) == ["t"]
     assert (results / "t/a.txt").read_text() == "new"
     assert [path.read_text() for path in tmp_path.glob("aside/c/*/t/a.txt")] == ["old"]
-    assert place(records, {"t"}, results, "c", workspace, dry_run=False) == []
+    assert place(records, {"t"}, results, "c", workspace, prepare=os.stat, dry_run=False) == []
 
 
 def test_a_result_is_the_same_whenever_its_mat_file_was_saved(tmp_path):

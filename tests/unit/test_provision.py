@@ -4,7 +4,7 @@ import pytest
 
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.site.htcondor_tree import tarball_url
-from plugins.module_utils.site.installs import install, is_installed
+from plugins.module_utils.site.prefixes import install, is_installed
 from plugins.module_utils.site.submit_env import htcondor_requirement
 from plugins.module_utils.store.layout import Home
 

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,10 +13,12 @@ from plugins.module_utils.apps.compiled import Compiled, read_compiled
 from plugins.module_utils.apps.installations import Installation
 from plugins.module_utils.apps.runtime_selection import choose_runtime
 from plugins.module_utils.errors import RoostError
+from plugins.module_utils.spec.apps import App
 from plugins.module_utils.spec.runtimes import Runtime, parse_runtimes
 from tests.doubles.trees import version_info
 
-BUILD = Compiled("R2025b", 2, "linux")
+APP, RELAXED = App("a"), App("a", allow_older_update=True)
+BUILD = Compiled("R2025b", 2)
 MANIFEST = (
     '<manifest license_number="40414243" mcr-release-version="0"><function id="F_g"><name>g</name></function>'
     '<function id="F_f"><name>f</name><inputs><param name="a"/><param name="b"/></inputs>'
@@ -82,7 +85,7 @@ def test_what_is_no_compiled_app(tmp_path, name, contents, said):
 
 @pytest.mark.parametrize("update", [2, 3])
 def test_the_same_or_a_later_update_is_accepted(update):
-    assert choose_runtime("a", BUILD, offered(x=("R2025a", 9), y=("R2025b", update), z=("R2025b", 1))).name == "y"
+    assert choose_runtime(APP, BUILD, offered(x=("R2025a", 9), y=("R2025b", update), z=("R2025b", 1))).name == "y"
 
 
 @pytest.mark.parametrize(
@@ -91,7 +94,7 @@ def test_the_same_or_a_later_update_is_accepted(update):
 )
 def test_a_refusal_names_both_sides_and_a_line_that_mends_it(tree, found, name):
     with pytest.raises(RoostError, match="built with R2025b Update 2") as error:
-        choose_runtime("a", BUILD, offered(x=tree))
+        choose_runtime(APP, BUILD, offered(x=tree))
     assert f"found {found} (roost_runtimes.x)" in str(error.value)
     mended = parse_runtimes(yaml.safe_load(re.search("`(.*)`", str(error.value))[1]))[name]
     assert (mended.release, mended.update, mended.prefix) == ("R2025b", 2, "/mcr, x")
@@ -100,28 +103,28 @@ def test_a_refusal_names_both_sides_and_a_line_that_mends_it(tree, found, name):
 def test_an_older_root_is_not_offered_for_replacement():
     old = {Runtime("R2025b", "matlab_runtime", root="/t"): Installation(Path("/t"), "R2025b", 1)}
     with pytest.raises(RoostError, match=r"Add to roost_runtimes: `R2025b-2: \{release: R2025b, update: 2"):
-        choose_runtime("a", BUILD, old)
+        choose_runtime(APP, BUILD, old)
 
 
 def test_only_the_update_rule_can_be_relaxed():
-    assert choose_runtime("a", BUILD, offered(x=("R2025b", 1)), allow_older_update=True).name == "x"
+    assert choose_runtime(RELAXED, BUILD, offered(x=("R2025b", 1))).name == "x"
     both = offered(x=("R2025b", 1), y=("R2025b", 2))
-    assert choose_runtime("a", BUILD, both, preferred="x", allow_older_update=True).name == "y"
+    assert choose_runtime(replace(RELAXED, runtime=next(iter(both))), BUILD, both).name == "y"
     with pytest.raises(RoostError, match="found R2025a"):
-        choose_runtime("a", BUILD, offered(x=("R2025a", 5)), allow_older_update=True)
+        choose_runtime(RELAXED, BUILD, offered(x=("R2025a", 5)))
     with pytest.raises(RoostError, match="for linux, found one for windows"):
-        choose_runtime("a", Compiled("R2025b", 2, "windows"), both, allow_older_update=True)
+        choose_runtime(RELAXED, Compiled("R2025b", 2, "windows"), both)
 
 
 def test_the_preferred_runtime_wins_if_it_fits_and_else_the_newest():
     three = offered(x=("R2025b", 2), y=("R2025b", 4), z=("R2025b", 1))
-    assert [choose_runtime("a", BUILD, three, preferred=name).name for name in "xyz"] == ["x", "y", "y"]
+    assert [choose_runtime(replace(APP, runtime=own), BUILD, three).name for own in three] == ["x", "y", "y"]
 
 
 def test_a_build_that_names_no_update_takes_any():
-    assert choose_runtime("a", Compiled("R2017b", None, "linux"), offered(x=("R2017b", None))).name == "x"
+    assert choose_runtime(APP, Compiled("R2017b", None), offered(x=("R2017b", None))).name == "x"
 
 
 def test_a_tree_that_lacks_the_runtime_is_no_choice():
     with pytest.raises(RoostError, match="cannot run compiled apps"):
-        choose_runtime("a", BUILD, offered(x=("R2025b", 2, "25.2", ("runtime",))))
+        choose_runtime(APP, BUILD, offered(x=("R2025b", 2, "25.2", ("runtime",))))

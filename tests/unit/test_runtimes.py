@@ -9,9 +9,9 @@ from plugins.module_utils.apps import installations
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.site.downloads import public
 from plugins.module_utils.site.runtime_installer import source_of
-from plugins.module_utils.site.runtime_packages import runtime_packages
 from plugins.module_utils.spec import releases
 from plugins.module_utils.spec.runtimes import parse_runtimes
+from plugins.plugin_utils.runtime_packages import runtime_packages
 from tests.doubles.trees import lay_out, write
 
 

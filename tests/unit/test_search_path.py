@@ -138,7 +138,7 @@ def test_copies_are_one_file(read, tmp_path):
 def test_an_entry_must_be_callable_from_outside(read, file):
     with pytest.raises(RoostError, match="entry: found no function 'main'"):
         read({file: ""})
-    assert read({"src/deep/er/main.m": ""})[0].script is None
+    assert read({"src/deep/er/main.m": ""})[0].analysis.entry.words is None
     with pytest.raises(RoostError, match=r"called by roost_apps\.a\.entry, found different ones"):
         read({"src/old/main.m": ""})
 

@@ -63,4 +63,4 @@ def test_an_absolute_path_is_read_on_the_host_once_a_run(tmp_path):
 def test_a_script_is_told_from_a_function(campaign, tmp_path, text, is_script):
     (tmp_path / "src").mkdir()
     (tmp_path / "src/f.m").write_text(text, newline="")
-    assert (read_app(campaign().app, FileManifest({}, folder=tmp_path)).script is not None) == is_script
+    assert (read_app(campaign().app, FileManifest({}, folder=tmp_path)).analysis.entry.words is not None) == is_script

@@ -1,6 +1,7 @@
 """Slurm's words and requests, where a personal Slurm cannot be brought to them, and the reading of placements."""
 
 import multiprocessing
+import re
 import subprocess
 from pathlib import Path
 
@@ -8,14 +9,14 @@ import pytest
 
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.job.placement import compare
-from plugins.module_utils.schedulers.htcondor import gangs
 from plugins.module_utils.schedulers.slurm import scripts
 from plugins.module_utils.schedulers.slurm.cluster import meets
-from plugins.module_utils.schedulers.slurm.queue import Row, ending, explain
+from plugins.module_utils.schedulers.slurm.queue import DELIVERED, INPUT_FAILED, OUTPUT_FAILED, Row, ending, explain
 from plugins.module_utils.schedulers.slurm.scheduler import Slurm
 from plugins.module_utils.spec.resources import Resources, resource_settings
 from plugins.module_utils.store.layout import Workspace
 from tests.doubles.trees import write
+from tests.support import ROOT
 
 
 def row(state, reason=""):
@@ -88,9 +89,14 @@ def test_a_raw_option_that_roost_needs_is_refused(key):
         scripts.sbatch("name", Path("/"), "log", Resources(slurm={key: "1"}))
 
 
+def test_the_batch_script_prints_the_lines_that_are_looked_for():
+    script = (ROOT / "worker/schedulers/slurm-batch.sh").read_text()
+    assert set(re.findall("'(roost: .*?)'", script)) == {INPUT_FAILED, OUTPUT_FAILED, DELIVERED}
+
+
 def test_the_batch_scripts_parse():
     follower = scripts.follower_script(["sbatch", "--account=it's"], Path("/run.sh"), "tag", 75)
-    for script in (scripts.JOB, follower, gangs.SCRIPT):
+    for script in (follower, *map(Path.read_text, ROOT.glob("worker/schedulers/*.sh"))):
         subprocess.run(["bash", "-n"], input=script, text=True, check=True)
 
 

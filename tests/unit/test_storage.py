@@ -7,8 +7,9 @@ import pytest
 
 from plugins.module_utils.errors import RoostError
 from plugins.module_utils.site.nfs import exporting, mounting, tables
-from plugins.module_utils.spec.mounts import Mount, for_installer, of_prefixes, parse_mounts, served_by
+from plugins.module_utils.spec.mounts import Mount, parse_mounts
 from plugins.module_utils.spec.runtimes import parse_runtimes
+from plugins.plugin_utils.shares import for_installer, of_prefixes, served_by
 
 ETAB_LINE = "{}\t{}({},sync,wdelay,hide,nocrossmnt,secure,root_squash,no_all_squash,no_subtree_check,sec=sys)\n"
 

@@ -136,10 +136,10 @@ def test_one_child_serves_every_file_and_keeps_no_lock(bench):
 def test_the_child_dies_with_its_parent(tmp_path):
     (tmp_path / "c.py").write_text(check("(folder / 'pid').symlink_to(str(os.getpid())); time.sleep(600)"))
     code = """
-import pathlib, sys
-from plugins.module_utils.verify.checker import Checker, Rules
-folder = pathlib.Path(sys.argv[1])
-Checker().verify(folder, Rules(check="c.py"), {}, {"c.py": folder / "c.py"}, folder)
+import sys
+from plugins.module_utils.verify.checker import Check, Checker, Rules
+folder = sys.argv[1]
+list(Checker().answers([Check(folder, Rules(check="c.py"), {}, {"c.py": f"{folder}/c.py"}, folder)]))
 """
     with subprocess.Popen([sys.executable, "-c", code, tmp_path], cwd=ROOT) as parent:
         wait_for((tmp_path / "pid").is_symlink)
@@ -167,7 +167,7 @@ def test_only_small_files_without_a_check_are_shared_among_processes(bench, monk
     if large:
         scipy.io.savemat(checks[70].path, {"x": 70.0, "more": np.ones(100_000)})
     with Checker() as checker:
-        assert [answer.collected["x"] for answer in checker.verify_all(checks)] == list(range(128))
+        assert [answer["collected"]["x"] for answer in checker.answers(checks)] == list(range(128))
     pids = (bench.folder / "pids").read_text().split()
     assert len(pids) == processes
     assert all(map(has_ended, pids))
@@ -179,10 +179,10 @@ def test_among_several_processes_a_crash_or_a_hang_costs_only_its_own_file(bench
     if params['n'] == 6: time.sleep(600)
     return {'x': params['n'] + (params['n'] == 7)}"""
     with Checker() as checker:
-        answers = list(checker.verify_all(_many(bench, monkeypatch, code, timeout=3)))
+        answers = list(checker.answers(_many(bench, monkeypatch, code, timeout=3)))
     assert [answer.detail for answer in answers[5:8]] == [
         "e.py crashed (exit status 3)",
         "e.py did not finish in 3s (timeout)",
         "x: expected 8, found 7",
     ]
-    assert [answer.collected["x"] for answer in answers[:5] + answers[8:]] == [*range(5), *range(8, 128)]
+    assert [answer["collected"]["x"] for answer in answers[:5] + answers[8:]] == [*range(5), *range(8, 128)]

@@ -16,6 +16,7 @@ from matio.utils.matclass import MatlabContainerMap, MatlabEnumerationArray
 from scipy.sparse import csc_array
 
 from plugins.module_utils.spec.rules import Rules
+from plugins.module_utils.verify.checker import Check
 from plugins.module_utils.verify.compare import Comparison
 from plugins.module_utils.verify.matfile.reader import open_mat
 from tests.support import ROOT
@@ -115,7 +116,8 @@ def test_v7_and_v73_give_the_same_classes_shapes_and_values(bench):
         EXACTLY.check(name, old[name], value)
         EXACTLY.check(name, new[name], old[name])
     for version in VERSIONS:
-        assert bench.checker.describe(bench.folder / version, Rules()) == {
+        (described,) = bench.checker.answers([Check(str(bench.folder / version), Rules(), {}, {}, "")], "describe_file")
+        assert described == {
             "format": version,
             "variables": [{"name": name, "class": x.matlab_class, "shape": list(x.shape)} for name, x in old.items()],
         }

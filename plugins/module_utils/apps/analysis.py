@@ -32,12 +32,9 @@ _WORDS = {
     "waitfor": rb"waitfor|uiwait",
 }
 # A startup.m that calls no others only sets the path, which Roost does too, or prints.
-_OF_NO_EFFECT = frozenset(
-    (
-        "addpath genpath path rehash fullfile fileparts filesep mfilename pwd which exist isdeployed ispc isunix "
-        "disp fprintf sprintf format more clc clear close"
-    ).split()
-)
+_OF_NO_EFFECT = """
+    addpath genpath path rehash fullfile fileparts filesep mfilename pwd which exist isdeployed ispc isunix disp fprintf
+    sprintf format more clc clear close""".split()
 
 
 @dataclass(frozen=True)
@@ -135,9 +132,8 @@ def _own_function(app: App, setting: str, path: SearchPath) -> CodeFile:
     name = getattr(app, setting)
     file = path.answer(name)
     if not file or "/@" in f"/{file.path}":
-        raise RoostError(
-            f"{app.where}.{setting}: found no function {name!r} in {app.source!r}. " + suggestion(name, path.names)
-        )
+        hint = suggestion(name, path.names)
+        raise RoostError(f"{app.where}.{setting}: found no function {name!r} in {app.source!r}. {hint}")
     return file
 
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from ..disk import digest, replacing, write_text
+from ..disk import digest, replacing, write_file
 from ..spec.apps import App
 from ..store.layout import Workspace
 from ..store.manifest import File
@@ -33,17 +35,15 @@ def note_of(build_key: str, workspace: Workspace) -> Path:
     return workspace.builds / f"{build_key}.json"
 
 
-def current(build_key: str, workspace: Workspace) -> Compiled | None:
-    """Which of a key's builds the build stage last chose. Later stages need not ask the build host."""
-    try:
-        release, update = json.loads(note_of(build_key, workspace).read_bytes())
-    except (FileNotFoundError, ValueError):
-        return None
-    return Compiled(release, update, "linux")
+def current(build_key: str, workspace: Workspace) -> dict[str, Any] | None:
+    """The release and update of the build that the build stage last chose. Later stages need not ask the build host."""
+    with suppress(FileNotFoundError, ValueError):
+        return dict(zip(("release", "update"), json.loads(note_of(build_key, workspace).read_bytes())))
+    return None
 
 
 def make_current(build_key: str, made: Compiled, workspace: Workspace) -> None:
-    write_text(note_of(build_key, workspace), json.dumps([made.release, made.update]))
+    write_file(note_of(build_key, workspace), json.dumps([made.release, made.update]))
 
 
 def keep(archive: Path, build_key: str, made: Compiled, workspace: Workspace) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import tarfile
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..disk import digest, replacing
@@ -46,7 +46,7 @@ class Build:
 def describe_build(app: App, manifest: FileManifest, workspace: Workspace, cpus: int = 1) -> Build:
     """What the app's current sources build into, whether or not that exists yet."""
     contents = read_app(app, manifest)
-    own = dispatcher_files(app, contents.analysis, manifest.own("worker"))
+    own = dispatcher_files(app, contents.analysis, manifest.worker())
     added = {**contents.helpers, **_edited(app, contents), **own}
     files = {**contents.files, **added}
     if not app.is_compiled:
@@ -57,9 +57,7 @@ def describe_build(app: App, manifest: FileManifest, workspace: Workspace, cpus:
     carried = [toolboxes.described(folder, manifest, workspace) for folder in toolboxes.compiled_in(app)]
     stamps = [[each["fingerprint"], each["stamp"]] for each in carried]
     build_key = build_cache.key_of(app, files, stamps, single_thread=cpus == 1)
-    known = manifest.remembered(
-        "compiled", build_key, lambda: (made := build_cache.current(build_key, workspace)) and asdict(made)
-    )
+    known = manifest.remembered("compiled", build_key, lambda: build_cache.current(build_key, workspace))
     made = Compiled(**known) if known else None
     return Build(contents, files, build_cache.archive_of(build_key, made, workspace), made, build_key)
 

@@ -41,7 +41,7 @@ def pack_bundle(target: Target, trial: Mapping[str, bytes], manifest: FileManife
     options = ["-R", "-nodisplay", *(["-R", "-singleCompThread"] if target.cpus == 1 else []), *app.mcc_options]
     archive = build_cache.archive_of(build.key, target.made, workspace).name
     contents, installed = build.contents, select_runtime(app, target.made, dry_run=True)[1]
-    refuse_names_that_it_calls(app, contents, manifest.own("worker"))
+    refuse_names_that_it_calls(app, contents, manifest.worker())
     order = search_order(app, contents, manifest, installed.functions)
     building = (app.build, contents.analysis.build_folder, app.workdir is not None)
     instructions = Instructions(app.where, str(target.matlab.root), options, app.toolboxes, archive, order, *building)
@@ -54,7 +54,7 @@ def pack_bundle(target: Target, trial: Mapping[str, bytes], manifest: FileManife
     with replacing(path, 0o600) as stream, tarfile.open(fileobj=stream, mode="w") as bundle:
         sources = {f"{SOURCES}/{name}": file for name, file in build.files.items()}
         folders = (f"{SOURCES}/{name}" for name in contents.folders)
-        add_files(bundle, {**sources, COMPILE_SCRIPT: manifest.own("worker")[COMPILE_SCRIPT]}, folders)
+        add_files(bundle, {**sources, COMPILE_SCRIPT: manifest.worker()[COMPILE_SCRIPT]}, folders)
         for name, data in written.items():
             add_bytes(bundle, name, data)
     return path

@@ -30,7 +30,7 @@ class Target:
 
     @property
     def made(self) -> Compiled:
-        return _made_by(self.matlab)
+        return Compiled(self.matlab.release or "", self.matlab.update)
 
     @property
     def title(self) -> str:
@@ -69,10 +69,6 @@ def plan_compiles(
     return plan
 
 
-def _made_by(matlab: Installation) -> Compiled:
-    return Compiled(matlab.release or "", matlab.update, "linux")
-
-
 def _choose_matlab(app: App, matlabs: Sequence[Installation], host: str) -> Installation:
     """Of those whose build some runtime can run: the release of the app's own runtime, and then the newest."""
     if not matlabs:
@@ -83,11 +79,9 @@ def _choose_matlab(app: App, matlabs: Sequence[Installation], host: str) -> Inst
         )
     preferred = app.runtime and (app.runtime.release or installation_of(app.runtime, dry_run=True).release)
     refusals = []
-    for matlab in sorted(
-        matlabs, key=lambda installed: (installed.release == preferred, installed.release, installed.update or 0)
-    )[::-1]:
+    for matlab in sorted(matlabs, key=lambda each: (each.release == preferred, each.release, each.update or 0))[::-1]:
         try:
-            select_runtime(app, _made_by(matlab), dry_run=True, verb="would be")
+            select_runtime(app, Compiled(matlab.release or "", matlab.update), dry_run=True, verb="would be")
         except RoostError as error:
             refusals.append(f"{error} Or set {_SETTING} to another MATLAB than {matlab.root} on {host}.")
         else:

@@ -23,7 +23,7 @@ _RELEASE_INFO = "metadata/mwcorePropertiesReleaseInfo.xml"
 class Compiled:
     release: str
     update: int | None  # None where the build does not say
-    platform: str | None  # None for a bare .ctf archive
+    platform: str | None = "linux"  # None for a bare .ctf archive
     entry: str | None = None
     arguments: tuple[str, ...] = ()
 

@@ -76,15 +76,9 @@ def compile_unpacked(folder: Path, instructions: Instructions, archive: Path) ->
 def _checked(root: Path) -> Installation:
     where = "roost_build_matlab"
     installed = installations.inspect(root)
-    needed = {
-        "VersionInfo.xml": installed.release,
-        "bin/matlab": installed.is_full_matlab,
-        "bin/mcc": os.path.exists(root / "bin/mcc"),
-    }
-    if missing := [name for name, has in needed.items() if not has]:
-        raise RoostError(
-            f"{where}: expected MATLAB with MATLAB Compiler, but {installations.complaint(installed, missing)}"
-        )
+    if missing := [*installed.lacks_as_matlab, *["bin/mcc"] * (not os.path.exists(root / "bin/mcc"))]:
+        complaint = installations.complaint(installed, missing)
+        raise RoostError(f"{where}: expected MATLAB with MATLAB Compiler, but {complaint}")
     matlab.check_batch(installed, where)
     return installed
 

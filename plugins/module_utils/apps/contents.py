@@ -35,11 +35,6 @@ class Contents:
     folders: list[str] = field(default_factory=list)  # that hold no file
     lacking: str | None = None
 
-    @property
-    def script(self) -> list[str] | None:
-        """The words of its scripts, if the entry is one."""
-        return self.analysis.entry.words
-
     def for_a_function(self) -> Contents:
         """For a job that calls something else than the entry."""
         return replace(self, analysis=replace(self.analysis, entry=Entry()))

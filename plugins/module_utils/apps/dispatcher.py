@@ -58,9 +58,8 @@ def replaces_parpool(app: App, analysis: Analysis) -> bool:
 def refuse_names_that_it_calls(app: App, contents: Contents, worker: Mapping[str, File]) -> None:
     """A compiled app's path is fixed, so the dispatcher cannot step aside from the app's functions."""
     files = dispatcher_files(app, contents.analysis, worker).values()
-    called = {
-        name for file in files for part in (file.path, *file.appended) for name in outline(part.read_bytes()).calls
-    }
+    parts = (part for file in files for part in (file.path, *file.appended))
+    called = {name for part in parts for name in outline(part.read_bytes()).calls}
     path = SearchPath([shipped_root(folder, contents.files, []) for folder in folders_of(app)])
     if found := sorted(str(file) for file in map(path.answer, called) if file):
         raise RoostError(

@@ -133,9 +133,8 @@ def local_functions(
                     f"{app.where}: expected one function {name}, found one in {file} line {start} and one in {rival}. "
                     "On Octave a script's functions are not its own. Rename one of the two."
                 )
-            offsets = [
-                at for k, at in enumerate(accumulate(map(len, lines[:-1]), initial=0), 1) if not start <= k <= end
-            ]
+            beginnings = accumulate(map(len, lines[:-1]), initial=0)
+            offsets = [at for k, at in enumerate(beginnings, 1) if not start <= k <= end]
             made[posixpath.join(posixpath.dirname(file.place), f"{name}.m")] = file.place, offsets
     return made
 

@@ -39,6 +39,10 @@ class Installation:
     def is_full_matlab(self) -> bool:
         return os.access(self.root / "bin/matlab", os.X_OK)
 
+    @property
+    def lacks_as_matlab(self) -> list[str]:
+        return [name for name, has in ((_RECORD, self.release), ("bin/matlab", self.is_full_matlab)) if not has]
+
     def matches(self, runtime: Runtime) -> bool:
         return runtime.release in (None, self.release) and runtime.update in (None, self.update or 0)
 
@@ -67,9 +71,9 @@ def inspect(root: Path) -> Installation:
         missing.insert(0, _LIBRARY + (number or "*"))
     if record is None and (release is None or release >= "R2019b"):
         missing.insert(0, _RECORD)
-    if record is None:
-        return Installation(root, release, None, number, tuple(missing))
-    return Installation(root, release, record.update, record.version or number, tuple(missing))
+    return Installation(
+        root, release, record.update if record else None, (record and record.version) or number, tuple(missing)
+    )
 
 
 def nearby_roots(folder: Path) -> list[Path]:
@@ -93,13 +97,9 @@ def find(runtime: Runtime) -> Installation | None:
     where = f"roost_runtimes.{runtime.name}"
     if runtime.prefix:
         return None if installed.missing else installed
-    if runtime.engine == "matlab":
-        expected = "full MATLAB"
-        needed = {"bin/matlab": installed.is_full_matlab, _RECORD: installed.release}
-        missing = [name for name, has in needed.items() if not has]
-    else:
-        expected, missing = "a MATLAB Runtime", list(installed.missing)
-    if missing:
+    is_matlab = runtime.engine == "matlab"
+    if missing := installed.lacks_as_matlab if is_matlab else installed.missing:
+        expected = "full MATLAB" if is_matlab else "a MATLAB Runtime"
         raise RoostError(f"{where}.root: expected {expected}, but {complaint(installed, missing)}")
     if not installed.matches(runtime):
         title = releases.title(runtime.release or installed.release, runtime.update)

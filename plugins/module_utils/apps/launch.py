@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from ..errors import RoostError
 from ..spec.apps import App
-from ..spec.runtimes import Runtime
 from ..store.layout import Home
 from ..store.manifest import FileManifest
 from . import installations, matlab, octave
@@ -64,17 +64,14 @@ def with_settings(launch: Launch, app: App) -> Launch:
 
 def compiled_launch(app: App, build: Build, installed: Installation, cpus: int, runtime: str | None = None) -> Launch:
     """The executable is started directly: the launcher that mcc writes would evaluate its arguments."""
-    return Launch(
-        "matlab_runtime",
-        installed.release or "",
-        installed.title,
-        build.contents.command or [EXECUTABLE],
-        dispatched=not app.binary,
-        environment={"LD_LIBRARY_PATH": installations.library_path(installed.root), **matlab.environment(cpus)},
-        runtime=runtime,
-        carried=True,
-        private=list(matlab.PRIVATE_FOLDERS),
-    )
+    launch = _of_mathworks("matlab_runtime", installed, build.contents.command or [EXECUTABLE], cpus, runtime)
+    environment = {"LD_LIBRARY_PATH": installations.library_path(installed.root), **launch.environment}
+    return replace(launch, dispatched=not app.binary, environment=environment, carried=True)
+
+
+def _of_mathworks(engine: str, installed: Installation, command: list[str], cpus: int, runtime: str | None) -> Launch:
+    launch = Launch(engine, installed.release or "", installed.title, command, True, matlab.environment(cpus), runtime)
+    return replace(launch, private=list(matlab.PRIVATE_FOLDERS))
 
 
 def _inspect(app: App, build: Build, manifest: FileManifest, home: Home, cpus: int, dry_run: bool) -> Launch:
@@ -87,29 +84,25 @@ def _inspect(app: App, build: Build, manifest: FileManifest, home: Home, cpus: i
                 raise
     if app.runtime is None:
         return _command_launch(app, build, manifest)
-    if app.runtime.engine == "octave":
-        found = _find_octave(app.runtime, home, dry_run)
-        launch = Launch(
-            "octave", found.release, found.version, found.command, True, found.environment, app.runtime.name
-        )
-        return _with_path(launch, app, build, manifest, partial(found.functions, home, dry_run=dry_run), dry_run)
-    installed = installation_of(app.runtime, dry_run=dry_run)
-    if app.is_compiled:  # but not yet
-        return compiled_launch(app, build, installed, cpus, app.runtime.name)
-    launch = _matlab_launch(app.runtime, installed, cpus)
-    return _with_path(launch, app, build, manifest, installed.functions, dry_run)
-
-
-def _with_path(
-    launch: Launch, app: App, build: Build, manifest: FileManifest, functions: Functions, dry_run: bool
-) -> Launch:
-    try:
-        order = search_order(app, build.contents, manifest, functions)
-    except NoParserError:
-        if dry_run:  # of a bare host
-            return launch
-        raise
-    return replace(launch, environment={**launch.environment, "ROOST_PATH": order})
+    runtime = app.runtime
+    if runtime.engine == "octave":
+        found = octave.find(runtime, home)
+        if found is None and not dry_run:  # in which the earlier stages have only said what they would make
+            raise RoostError(f"The runtime {runtime.name!r} is not installed. Run the provision stage.")
+        found = found or octave.Octave(Path("octave"), version="")
+        launch = Launch("octave", found.release, found.version, found.command, True, found.environment, runtime.name)
+        functions: Functions = partial(found.functions, home, dry_run=dry_run)
+    else:
+        installed = installation_of(runtime, dry_run=dry_run)
+        if app.is_compiled:  # but not yet
+            return compiled_launch(app, build, installed, cpus, runtime.name)
+        matlab.check_batch(installed, f"roost_runtimes.{runtime.name}.root")
+        command = matlab.batch(installed.root, matlab.DISPATCH, *["-singleCompThread"] * (cpus == 1))
+        launch = _of_mathworks("matlab", installed, command, cpus, runtime.name)
+        launch, functions = replace(launch, seats=runtime.seats), installed.functions
+    with suppress(NoParserError) if dry_run else nullcontext():  # of a bare host
+        launch.environment["ROOST_PATH"] = search_order(app, build.contents, manifest, functions)
+    return launch
 
 
 def _command_launch(app: App, build: Build, manifest: FileManifest) -> Launch:
@@ -119,25 +112,3 @@ def _command_launch(app: App, build: Build, manifest: FileManifest) -> Launch:
     files = [manifest.file(word, f"{app.where}.command") for word in readable] if app.version is None else []
     release = "+".join(file.sha256[:16] for file in files)
     return Launch("command", release, "", command, dispatched=False)
-
-
-def _find_octave(runtime: Runtime, home: Home, dry_run: bool) -> octave.Octave:
-    found = octave.find(runtime, home)
-    if found is None and not dry_run:  # in which the earlier stages have only said what they would make
-        raise RoostError(f"The runtime {runtime.name!r} is not installed. Run the provision stage.")
-    return found or octave.Octave(Path("octave"), version="")
-
-
-def _matlab_launch(runtime: Runtime, installed: Installation, cpus: int) -> Launch:
-    matlab.check_batch(installed, f"roost_runtimes.{runtime.name}.root")
-    return Launch(
-        "matlab",
-        installed.release or "",
-        installed.title,
-        matlab.job_command(installed.root, cpus),
-        dispatched=True,
-        environment=matlab.environment(cpus),
-        runtime=runtime.name,
-        private=list(matlab.PRIVATE_FOLDERS),
-        seats=runtime.seats,
-    )

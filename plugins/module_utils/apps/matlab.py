@@ -11,7 +11,7 @@ FIRST_WITH_BATCH = "R2019a"
 PRIVATE_FOLDERS = ("MCR_CACHE_ROOT", "MATLAB_PREFDIR")
 
 # Paths arrive in the environment, so that no statement holds a user's text.
-_PROGRAM = (
+DISPATCH = (
     "warning('off', 'MATLAB:dispatcher:nameConflict'); addpath([getenv('ROOST_APP') '/roost_worker']); "
     "roost_dispatch();"
 )
@@ -19,10 +19,6 @@ _PROGRAM = (
 
 def batch(root: Path, statement: str, *options: str) -> list[str]:
     return [str(root / "bin/matlab"), "-nodisplay", *options, "-batch", statement]
-
-
-def job_command(root: Path, cpus: int) -> list[str]:
-    return batch(root, _PROGRAM, *(["-singleCompThread"] if cpus == 1 else []))
 
 
 def environment(cpus: int) -> dict[str, str]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..commands import run
-from ..disk import digest, write_text
+from ..disk import digest, write_file
 from ..errors import RoostError
 from ..spec.runtimes import Runtime
 from ..store.layout import Home
@@ -57,7 +57,7 @@ class Octave:
         lines = run(*start, "--eval", _LIST, purpose=f"ask {self.program} for its functions").splitlines()
         names = {line.removeprefix("built-in "): line.startswith("built-in ") for line in lines}
         if not dry_run:
-            write_text(kept, json.dumps(names))
+            write_file(kept, json.dumps(names))
         return names
 
 

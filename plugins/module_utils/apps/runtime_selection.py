@@ -37,31 +37,20 @@ def select_runtime(app: App, made: Compiled, *, dry_run: bool, verb: str = "was"
             troubles.append(str(error))
     if troubles and not offered:
         raise RoostError(" ".join(troubles))
-    preferred = app.runtime.name if app.runtime else ""
     try:
-        chosen = choose_runtime(
-            app.name, made, offered, preferred=preferred, allow_older_update=app.allow_older_update, verb=verb
-        )
+        chosen = choose_runtime(app, made, offered, verb)
     except RoostError as error:
-        pinned = [f"{app.where}.runtime keeps the app to {preferred}."] if app.is_pinned else []
+        pinned = [f"{app.where}.runtime keeps the app to {app.runtime.name}."] if app.runtime and app.is_pinned else []
         raise RoostError(" ".join([str(error), *pinned, *troubles])) from error
     return chosen, offered[chosen]
 
 
-def choose_runtime(
-    app: str,
-    build: Compiled,
-    offered: Offered,
-    *,
-    preferred: str = "",
-    allow_older_update: bool = False,
-    verb: str = "was",
-) -> Runtime:
-    """Of the runtimes that fit: `preferred` if its update is new enough, else the newest, a Runtime before MATLAB."""
+def choose_runtime(app: App, build: Compiled, offered: Offered, verb: str = "was") -> Runtime:
+    """Of the runtimes that fit: the app's own if its update is new enough, else the newest, a Runtime before MATLAB."""
     if build.platform != "linux":
         found = f"one for {build.platform}" if build.platform else "a bare archive"
         raise RoostError(
-            f"roost_apps.{app}: expected an executable for linux, found {found} ({build.title}). "
+            f"{app.where}: expected an executable for linux, found {found} ({build.title}). "
             "mcc builds only for the system that it runs on: compile it on Linux, or give the app's source."
         )
 
@@ -69,28 +58,20 @@ def choose_runtime(
         return (offered[runtime].update or 0) >= (build.update or 0)
 
     def merit(runtime: Runtime) -> tuple[bool, bool, int, bool]:
-        return new_enough(runtime), runtime.name == preferred, offered[runtime].update or 0, runtime.engine != "matlab"
+        return new_enough(runtime), runtime == app.runtime, offered[runtime].update or 0, runtime.engine != "matlab"
 
-    same_release = [
-        runtime
-        for runtime, installed in offered.items()
-        if installed.release == build.release and not installed.missing
-    ]
+    same_release = [each for each, tree in offered.items() if tree.release == build.release and not tree.missing]
     best = max(same_release, key=merit, default=None)
-    if best and (allow_older_update or new_enough(best)):
+    if best and (app.allow_older_update or new_enough(best)):
         return best
 
     needed = f"{build.title} or a later update" if build.update else build.release
-    found = listing(_describe(runtime, installed) for runtime, installed in offered.items())
+    unfit = ", which cannot run compiled apps"
+    names = (f"{tree.title} (roost_runtimes.{each.name}{unfit * bool(tree.missing)})" for each, tree in offered.items())
     raise RoostError(
-        f"roost_apps.{app} {verb} built with {build.title}: expected MATLAB Runtime {needed}, found {found}. "
+        f"{app.where} {verb} built with {build.title}: expected MATLAB Runtime {needed}, found {listing(names)}. "
         + _remedy(build, best, offered)
     )
-
-
-def _describe(runtime: Runtime, installed: Installation) -> str:
-    unfit = ", which cannot run compiled apps" if installed.missing else ""
-    return f"{installed.title} (roost_runtimes.{runtime.name}{unfit})"
 
 
 def _remedy(build: Compiled, older: Runtime | None, offered: Offered) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from ..disk import digest, text_if_any, write_text
+from ..disk import digest, text_if_any, write_file
 from ..spec.apps import App
 from ..store.layout import Workspace
 from ..store.manifest import FileManifest
@@ -43,7 +43,7 @@ def note(found: Mapping[str, dict[str, str]], manifest: FileManifest, workspace:
             news[folder] = {"files": files, "changed": changed[:MOST_NAMED]}
             manifest.listing.setdefault(_KIND, {})[folder] = _described(folder, news[folder], manifest)
     if news and not dry_run:
-        write_text(workspace.tracked / f"{_KIND}.json", json.dumps({**known, **news}))
+        write_file(workspace.tracked / f"{_KIND}.json", json.dumps({**known, **news}))
 
 
 def described(folder: str, manifest: FileManifest, workspace: Workspace) -> dict[str, Any]:

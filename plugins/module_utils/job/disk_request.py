@@ -12,7 +12,7 @@ from pathlib import Path
 from ..model.jobs import Slot
 from ..model.offers import fitting
 from ..spec.resources import Resources
-from .files import Call
+from .files import TaskCall
 
 _COPIES = 2  # of an output or a log: where the task wrote it, and in the job's archive
 _UNKNOWN_SHARE = 4096  # MB, on a pool that does not show its workers
@@ -42,7 +42,7 @@ def file_bytes(path: Path) -> int:
         return 0
 
 
-def input_bytes(call: Call) -> int:
+def input_bytes(call: TaskCall) -> int:
     """Of what is laid out in a task's folder."""
     given = call.spec.given
     copied = sum(file_bytes(file.path) for file in (*given.files.values(), *call.parents.values()))

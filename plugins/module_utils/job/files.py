@@ -9,8 +9,9 @@ import shlex
 import tarfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ..apps.plain_code import other_names
 from ..disk import add_bytes
@@ -28,7 +29,7 @@ _SECONDS_A_RESTART = 60  # of MATLAB or its Runtime, from a slow share
 
 
 @dataclass(frozen=True)
-class Call:
+class TaskCall:
     """A task, with what it gets from its parents."""
 
     spec: TaskSpec
@@ -36,21 +37,29 @@ class Call:
     lists: Mapping[str, bytes] = field(default_factory=dict)
 
 
-def job_files(
-    name: str,
-    calls: Sequence[Call],
-    resolved: ResolvedCampaign,
-    time_limit: int | None,
-    *,
-    check_inputs: bool = True,
-    budget: int | None = None,
-) -> dict[str, bytes | Path]:
-    """Contents by file name. A path stands for a link to it: the scheduler sees only generated names.
+class Limits(NamedTuple):
+    """On a job's time, in seconds."""
 
-    The job starts no task once `budget` seconds have passed since its first began.
-    """
+    task: int | None
+    budget: int | None = None  # it starts no task once this has passed since its first began
+
+    def of_work(self, tasks: int, *, restarts: bool = False, spare: int = 0) -> int | None:
+        """The tasks' own, and that of the starts between them: even plain code may leave a file that forces one."""
+        before_last = (tasks - 1) * ((self.task or 0) + spare + _SECONDS_A_RESTART * restarts)
+        return self.task and self.task + spare + min(before_last, before_last if self.budget is None else self.budget)
+
+    def of_job(self, tasks: int = 1, *, restarts: bool = False) -> int | None:
+        """The wrapper keeps each task's limit. The scheduler's, on the whole job, is only for when it cannot."""
+        work = self.of_work(tasks, restarts=restarts, spare=_SPARE_SECONDS_A_TASK)
+        return work and work + _SPARE_SECONDS_A_JOB
+
+
+def job_files(
+    name: str, calls: Sequence[TaskCall], resolved: ResolvedCampaign, limits: Limits, *, check_inputs: bool = True
+) -> dict[str, bytes | Path]:
+    """Contents by file name. A path stands for a link to it: the scheduler sees only generated names."""
     files: dict[str, bytes | Path] = {
-        f"{name}.sh": _settings(calls, resolved, time_limit, check_inputs, budget).encode(),
+        f"{name}.sh": _settings(calls, resolved, limits, check_inputs).encode(),
         f"{name}.mat": _manifest(calls, resolved) if resolved.launch.dispatched else b"",
     }
     if has_inputs(resolved):
@@ -64,34 +73,22 @@ def job_files(
 
 def wrapper(manifest: FileManifest) -> bytes:
     """`worker/job.sh` with its parts, as one script."""
-    files = manifest.own("worker")
+    files = manifest.worker()
     return _PART.sub(lambda line: files[line[1].decode()].path.read_bytes(), files["job.sh"].path.read_bytes())
 
 
-def new_batch_folder(folder: Path, manifest: FileManifest) -> None:
-    folder.mkdir(parents=True)
-    (folder / "job.sh").write_bytes(wrapper(manifest))
-    (folder / "job.sh").chmod(0o755)
-
-
-def work_seconds(
-    time_limit: int | None, tasks: int, *, restarts: bool = False, budget: int | None = None
-) -> int | None:
-    """The tasks' own time, and that of the starts between them: even plain code may leave a file that forces one."""
-    if not time_limit:
-        return None
-    before_last = (tasks - 1) * (time_limit + _SECONDS_A_RESTART * restarts)
-    return time_limit + (before_last if budget is None else min(before_last, budget))
-
-
-def job_seconds(time_limit: int | None, tasks: int, *, restarts: bool = False, budget: int | None = None) -> int | None:
-    """The wrapper keeps each task's time limit. The scheduler's, on the whole job, is only for when it cannot."""
-    work = work_seconds(time_limit, tasks, restarts=restarts)
-    if not time_limit or not work:
-        return None
-    before_last = work - time_limit + (tasks - 1) * _SPARE_SECONDS_A_TASK
-    last = time_limit + _SPARE_SECONDS_A_TASK + _SPARE_SECONDS_A_JOB
-    return last + (before_last if budget is None else min(before_last, budget))
+def write_job_files(folder: Path, files: Mapping[str, bytes | Path]) -> None:
+    """They are for the owner alone, since an app's environment may hold secrets."""
+    for inner in {name.rpartition("/")[0] for name in files}:
+        os.makedirs(f"{folder}/{inner}", exist_ok=True)
+    for name, contents in files.items():
+        if isinstance(contents, Path):
+            (folder / name).symlink_to(contents)
+        else:
+            with open(
+                f"{folder}/{name}", "wb", opener=partial(os.open, mode=0o755 if name == "job.sh" else 0o600)
+            ) as stream:
+                stream.write(contents)
 
 
 def names_to_look_up(resolved: ResolvedCampaign) -> tuple[str, ...] | None:
@@ -109,9 +106,7 @@ def shell_array(name: str, words: Sequence[str]) -> str:
     return f"{name}=({shlex.join(words)})"
 
 
-def _settings(
-    calls: Sequence[Call], resolved: ResolvedCampaign, time_limit: int | None, check_inputs: bool, budget: int | None
-) -> str:
+def _settings(calls: Sequence[TaskCall], resolved: ResolvedCampaign, limits: Limits, check_inputs: bool) -> str:
     launch, campaign, ranks = resolved.launch, resolved.campaign, resolved.campaign.resources.ranks
     in_app = launch.command if launch.carried else () if launch.dispatched else resolved.build.contents.files
     command = ['"$ROOST_APP"/' * (os.path.normpath(word) in in_app) + shlex.quote(word) for word in launch.command]
@@ -120,8 +115,8 @@ def _settings(
         f"app={resolved.build.archive.name} tasks={len(calls)} cpus={campaign.resources.cpus}",
         f"dispatched={str(launch.dispatched).lower()} check_inputs={str(check_inputs).lower()}",
         f"forks={str(launch.forks).lower()} note_quiet={str(note_quiet).lower()}",
-        f"time_limit={time_limit or 0} budget={'' if budget is None else budget} divider={shlex.quote(DIVIDER)}",
-        f"workdir={shlex.quote(campaign.app.workdir or '')}",
+        f"time_limit={limits.task or 0} budget={'' if limits.budget is None else limits.budget}",
+        f"divider={shlex.quote(DIVIDER)} workdir={shlex.quote(campaign.app.workdir or '')}",
         f"command=({' '.join(command)})",
         shell_array("environment", [f"{name}={value}" for name, value in launch.environment.items()]),
         shell_array("private", launch.private),
@@ -146,7 +141,7 @@ def _settings(
     return "\n".join([*lines, ""])
 
 
-def _manifest(calls: Sequence[Call], resolved: ResolvedCampaign) -> bytes:
+def _manifest(calls: Sequence[TaskCall], resolved: ResolvedCampaign) -> bytes:
     campaign = resolved.campaign
     lists = tuple(f"{need.campaign}.mat" for need in campaign.needs)
     names = names_to_look_up(resolved) if len(calls) > 1 else None
@@ -155,7 +150,7 @@ def _manifest(calls: Sequence[Call], resolved: ResolvedCampaign) -> bytes:
         lists,
         entry=campaign.app.entry,
         init=campaign.app.init,
-        is_script=resolved.build.contents.script is not None,
+        is_script=resolved.build.contents.analysis.entry.words is not None,
         has_startup=resolved.build.contents.analysis.runs_startup,
         has_inputs=has_inputs(resolved) or bool(campaign.app.workdir),
         has_gpu=campaign.resources.gpus > 0,

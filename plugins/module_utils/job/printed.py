@@ -10,7 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..disk import tail
 from ..model.jobs import REPORT_SUFFIX
 from ..model.messages import NOT_SAVED, marked_lines, without_licence_number
 from .files import DIVIDER
@@ -77,10 +76,10 @@ def _written(logs: str) -> Iterator[str]:
 
 
 def end_of(log: Path) -> str:
-    try:
-        return tail(log, _SEARCHED)
-    except OSError:
-        return ""
+    with suppress(OSError), log.open("rb") as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - _SEARCHED))
+        return stream.read().decode(errors="replace")
+    return ""
 
 
 def _last_lines(text: str) -> list[str]:

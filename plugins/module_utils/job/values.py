@@ -73,13 +73,9 @@ def parent_lists(campaign: str, parents: Mapping[str, Params], *, text_as_bytes:
     """The parents' labels and parameters as a table and as a MAT-file, which has a variable for each column."""
     columns = {"label": list(parents)}
     for name in dict.fromkeys(name for params in parents.values() for name in params):
-        columns["params_label" if name == "label" else name] = [
-            as_typed(params.get(name)) for params in parents.values()
-        ]
+        title = "params_label" if name == "label" else name
+        columns[title] = [as_typed(params.get(name)) for params in parents.values()]
     table = io.StringIO()
     csv.writer(table, lineterminator="\n").writerows([columns, *(map(as_text, row) for row in zip(*columns.values()))])
-    variables = {name: Column(values) for name, values in columns.items()}
-    return {
-        f"{campaign}.csv": table.getvalue().encode(),
-        f"{campaign}.mat": mat_bytes(variables, text_as_bytes=text_as_bytes),
-    }
+    variables = mat_bytes({name: Column(values) for name, values in columns.items()}, text_as_bytes=text_as_bytes)
+    return {f"{campaign}.csv": table.getvalue().encode(), f"{campaign}.mat": variables}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -27,10 +26,6 @@ class Job:
     worker: str | None = None
     waits_since: float | None = None  # if it is idle or held. Times are the scheduler's, in whole seconds since 1970
     started: float | None = None  # when it last began to run
-
-    @property
-    def waited(self) -> float:
-        return max(time.time() - self.waits_since, 0) if self.waits_since else 0
 
 
 @dataclass(frozen=True)

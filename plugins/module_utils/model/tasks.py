@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..disk import digest
@@ -25,25 +24,17 @@ class RunRequest:
 
     identity: str = ""  # digest of all that the snapshot says of this campaign
     snapshot: str = ""
-    picked: list[str] | None = None  # the labels that may start; None is all
-    cancelled: list[str] = field(default_factory=list)
+    picked: frozenset[str] | None = None  # the labels that may start; None is all
+    cancelled: frozenset[str] = frozenset()
     all_cancelled: bool = False
     open: bool = False  # work is under way, so the follower looks after it
     fitted: bool = False  # the pool could meet the request when it was made, so a missing worker is waited for
 
     def picks(self, label: str) -> bool:
-        return self.picked is None or label in self._picked
+        return self.picked is None or label in self.picked
 
     def cancels(self, label: str) -> bool:
-        return self.all_cancelled or label in self._cancelled
-
-    @cached_property
-    def _picked(self) -> frozenset[str]:
-        return frozenset(self.picked or ())
-
-    @cached_property
-    def _cancelled(self) -> frozenset[str]:
-        return frozenset(self.cancelled)
+        return self.all_cancelled or label in self.cancelled
 
 
 class DesiredTask(NamedTuple):

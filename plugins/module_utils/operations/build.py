@@ -38,9 +38,7 @@ def build(call: Call) -> Result:
 
 def _plan(call: Call, snapshot: ProjectSnapshot, workspace: Workspace) -> Result:
     host = call.options["build_host"]
-    matlabs = [
-        Installation(Path(found["root"]), found["release"], found["update"]) for found in call.options["matlabs"]
-    ]
+    matlabs = [Installation(Path(each["root"]), each["release"], each["update"]) for each in call.options["matlabs"]]
     if matlabs:
         toolboxes.note(json.loads(call.options["toolboxes"]), snapshot.manifest, workspace, dry_run=call.dry_run)
     plan = plan_compiles(snapshot.project, snapshot.manifest, workspace, matlabs, host)
@@ -55,26 +53,16 @@ def _plan(call: Call, snapshot: ProjectSnapshot, workspace: Workspace) -> Result
         for target in plan.reuse:
             build_cache.make_current(target.build.key, target.made, workspace)
         for target in plan.compile:
-            file = pack_bundle(
-                target, trial_files(target, snapshot, call.home, workspace), snapshot.manifest, workspace
-            )
-            made = [target.made.release, target.made.update]
-            kits.append(
-                {
-                    "file": str(file),
-                    "size": file.stat().st_size,
-                    "title": target.title,
-                    "recipe": target.build.key,
-                    "made": made,
-                }
-            )
+            trial = trial_files(target, snapshot, call.home, workspace)
+            file = pack_bundle(target, trial, snapshot.manifest, workspace)
+            build = {"title": target.title, "key": target.build.key, "made": [target.made.release, target.made.update]}
+            kits.append({"file": str(file), "size": file.stat().st_size, **build})
     actions = [f"Compile {target.title}, on {host}" for target in plan.compile]
     return {**acted([*actions, *(f"Use the earlier build of {target.title}" for target in plan.reuse)]), "kits": kits}
 
 
 def _keep(call: Call, workspace: Workspace) -> Result:
     for build in () if call.dry_run else call.options["compiled"]:
-        build_cache.keep(
-            Path(build["file"]), build["recipe"], Compiled(build["made"][0], build["made"][1], "linux"), workspace
-        )
+        release, update = build["made"]
+        build_cache.keep(Path(build["file"]), build["key"], Compiled(release, update), workspace)
     return acted([f"Keep the build of {build['title']}" for build in call.options["compiled"]])

@@ -12,17 +12,17 @@ from pathlib import Path
 
 from ..apps.builds import ensure_builds
 from ..apps.path_folders import WORKER
-from ..disk import replacing, tail
+from ..disk import replacing
 from ..errors import RoostError
-from ..job.files import job_seconds
+from ..job.files import Limits
+from ..job.printed import Printed
 from ..model.jobs import job_name
 from ..schedulers.base import Scheduler
-from ..spec.campaigns import Campaign
 from ..spec.resources import Resources
 from ..spec.tasks import Task
-from ..store.layout import Home, Workspace, new_tag
-from ..store.orders import ProjectSnapshot
-from ..tasks.resolve import ResolvedCampaign, resolve_campaign
+from ..store.layout import Workspace, new_tag
+from ..tasks.resolve import ResolvedCampaign
+from .project import Arrival
 from .single_job import NO_RECORD, batch_for, collect, files_for, serial, state_of, submit
 
 _LEAST_SECONDS = 900
@@ -32,13 +32,10 @@ _COMPILER_FAILED = re.compile(r"building exited with failure status|Error using 
 Announce = Callable[[str], None]
 
 
-def lacking_builds(
-    snapshot: ProjectSnapshot, campaigns: Sequence[Campaign], home: Home, workspace: Workspace
-) -> list[ResolvedCampaign]:
+def lacking_builds(arrival: Arrival) -> list[ResolvedCampaign]:
     """Each with the first campaign that needs it, whose request it gets."""
-    copy, lacking = ProjectSnapshot(snapshot.variables, snapshot.manifest.copy()), dict[Path, ResolvedCampaign]()
-    for campaign in (each for each in campaigns if each.app.build and not each.app.is_compiled):
-        resolved = resolve_campaign(copy, campaign.name, home, workspace, dry_run=True)
+    lacking = dict[Path, ResolvedCampaign]()
+    for resolved in arrival.preview(lambda app: app.build and not app.is_compiled):
         if not resolved.build.archive.exists() and not resolved.build.contents.lacking:
             lacking.setdefault(resolved.build.archive, resolved)
     return list(lacking.values())
@@ -96,7 +93,7 @@ def _submit(resolved: ResolvedCampaign, note: Path, scheduler: Scheduler) -> Non
         build=replace(build, archive=build.sources, contents=build.contents.for_a_function()),
     )
     folder = note.with_name(new_tag())
-    limit = replace(request, time=job_seconds(request.time, 1))
+    limit = replace(request, time=Limits(request.time).of_job())
     if not (batch := batch_for(resolved, f"build-{app.name}", folder, build.sources, limit, scheduler)):
         raise RoostError(
             f"{app.where}.build: expected a worker that can meet {campaign.where}.resources, found none. Lower them."
@@ -111,7 +108,7 @@ def _collect(resolved: ResolvedCampaign, job: str, own: Workspace, announce: Ann
     if (problem := collect(folder.parent, _request(resolved).time)) is NO_RECORD:
         raise RoostError(f"{app.where}.build: its job left no record. The log is in {folder.parent}. Run again.")
     made = sorted(path for path in (folder / "tasks/0").glob("*") if path.name != WORKER)
-    logs = [tail(folder / "0" / name, 65536) for name in ("stdout.txt", "stderr.txt")]
+    logs = Printed.by_task(folder / "0")
     printed = "\n".join(line for log in logs for line in log.strip().splitlines()[-_SHOWN_LINES:])
     if problem or not any(file.is_file() for path in made for file in (path, *path.rglob("*"))):
         found = f"{problem.cause}: {problem.detail}" if problem else "that it left none"

@@ -19,13 +19,29 @@ from ..model.tasks import CANCELLED, RunRequest
 from ..planner.picking import named_labels, picks_all
 from ..reconcile import follower
 from ..schedulers.base import Scheduler
+from ..spec import fields
 from ..store.database import with_database
 from ..store.index import AT_ONCE, CampaignIndex
 from ..store.layout import Workspace
 from ..store.orders import ProjectSnapshot, open_campaigns, read_request, write_request
 from ..tasks.inputs import expand
+from .call import Call, Result, acted
+from .owner import check_owner, found_by_folder
+from .project import use_scheduler
 
 _PATIENCE = 20  # seconds for removed jobs to leave the queue
+
+
+def cancel_campaigns(call: Call) -> Result:
+    given = call.options
+    workspace = found_by_folder(call) if given["unreadable"] else call.home.project(given["project"]["name"])
+    check_owner(call, None, workspace, removes=True)
+    if given["unreadable"] and workspace.scheduler.exists():  # that setting may be in the file too
+        given["project"]["scheduler"] = workspace.scheduler.read_text("ascii")
+    scheduler = use_scheduler(call, workspace)
+    only = fields.names(given["only"], "roost_only")
+    actions = cancel(only, given["labels"], workspace, scheduler, dry_run=call.dry_run)
+    return {**acted(actions), "workspace": str(workspace.root)}
 
 
 def cancel(
@@ -45,7 +61,7 @@ def cancel(
             if labels is None:
                 new = replace(request, all_cancelled=True, open=False)
             else:
-                new = replace(request, cancelled=sorted({*request.cancelled, *labels}))
+                new = replace(request, cancelled=request.cancelled | labels)
             if request.open and new != request:
                 actions.append(f"Cancel {'what is left' if labels is None else listing(sorted(labels), 5)} of {name}")
                 if not dry_run:

@@ -11,20 +11,35 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..disk import replacing
+from ..disk import holds, replacing, write_file
 from ..errors import RoostError, counted
 from ..job.disk_request import app_bytes, input_bytes, job_disk, megabytes
-from ..job.files import Call, has_inputs, job_files, job_seconds, shell_array, wrapper
+from ..job.files import Limits, TaskCall, has_inputs, job_files, shell_array, wrapper
 from ..job.values import parent_lists
 from ..planner.dependencies import ParentIndex
 from ..planner.picking import pick
 from ..schedulers.choice import workflows
+from ..spec import fields
 from ..store.manifest import File
 from ..tasks.code_inputs import refusing_code_inputs
 from ..tasks.resolve import ResolvedCampaign
 from ..tasks.specs import TaskSpec, task_specs
+from .call import Call, Result, acted
+from .export_folder import exporting_into
+from .project import Arrival
 
 Contents = dict[str, "bytes | File | Path"]  # to be written, copied or linked to
+
+
+def export_campaigns(call: Call) -> Result:
+    given = call.options
+    arrival = Arrival(call, dry_run=call.dry_run)
+    campaigns, workspace = arrival.resolved(), arrival.workspace
+    typed = given["folder"] and fields.host_folder(given["folder"], "roost_export_dir")
+    folder = Path(typed) if typed else workspace.export
+    with exporting_into(folder, workspace, dry_run=call.dry_run):
+        actions = export(campaigns, given["labels"], folder, dry_run=call.dry_run)
+    return {**acted(actions), "folder": str(folder)}
 
 
 def export(campaigns: Sequence[ResolvedCampaign], labels: Any, folder: Path, *, dry_run: bool) -> list[str]:
@@ -37,13 +52,15 @@ def export(campaigns: Sequence[ResolvedCampaign], labels: Any, folder: Path, *, 
     outdated = {name: item for name, item in contents.items() if not _is_current(folder / name, item)}
     if not dry_run:
         for name, item in outdated.items():
-            _write(folder / name, item, _mode(name))
+            # The scripts at the top are programs. A job's own has its app's environment, which may hold secrets.
+            script = 0o600 if "/" in name else 0o777
+            _write(folder / name, item, script if name.endswith(".sh") else 0o666)
     return [f"Write {counted(len(outdated), 'file')} of the workflow in {folder}"] if outdated else []
 
 
 def _contents(campaigns: Sequence[ResolvedCampaign], labels: Any) -> Contents:
     manifest = campaigns[0].snapshot.manifest
-    contents: Contents = {"job.sh": wrapper(manifest), "node.sh": manifest.own("worker")["node.sh"]}
+    contents: Contents = {"job.sh": wrapper(manifest), "node.sh": manifest.worker()["node.sh"]}
     by_name = {resolved.campaign.name: resolved for resolved in campaigns}
     specs = {
         name: {spec.task.label: spec for spec in refusing_code_inputs(task_specs(resolved), resolved)}
@@ -63,10 +80,10 @@ def _contents(campaigns: Sequence[ResolvedCampaign], labels: Any) -> Contents:
                 "with roost_labels."
             )
         parent_indexes = [ParentIndex(need, campaign, points[need.campaign]) for need in campaign.needs]
-        chosen = specs[name].keys() if picked[name] is None else set(picked[name] or ())
+        chosen = picked[name]
         exported[name], nodes = {}, {}
         for label, spec in specs[name].items():
-            if label not in chosen or label in campaign.exclude:
+            if (chosen is not None and label not in chosen) or label in campaign.exclude:
                 continue
             parents = {}
             for index in parent_indexes:
@@ -84,11 +101,8 @@ def _contents(campaigns: Sequence[ResolvedCampaign], labels: Any) -> Contents:
         seats = resolved.launch.seats
         category = f"seats_{resolved.launch.runtime}" if seats else name
         most = min(filter(None, [campaign.max_running, seats]), default=None)
-        request = replace(
-            campaign.resources,
-            time=job_seconds(campaign.resources.time, 1),
-            disk=_disk(resolved, exported[name].values()),
-        )
+        disk = _disk(resolved, exported[name].values())
+        request = replace(campaign.resources, time=Limits(campaign.resources.time).of_job(), disk=disk)
         stages.append(workflows.Stage(name, archive.name, request, has_inputs(resolved), most, nodes, category))
     workflow = {name: text.encode() for name, text in workflows.files_of(stages).items()}
     return {workflows.MAIN_FILE: b"", **contents, **workflow}
@@ -96,7 +110,7 @@ def _contents(campaigns: Sequence[ResolvedCampaign], labels: Any) -> Contents:
 
 def _disk(resolved: ResolvedCampaign, specs: Iterable[TaskSpec]) -> int:
     """The parents' results are not made yet, and so are left to the campaign's own figure."""
-    inputs = 2 * max((input_bytes(Call(spec)) for spec in specs), default=0)  # as they arrive, and as laid out
+    inputs = 2 * max((input_bytes(TaskCall(spec)) for spec in specs), default=0)  # as they arrive, and as laid out
     app = app_bytes(resolved.build.archive, is_compiled=resolved.launch.carried)
     return job_disk(resolved.campaign.resources, 1, megabytes(app + inputs), slots=())
 
@@ -115,7 +129,8 @@ def _node_files(
     settings = f"result={shlex.quote(f'{campaign.name}/{spec.task.label}')}\n{shell_array('parents', folders)}\n"
     contents: Contents = {f"jobs/{node}.node": settings.encode()}
     shipped = {file.path: file for file in spec.given.files.values() if file.path.name == file.sha256}
-    files = job_files(node, [Call(spec, lists=lists)], resolved, campaign.resources.time, check_inputs=False)
+    call, limits = TaskCall(spec, lists=lists), Limits(campaign.resources.time)
+    files = job_files(node, [call], resolved, limits, check_inputs=False)
     for name, item in files.items():
         if isinstance(item, Path) and item in shipped:
             contents[f"inputs/{item.name}"] = shipped[item]
@@ -130,18 +145,9 @@ def _node_files(
 def _is_current(path: Path, item: bytes | File | Path) -> bool:
     if isinstance(item, Path):
         return path.is_symlink() and Path(os.readlink(path)) == item
-    if not path.is_file():
-        return False
     if isinstance(item, File):
-        return item.path.exists() and filecmp.cmp(path, item.path, shallow=False)
-    return path.read_bytes() == item
-
-
-def _mode(name: str) -> int:
-    """The scripts at the top are programs. A job's own has its app's environment, which may hold secrets."""
-    if not name.endswith(".sh"):
-        return 0o666
-    return 0o600 if "/" in name else 0o777
+        return path.is_file() and item.path.exists() and filecmp.cmp(path, item.path, shallow=False)
+    return holds(path, item)
 
 
 def _write(path: Path, item: bytes | File | Path, mode: int) -> None:
@@ -149,10 +155,8 @@ def _write(path: Path, item: bytes | File | Path, mode: int) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)
         path.symlink_to(item)
-        return
-    with replacing(path, mode) as stream:
-        if isinstance(item, File):
-            with item.path.open("rb") as source:
-                shutil.copyfileobj(source, stream)
-        else:
-            stream.write(item)
+    elif isinstance(item, File):
+        with item.path.open("rb") as source, replacing(path, mode) as stream:
+            shutil.copyfileobj(source, stream)
+    else:
+        write_file(path, item, mode)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from ..disk import umask, write_text
+from ..disk import umask, write_file
 from ..errors import RoostError
 from ..schedulers.choice import workflows
 from ..store.layout import Workspace
@@ -37,7 +37,7 @@ def exporting_into(folder: Path, workspace: Workspace, *, dry_run: bool) -> Iter
         if (folder / workflows.MAIN_FILE).exists():
             _close_contents(folder)
             if noted != str(workspace.root):
-                write_text(folder / _NOTE, str(workspace.root))
+                write_file(folder / _NOTE, str(workspace.root))
 
 
 def _is_of(workspace: Workspace, folder: Path, noted: str | None) -> bool:

@@ -8,20 +8,20 @@ import tarfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
+from typing import NamedTuple
 
 from ..errors import RoostError, listing
 from ..job.files import shell_array
 from ..model.jobs import job_name
 from ..reconcile.fingerprints import has_seen_files
 from ..schedulers.base import Scheduler
-from ..spec.campaigns import Campaign
-from ..store.layout import Home, Workspace, new_tag
-from ..store.orders import ProjectSnapshot
-from ..tasks.resolve import ResolvedCampaign, resolve_campaign
+from ..store.layout import Workspace, new_tag
+from ..tasks.resolve import ResolvedCampaign
 from ..tracking.changes import LARGEST_READ
 from ..tracking.scan import DANGLING, FILE, FOLDER, IGNORED, Scan, Stat, Tracked, is_below
+from .project import Arrival
 from .single_job import batch_for, serial, state_of, submit
 
 _SECONDS, _MEGABYTES = 900, 500
@@ -30,24 +30,18 @@ _REMEDY = "Mend that, or the campaign's resources; or list the path in its untra
 _ABANDONED = 7 * 86400  # seconds, after which no run waits for a job
 
 
-@dataclass(frozen=True)
-class Unseen:
+class Unseen(NamedTuple):
     resolved: ResolvedCampaign  # whose request says on which workers to look
     paths: list[Tracked]
 
 
-def unseen_paths(
-    snapshot: ProjectSnapshot, campaigns: Sequence[Campaign], home: Home, workspace: Workspace
-) -> dict[str, Unseen]:
+def unseen_paths(arrival: Arrival) -> dict[str, Unseen]:
     """By campaign. Until a job has looked at them, they count as they last did."""
-    copy, scans = ProjectSnapshot(snapshot.variables, snapshot.manifest.copy()), snapshot.manifest.scans
-    unseen = {}
-    for campaign in campaigns:
-        if campaign.app.command or campaign.app.toolboxes or campaign.app.library_path:
-            resolved = resolve_campaign(copy, campaign.name, home, workspace, dry_run=True)
-            if paths := [each for each in resolved.on_workers if each not in scans and not _is_here(each.path)]:
-                scans |= dict.fromkeys(paths)
-                unseen[campaign.name] = Unseen(resolved, paths)
+    scans, unseen = arrival.snapshot.manifest.scans, {}
+    for resolved in arrival.preview(lambda app: app.command or app.toolboxes or app.library_path):
+        if paths := [each for each in resolved.on_workers if each not in scans and not _is_here(each.path)]:
+            scans |= dict.fromkeys(paths)
+            unseen[resolved.campaign.name] = Unseen(resolved, paths)
     return unseen
 
 
@@ -60,7 +54,7 @@ def scan_on_workers(
     """
     own = Workspace(workspace.tracked)
     for name in unseen.keys() - tags.keys():
-        if tag := _submit(unseen[name].resolved, unseen[name].paths, own, scheduler):
+        if tag := _submit(*unseen[name], own, scheduler):
             tags[name] = tag
     jobs = scheduler.observe()
     sent = {job_name(tags[name], 0): each for name, each in unseen.items() if name in tags}
@@ -92,7 +86,7 @@ def _submit(resolved: ResolvedCampaign, paths: Sequence[Tracked], own: Workspace
     request, folder = replace(serial(usual), memory=memory, disk=disk, time=_SECONDS), own.batches / new_tag()
     if not (batch := batch_for(resolved, "fingerprint", folder, folder / "app", request, scheduler)):
         return None
-    script = resolved.snapshot.manifest.own("worker")["fingerprint.sh"].path.read_bytes()
+    script = resolved.snapshot.manifest.worker()["fingerprint.sh"].path.read_bytes()
     arrays = [shell_array("paths", [each.path for each in paths]), shell_array("ignored", IGNORED)]
     settings = "\n".join([*arrays, f"largest={LARGEST_READ}\n"]).encode()
     submit(batch, {"job.sh": script, "0.sh": settings, "0.mat": b"", "app": b""}, scheduler)

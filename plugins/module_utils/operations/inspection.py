@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
+from os.path import abspath, dirname
+from typing import Any
 
-from ..model.causes import RejectedError
+from ..model.causes import Problem
 from ..model.jobs import Slot
 from ..schedulers.choice import open_scheduler
-from ..schedulers.overview import described
-from ..spec.rules import parse_rules
+from ..spec.rules import Rules, parse_rules
 from ..spec.runtimes import parse_runtimes
 from ..store.layout import Home, Workspace
 from ..store.qualification import read_qualifications
-from ..verify.checker import Checker
+from ..verify.checker import Check, Checker
 from .call import Call, Result
 
 
@@ -23,7 +24,34 @@ def cluster_info(call: Call) -> Result:
     overview = open_scheduler(call.options["scheduler"], Workspace(call.home.qualify)).overview()
     runtimes = parse_runtimes(call.options["runtimes"])
     states = {name: _workers_by_state(runtime.key, overview.slots, call.home) for name, runtime in runtimes.items()}
-    return {"changed": False, **described(overview), "runtimes": states}
+    return {
+        "changed": False,
+        "capacity": _capacity(overview.slots),
+        "partitions": [
+            {**each, **_capacity([slot for slot in overview.slots if slot.worker in each["workers"]])}
+            for each in overview.partitions
+        ],
+        "features": list(overview.features),
+        "gpu_types": _capacity(overview.slots)["gpu_types"],
+        "accounts": list(overview.accounts),
+        "qos": list(overview.qualities),
+        "limits": dict(zip(("jobs_in_a_submit", "jobs_in_the_queue"), overview.limits)),
+        "runtimes": states,
+    }
+
+
+def _capacity(slots: Sequence[Slot]) -> dict[str, Any]:
+    return {
+        "workers": sorted({slot.worker for slot in slots}),
+        "cpus": sum(slot.cpus for slot in slots),
+        "free_cpus": sum(slot.free_cpus for slot in slots),
+        "memory_mb": sum(slot.memory for slot in slots),
+        "free_memory_mb": sum(slot.free_memory for slot in slots),
+        "most_cpus": max((slot.cpus for slot in slots), default=0),
+        "most_memory_mb": max((slot.memory for slot in slots), default=0),
+        "gpus": sum(slot.gpus for slot in slots),
+        "gpu_types": sorted({name for slot in slots for name in slot.gpu_type.split(", ") if name}),
+    }
 
 
 def _workers_by_state(key: str, slots: Sequence[Slot], home: Home) -> dict[str, list[str]]:
@@ -37,28 +65,26 @@ def _workers_by_state(key: str, slots: Sequence[Slot], home: Home) -> dict[str, 
 
 
 def mat_info(call: Call) -> Result:
-    call.require("scipy", "matio")
-    path = Path(call.options["path"])
-    limits = parse_rules(_rules_among(call.options), "mat_info")
-    try:
-        with Checker() as checker:
-            return {"changed": False, **checker.describe(path, limits)}
-    except RejectedError as rejection:
-        return {"failed": True, "msg": f"{path}: {rejection}", "cause": rejection.problem.cause}
+    return _examine(call, parse_rules(_rules_among(call.options), "mat_info"), "describe_file")
 
 
 def mat_verify(call: Call) -> Result:
-    call.require("scipy", "matio")
-    path, params = Path(call.options["path"]), call.options["params"]
-    rules = parse_rules(_rules_among(call.options), "mat_verify").filled(params, "mat_verify")
-    if not path.exists():
+    path = call.options["path"]
+    rules = parse_rules(_rules_among(call.options), "mat_verify").filled(call.options["params"], "mat_verify")
+    if not os.path.exists(path):
         return {"failed": True, "msg": f"Expected {path} (path), found no such file.", "cause": "missing_output"}
-    try:
-        with Checker() as checker:
-            passed = checker.verify(path, rules, params, {name: Path(name) for name in rules.files}, path.parent)
-    except RejectedError as rejection:
-        return {"failed": True, "msg": f"{path}: {rejection}", "cause": rejection.problem.cause}
-    return {"changed": False, "checked": passed.checked, "collected": passed.collected}
+    return _examine(call, rules, "verify_file")
+
+
+def _examine(call: Call, rules: Rules, function: str) -> Result:
+    call.require("scipy", "matio")
+    path, files = abspath(call.options["path"]), {name: abspath(name) for name in rules.files}
+    check = Check(path, rules, call.options.get("params", {}), files, dirname(path))
+    with Checker() as checker:
+        (answer,) = checker.answers([check], function)
+    if isinstance(answer, Problem):
+        return {"failed": True, "msg": f"{call.options['path']}: {answer.detail}", "cause": answer.cause}
+    return {"changed": False, **answer}
 
 
 def _rules_among(options: Result) -> Result:

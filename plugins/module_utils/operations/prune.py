@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..apps.builds import names_in_use
 from ..disk import locked
@@ -24,15 +24,25 @@ from ..store.ledger import Ledger
 from ..store.orders import ProjectSnapshot, open_campaigns, read_request
 from ..tasks.column_types import hold_columns
 from ..tasks.inputs import expand
+from .call import Call, Result, acted
+from .owner import check_owner
+from .project import as_sent
 
 
-@dataclass
-class Pruned:
+def prune_campaigns(call: Call) -> Result:
+    snapshot, workspace = as_sent(call)[:2]
+    check_owner(call, snapshot, workspace, removes=True)
+    only = fields.names(call.options["only"], "roost_only")
+    pruned = prune(only, snapshot, workspace, dry_run=call.dry_run, raw_labels=call.options["labels"])
+    return {**acted(pruned.actions), "pruned": json.dumps({"results": pruned.results, "held": pruned.held})}
+
+
+class Pruned(NamedTuple):
     """What was done. The rest is by campaign, for the controller to prune its fetched copies by."""
 
-    actions: list[str] = field(default_factory=list)
-    results: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # by label, the `stat_digest` of each
-    held: dict[str, list[str]] = field(default_factory=dict)  # the labels that still have outputs on this host
+    actions: list[str]
+    results: dict[str, dict[str, list[str]]]  # by label, the `stat_digest` of each
+    held: dict[str, list[str]]  # the labels that still have outputs on this host
 
 
 def prune(
@@ -46,7 +56,7 @@ def prune(
         if name in campaigns:
             hold_columns(snapshot, name, workspace)
         labels[name] = set(expand(campaigns[name], snapshot.manifest).points) if name in campaigns else set()
-    pruned = Pruned(results={name: {} for name in labels}, held={name: [] for name in labels})
+    pruned = Pruned([], {name: {} for name in labels}, {name: [] for name in labels})
     if not workspace.root.exists():
         return pruned
     with locked(workspace.lock, read_only=dry_run):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 
 from ..disk import locked
 from ..reconcile import follower, outcome
@@ -11,7 +12,7 @@ from ..reconcile.campaign import Mode
 from ..reconcile.step import Progress, Reconciler, SilentSchedulerError, StepRequest
 from ..spec import fields
 from ..store.layout import Workspace
-from ..store.orders import await_closing
+from ..store.orders import read_request
 from . import build_job, fingerprint_job
 from .call import Call, Result
 from .project import LOCK_SECONDS, Arrival, use_scheduler
@@ -31,23 +32,24 @@ def first_call(call: Call) -> Result:
     most = fields.seconds(given["max_recompute"], "roost_max_recompute", least=0)
     arrival = Arrival(call, dry_run=dry_run)
     workspace = arrival.workspace
-    lacking = build_job.lacking_builds(arrival.snapshot, arrival.campaigns, home, workspace)
+    lacking = build_job.lacking_builds(arrival)
     if lacking and not dry_run:
         with locked(workspace.lock, patience=LOCK_SECONDS):
             own = use_scheduler(call, Workspace(workspace.builds))
             if waiting := build_job.run_builds(lacking, workspace, own, call.announce):
                 return {**_NO_CHANGE, "waiting": waiting, "fingerprint_jobs": given["fingerprint_jobs"]}
-    if (unseen := fingerprint_job.unseen_paths(arrival.snapshot, arrival.campaigns, home, workspace)) and not dry_run:
+    if (unseen := fingerprint_job.unseen_paths(arrival)) and not dry_run:
         tags = dict(given["fingerprint_jobs"])
         own = use_scheduler(call, Workspace(workspace.tracked))
         if waiting := fingerprint_job.scan_on_workers(unseen, tags, workspace, own):
             return {**_NO_CHANGE, "waiting": waiting, "fingerprint_jobs": tags}
     built = [*([] if dry_run else arrival.build()), *map(build_job.action_of, lacking)]
-    mode = Mode(dry_run, True, True, given["retry_failed"], given["follower"], given["follower"] or given["wait"])
+    mode = replace(_mode(call), dry_run=dry_run, is_new_run=True, thorough=True, retry_failed=given["retry_failed"])
     request = StepRequest(mode, arrival.resolved(), given["labels"], most)
     reconciler = Reconciler(home, workspace, use_scheduler(call, workspace), patience=LOCK_SECONDS)
     result = reconciler.step(request, lambda done: _told(done, done.began_with, arrival.reported, given["wait"]))
-    arrival.save_digests()
+    if not dry_run:
+        arrival.digests.save()
     return {**result, "changed": result["changed"] or bool(built), "actions": built + result["actions"]}
 
 
@@ -55,15 +57,15 @@ def later_call(call: Call) -> Result:
     given, home = call.options, call.home
     identities, since = given["polling"]["identities"], given["polling"]["since"]
     workspace = home.project(given["project"]["name"])
-    await_closing(workspace, identities, given["polling"]["pause"])
-    mode = Mode(use_follower=given["follower"], is_attended=given["follower"] or given["wait"])
+    deadline = time.monotonic() + given["polling"]["pause"]  # unless the follower closes the requests sooner
+    while time.monotonic() < deadline and any(read_request(workspace, name).open for name in identities):
+        time.sleep(0.1)
+    request = StepRequest(_mode(call), identities=identities)
     reconciler = Reconciler(home, workspace, use_scheduler(call, workspace), patience=_LONGEST_SILENCE)
     deadline = time.monotonic() + _LONGEST_SILENCE * given["wait"]
     while True:
         try:
-            return reconciler.step(
-                StepRequest(mode, identities=identities), lambda done: _told(done, since, {}, given["wait"])
-            )
+            return reconciler.step(request, lambda done: _told(done, since, {}, given["wait"]))
         except SilentSchedulerError:  # as while it is restarted
             if time.monotonic() > deadline:
                 raise
@@ -72,7 +74,7 @@ def later_call(call: Call) -> Result:
 
 def status(call: Call) -> Result:
     arrival, home = Arrival(call, dry_run=True), call.home
-    fingerprint_job.unseen_paths(arrival.snapshot, arrival.campaigns, home, arrival.workspace)
+    fingerprint_job.unseen_paths(arrival)
     reconciler = Reconciler(home, arrival.workspace, use_scheduler(call, arrival.workspace), patience=LOCK_SECONDS)
 
     def told(progress: Progress) -> Result:
@@ -80,6 +82,10 @@ def status(call: Call) -> Result:
         return {"changed": False, "outcome": described, "remarks": outcome.remarks(progress)}
 
     return reconciler.step(StepRequest(Mode(dry_run=True, thorough=True), arrival.resolved()), told)
+
+
+def _mode(call: Call) -> Mode:
+    return Mode(use_follower=call.options["follower"], is_attended=call.options["follower"] or call.options["wait"])
 
 
 def _told(progress: Progress, since: Mapping[str, list[int]], reported: Mapping[str, str], waits: bool) -> Result:

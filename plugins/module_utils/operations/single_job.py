@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import RoostError
 from ..job import diagnosis
 from ..job.archive import unpack
-from ..job.files import Call, job_files, wrapper
+from ..job.files import Limits, TaskCall, job_files, wrapper, write_job_files
 from ..model.causes import Problem
 from ..model.jobs import Job, JobState
 from ..model.offers import fitting
@@ -35,19 +35,13 @@ def resolve_own(
 
 def files_for(task: Task, resolved: ResolvedCampaign, time_limit: int | None) -> dict[str, bytes]:
     """The files of job 0, which runs only this task, by name."""
-    files = job_files("0", [Call(TaskSpec(task, {}, ""))], resolved, time_limit)
-    written = {
-        name: contents if isinstance(contents, bytes) else contents.read_bytes() for name, contents in files.items()
-    }
+    files = job_files("0", [TaskCall(TaskSpec(task, {}, ""))], resolved, Limits(time_limit))
+    written = {name: each if isinstance(each, bytes) else each.read_bytes() for name, each in files.items()}
     return {**written, "job.sh": wrapper(resolved.snapshot.manifest)}
 
 
 def submit(batch: Batch, files: Mapping[str, bytes], scheduler: Scheduler) -> None:
-    batch.folder.mkdir(parents=True)
-    for name, contents in files.items():  # an app's environment may hold secrets
-        (batch.folder / name).touch(0o600)
-        (batch.folder / name).write_bytes(contents)
-    (batch.folder / "job.sh").chmod(0o755)
+    write_job_files(batch.folder, files)
     scheduler.submit(batch)
 
 
@@ -70,7 +64,8 @@ def batch_for(
     if slots and not suitable and not resolved.snapshot.project.pool_grows:
         return None
     avoid = sorted(resolved.unqualified) if suitable - resolved.unqualified.keys() else []
-    return Batch(folder.name, title, folder, archive, 1, request, False, avoid, True, resolved.runtime_key)
+    worker = resolved.snapshot.manifest.worker()
+    return Batch(folder.name, title, folder, archive, 1, request, worker, False, avoid, True, resolved.runtime_key)
 
 
 def state_of(job: Job, purpose: str, remedy: str, scheduler: Scheduler) -> str:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import base64
 import json
+import tarfile
 from pathlib import Path
 
+from ..disk import holds, write_file
+from ..errors import RoostError
 from ..spec import fields
 from ..store.access import close_workspace
-from ..store.kept_reports import keep_reports
 from .call import Call, Result
 
 
@@ -22,8 +24,19 @@ def results_info(call: Call) -> Result:
 
 
 def campaign_report(call: Call) -> Result:
+    """`roost_keep_reports`: unpack the files that differ into the copy that outlives the controller's disk."""
     workspace = call.home.project(fields.text(call.options["project"].get("name"), "project.name"))
+    archive, changed = call.options["archive"], False
     if not call.dry_run:
         close_workspace(workspace)
-    changed = keep_reports(call.options["archive"], workspace.reports, dry_run=call.dry_run)
+    try:
+        with tarfile.open(archive) as bundle:
+            for member in filter(tarfile.TarInfo.isfile, bundle):
+                target = workspace.reports.joinpath(*(fields.name(part, archive) for part in member.name.split("/")))
+                if (source := bundle.extractfile(member)) and not holds(target, contents := source.read()):
+                    changed = True
+                    if not call.dry_run:
+                        write_file(target, contents)
+    except tarfile.TarError as error:
+        raise RoostError(f"archive: expected a tar file at {archive}, found: {error}") from error
     return {"changed": changed, "folder": str(workspace.reports)}

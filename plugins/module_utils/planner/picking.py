@@ -36,7 +36,7 @@ def named_labels(raw: Any, known: Collection[str]) -> set[str]:
 
 def pick(
     campaigns: Sequence[Campaign], points_of: Callable[[str], Mapping[str, Params]], raw: Any
-) -> Mapping[str, list[str] | None]:
+) -> Mapping[str, frozenset[str] | None]:
     """For each campaign, the tasks with these labels and the parents that they need. None is all."""
     if picks_all(raw):
         return dict.fromkeys(campaign.name for campaign in campaigns)
@@ -49,4 +49,4 @@ def pick(
             parents = ParentIndex(need, campaign, points[need.campaign])
             for group in {parents.group_of(label, points[campaign.name][label]) for label in children}:
                 picked[need.campaign].update(parents.labels[group])
-    return {name: sorted(chosen) for name, chosen in picked.items()}
+    return {name: frozenset(chosen) for name, chosen in picked.items()}

@@ -21,11 +21,8 @@ def key_of(task: DesiredTask, dependencies: Dependencies) -> dict[str, str] | No
         return None
     if not dependencies.digest:
         return task.key
-    return {
-        **task.key,
-        PARENTS: dependencies.digest,
-        **({PARENT_ATTEMPTS: dependencies.attempts} if task.paths else {}),
-    }
+    key = {**task.key, PARENTS: dependencies.digest}
+    return {**key, PARENT_ATTEMPTS: dependencies.attempts} if task.paths else key
 
 
 def up_to_date(

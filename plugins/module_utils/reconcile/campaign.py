@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
@@ -13,18 +13,16 @@ from ..model.causes import Problem
 from ..model.jobs import Job, JobState
 from ..model.keys import what_changed
 from ..model.records import Record, State
-from ..model.tasks import Category, Dependencies, DesiredTask, RunRequest, TaskStatus
+from ..model.tasks import Category, Dependencies, DesiredTask, TaskStatus
 from ..planner.retry import reset_for_retry
 from ..planner.transitions import category_of, plan, up_to_date
 from ..planner.withdrawal import Withdrawal, withdrawal
 from ..schedulers.base import Scheduler
-from ..store.index import DONE, TO_PLACE, TO_PLAN, CampaignIndex, Details, Row
-from ..tasks.resolve import ResolvedCampaign
-from ..tasks.specs import SpecMaker
+from ..store.index import DONE, TO_PLACE, TO_PLAN, Details, Row
+from ..store.orders import read_request
 from ..verify.checker import Checker
 from .adoption import LinksOfFormat1, adopt
 from .facts import gather_facts
-from .notes import Notes
 from .parents import Parents
 from .result_store import ResultStore
 
@@ -39,24 +37,16 @@ class Mode:
     retry_failed: bool = False
     use_follower: bool = True
     is_attended: bool = True  # a follower or a waiting play will take the next step
+    is_follower: bool = False
 
 
 class CampaignReconciler:
-    def __init__(
-        self,
-        resolved: ResolvedCampaign,
-        index: CampaignIndex,
-        request: RunRequest,
-        parents: Parents,
-        notes: Notes,
-        jobs: Mapping[str, Job],
-        scheduler: Scheduler,
-    ) -> None:
-        self.resolved, self.index, self.request, self.parents, self.notes = resolved, index, request, parents, notes
-        self.name, self.jobs, self.scheduler = index.name, jobs, scheduler
-        self.slots = cache(lambda: scheduler.slots(resolved.campaign.resources))
-        self.maker = SpecMaker(resolved, index.note("unused"))
-        self.results = ResultStore(resolved, index, self.maker, notes)
+    def __init__(self, results: ResultStore, parents: Parents, jobs: dict[str, Job], scheduler: Scheduler) -> None:
+        self.results, self.parents, self.jobs, self.scheduler = results, parents, jobs, scheduler
+        self.resolved, self.index = results.resolved, results.index
+        self.maker, self.notes = results.maker, results.notes
+        self.name, self.request = self.index.name, read_request(self.resolved.workspace, self.index.name)
+        self.slots = cache(lambda: scheduler.slots(self.resolved.campaign.resources))
         self.notices: list[Problem] = []
         self.withdrawals: dict[str, Withdrawal] = {}  # by job
         self._jobs_to_look_at: set[str] = set()
@@ -95,10 +85,9 @@ class CampaignReconciler:
 
     def plan_withdrawals(self, *, replace_held: bool) -> None:
         for name in sorted((self._jobs_to_look_at & self.jobs.keys()) - self._withdrawn):
-            rows = sorted(
-                self.index.rows(self.index.of_job(name)), key=lambda row: row.latest.slot if row.latest else 0
-            )
+            rows = self.index.rows(self.index.of_job(name))
             pack = [(row.latest, self.status(row)) for row in rows if row.latest]
+            pack.sort(key=lambda task: task[0].slot)
             if pack and (why := withdrawal(pack, self.jobs[name], self.facts, replace_held=replace_held)):
                 self.withdrawals[name] = why
         self._jobs_to_look_at.clear()
@@ -107,9 +96,12 @@ class CampaignReconciler:
         news, due = [], {name: why for name, why in self.withdrawals.items() if name not in self._withdrawn}
         self._withdrawn.update(due)
         for name, why in due.items():
+            job = self.jobs[name]
             for record in self.index.pack(name):
                 self.notes.add("Withdraw", why.problem.detail, record.label)
-                news += [new] if (new := _withdrawn(record, why.problem, self.jobs[name])) != record else []
+                held_at = record.held_at or (time.time() if job.state is JobState.HELD else None)
+                new = replace(periods.as_removed(record, job), problem=why.problem, worker=job.worker, held_at=held_at)
+                news += [new] * (new != record)
         self.index.commit(news)
         for even_running in () if self.index.dry_run else (True, False):
             if ids := [self.jobs[name].id for name, why in due.items() if why.even_running == even_running]:
@@ -175,8 +167,3 @@ class CampaignReconciler:
 
     def _job_of(self, record: Record | None) -> Job | None:
         return self.jobs.get(record.job) if record and record.state is State.QUEUED else None
-
-
-def _withdrawn(record: Record, problem: Problem, job: Job) -> Record:
-    held_at = record.held_at or (time.time() if job.state is JobState.HELD else None)
-    return replace(periods.as_removed(record, job), problem=problem, worker=job.worker, held_at=held_at)

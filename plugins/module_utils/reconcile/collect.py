@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 from ..disk import revalidate
 from ..job import periods
@@ -12,7 +13,7 @@ from ..model.records import Record
 from ..schedulers.base import Scheduler
 from ..store.index import AT_ONCE, CampaignIndex
 from ..store.layout import Workspace
-from .delivery import records_of_ended_job, remove_job_files
+from .delivery import delivered, remove_job_files
 from .notes import Notes
 
 _MOST_UNCOMMITTED_BYTES = 1 << 28  # a delivery takes its space twice until its records are stored
@@ -37,7 +38,7 @@ def collect(
             for record in pack:
                 notes.add("Collect", "ended", record.label)
         if not (has_delivered and index.dry_run):
-            news += _with_job_seconds(records_of_ended_job(pack, index.name, workspace, scheduler))
+            news += _with_job_seconds(delivered(pack, index.name, workspace, cache(partial(scheduler.ending, name))))
             ended.append(name)
         if size > _MOST_UNCOMMITTED_BYTES or len(news) >= AT_ONCE:
             store()

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from ..disk import move
@@ -17,30 +16,25 @@ from ..job.printed import Printed
 from ..model.causes import Policy, Problem, policy
 from ..model.jobs import REPORT_SUFFIX, Ending, batch_of
 from ..model.records import Record, State
-from ..schedulers.base import Scheduler
 from ..store import results
 from ..store.layout import Workspace
 
 _HANDED_BACK = Problem("withdrawn", "its job handed it back")
 
 
-def records_of_ended_job(
-    pack: Sequence[Record], campaign: str, workspace: Workspace, scheduler: Scheduler
-) -> list[Record]:
-    """Return the new records of a job that has left the queue. `pack` has its queued ones."""
-    return delivered(pack, campaign, workspace, cache(lambda: scheduler.ending(pack[0].job)))
-
-
 def delivered(
     pack: Sequence[Record], campaign: str, workspace: Workspace, ending: Callable[[], Ending | None] = lambda: None
 ) -> list[Record]:
-    """Return the new records of a job's tasks. Its archive is left, so that this can be done again after a crash."""
+    """Return the new records of an ended job. Its archive is left, so that this can be repeated after a crash."""
     folder, archive = workspace.job(pack[0].job), workspace.delivery(pack[0].job)
     if (events := unpack(archive, folder, pack[0].pack) if archive.exists() else None) is None:
         gone = [_ended_by(ending(), periods.as_gone(record, ending())) for record in pack]
         cut = Problem("lost", f"Job {pack[0].job_id} was ended before it could deliver") if archive.exists() else None
-        news = (_of_a_pack(record, cut) if cut and not record.problem else undelivered(record) for record in gone)
-        return _with_last_words(news, folder)
+        news = [_of_a_pack(record, cut) if cut and not record.problem else undelivered(record) for record in gone]
+        if news[0].pack == 1 and news[0].state is State.FAILED and (problem := news[0].problem):
+            # What the job last printed is a task's own only if that was alone.
+            return [replace(news[0], problem=replace(problem, detail=Printed.by_job(folder).after(problem.detail)))]
+        return news
 
     folder.with_suffix(REPORT_SUFFIX).unlink(missing_ok=True)
     ended = tasks_ended(events, pack[0].pack)
@@ -106,16 +100,6 @@ def undelivered(record: Record) -> Record:
         return _uncharged(record, problem or Problem("withdrawn", "its submission was interrupted"))
     lost = Problem("lost", f"Job {record.job_id} left the queue without a result")
     return replace(record, state=State.FAILED, problem=lost)
-
-
-def _with_last_words(records: Iterable[Record], job: Path) -> list[Record]:
-    """What the job last printed is a task's own only if that was alone."""
-    return [
-        replace(record, problem=replace(record.problem, detail=Printed.by_job(job).after(record.problem.detail)))
-        if record.state is State.FAILED and record.problem and record.pack == 1
-        else record
-        for record in records
-    ]
 
 
 def _ended_by(ending: Ending | None, record: Record) -> Record:

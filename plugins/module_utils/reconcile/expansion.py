@@ -30,7 +30,8 @@ def index_tasks(campaigns: Sequence[tuple[ResolvedCampaign, CampaignIndex]]) -> 
     for resolved, index in campaigns:
         hold_columns(resolved.snapshot, index.name, resolved.workspace)
         template_texts(resolved.campaign, manifest)
-    before, again = _shared(campaigns), manifest.copy()
+    own = [(one.shared_key, seed_of(one.campaign, one.workspace), str(one.results)) for one, index in campaigns]
+    before, again = [campaigns[0][0].snapshot.variables, own], manifest.copy()
     notes = [index.note("made from") for resolved, index in campaigns]
     with suppress(OSError, RoostError):  # it is for the expansion to report a file that a task still names
         for kind, names in notes[0][1].items() if notes[0] else ():
@@ -51,12 +52,6 @@ def tracked_paths(resolved: ResolvedCampaign, index: CampaignIndex) -> dict[str,
     """By name, those of the app and then those of the tasks."""
     own = (Tracked(path, tuple(without), kind) for path, without, kind in index.note("paths"))
     return {each.name: each for each in (*sorted(resolved.app_paths), *own)}
-
-
-def _shared(campaigns: Sequence[tuple[ResolvedCampaign, CampaignIndex]]) -> list[object]:
-    """What the tasks are made from, beside the manifest."""
-    each = [(one.shared_key, seed_of(one.campaign, one.workspace), str(one.results)) for one, index in campaigns]
-    return [campaigns[0][0].snapshot.variables, each]
 
 
 def _digest(shared: object, manifest: FileManifest) -> str:

@@ -45,10 +45,9 @@ def gather_facts(
         failed if most and failed >= most else 0,
         {} if project.pool_grows or request.fitted else unmatchable(resolved, index, jobs, slots),
     )
-    asked = [request.picked, request.cancelled, request.all_cancelled]
-    if index.set_note(
-        "facts", digest([asked, sorted(health.bad), facts.aborted_after, sorted(facts.unmatchable.items())])
-    ):
+    asked = [request.picked is None, sorted(request.picked or ()), sorted(request.cancelled), request.all_cancelled]
+    found = [sorted(health.bad), facts.aborted_after, sorted(facts.unmatchable.items())]
+    if index.set_note("facts", digest([asked, found])):
         index.mark(index.find(lambda category: category.state != "verified"))
     offers = sorted({(slot.worker, slot.memory) for slot in fitting(facts.slots, campaign.resources)})
     if index.set_note("facts for failures", digest([sorted(health.probes), offers])):

@@ -40,7 +40,7 @@ class Look:
 
     def store(self, workspace: Workspace) -> None:
         if self.to_store:
-            _write(self.to_store, workspace)
+            store(workspace.tracked / _FILE, {"paths": self.to_store})
 
 
 def look(
@@ -78,7 +78,7 @@ def confirm(names: Collection[str], workspace: Workspace) -> None:
         known, now = _read(workspace), time.time()
         read = (name for name in known.keys() & names if any(each.was_read for each in known[name].entries.values()))
         if news := {name: replace(known[name], intact_at=now) for name in read if are_intact(known[name].entries)}:
-            _write({**known, **news}, workspace)
+            Look(to_store={**known, **news}).store(workspace)
 
 
 def has_seen_files(workspace: Workspace, name: str) -> bool:
@@ -101,10 +101,6 @@ def _read(workspace: Workspace) -> dict[str, Seen]:
     with suppress(FileNotFoundError), stored(workspace.tracked / _FILE) as contents:
         return {name: from_stored(each) for name, each in contents["paths"].items()}
     return {}
-
-
-def _write(known: Mapping[str, Seen], workspace: Workspace) -> None:
-    store(workspace.tracked / _FILE, {"paths": known})
 
 
 def _attempts(

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..disk import locked
 from ..errors import RoostError
-from ..model.jobs import FOLLOWER, Job, batch_of
+from ..model.jobs import FOLLOWER, batch_of
 from ..schedulers.base import HANDED_OVER, Scheduler
 from ..schedulers.choice import open_scheduler
 from ..store.layout import Home, Workspace
@@ -40,7 +40,7 @@ def follow(home: Home, workspace: Workspace, scheduler_name: str, tag: str) -> i
     while appointed(workspace) == tag:
         signs = _signs(workspace, scheduler, batches)
         try:
-            progress = reconciler.step(StepRequest(Mode()), _logged, as_follower=True)
+            progress = reconciler.step(StepRequest(Mode(is_follower=True)), _logged)
         except (RoostError, OSError) as error:
             failures += 1
             if failures > _MOST_FAILURES:
@@ -62,7 +62,8 @@ def follow(home: Home, workspace: Workspace, scheduler_name: str, tag: str) -> i
                 break
             time.sleep(_PAUSE)
         else:
-            if rest >= _QUIET_REST and (awaited := _awaited(progress)):
+            awaited = [job for name, job in progress.jobs.items() if batch_of(name) != FOLLOWER]
+            if rest >= _QUIET_REST and awaited and progress.next_start == math.inf:  # or it also waits for a time
                 with locked(workspace.lock):  # so that a run which adds work finds either follower, and not a gap
                     if _signs(workspace, scheduler, batches) == signs and scheduler.hand_over(awaited):
                         return HANDED_OVER
@@ -77,13 +78,6 @@ def _logged(progress: Progress) -> Progress:
         for sentence in own.notes.sentences():
             log.info("%s", sentence)
     return replace(progress, campaigns={})
-
-
-def _awaited(progress: Progress) -> list[Job]:
-    """The jobs for whose end the project waits. There are none while it also waits for a time, as for a licence."""
-    if progress.next_start < math.inf:
-        return []
-    return [job for name, job in progress.jobs.items() if batch_of(name) != FOLLOWER]
 
 
 def _signs(workspace: Workspace, scheduler: Scheduler, batches: set[str]) -> list[object]:

@@ -5,32 +5,31 @@ Both happen under the project's lock, so work that is added as a follower leaves
 
 from __future__ import annotations
 
+import math
 import os
 import shlex
 import shutil
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..disk import digest, write_text
+from ..disk import digest, text_if_any, write_file
 from ..errors import RoostError, time_text
 from ..model.causes import Problem
 from ..model.jobs import FOLLOWER, Job, JobState, batch_of, job_name
 from ..schedulers.base import Scheduler
 from ..schedulers.environment import FOR_THE_FOLLOWER
 from ..store.layout import Home, Workspace, new_tag
-from ..tasks.resolve import ResolvedCampaign
+from .campaign import CampaignReconciler
 
 _LIBRARY = Path(__file__).parents[1]
 _STARTS_WITHIN = 120  # seconds
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", *FOR_THE_FOLLOWER)
 
 
-def appointed(workspace: Workspace) -> str | None:
-    """The tag of the current follower. Any other that is still running leaves."""
-    try:
-        return (workspace.follower / "appointed").read_text("ascii")
-    except FileNotFoundError:
-        return None
+def appointed(workspace: Workspace) -> str:
+    """The tag of the current follower, if any. Any other that is still running leaves."""
+    return text_if_any(workspace.follower / "appointed")
 
 
 def is_at_work(jobs: Mapping[str, Job]) -> bool:
@@ -38,22 +37,15 @@ def is_at_work(jobs: Mapping[str, Job]) -> bool:
     return any(batch_of(name) == FOLLOWER and job.state in at_work for name, job in jobs.items())
 
 
-def ensure(
-    home: Home,
-    workspace: Workspace,
-    scheduler: Scheduler,
-    resolved: ResolvedCampaign,
-    jobs: dict[str, Job],
-    *,
-    replace_failed: bool,
-) -> Problem | None:
-    """See that a follower of this version of Roost is in the queue, and in `jobs`. Return any trouble."""
+def ensure(own: CampaignReconciler, home: Home, *, replace_failed: bool) -> Problem | None:
+    """See that a follower of this version of Roost is in the queue, and in `own.jobs`. Return any trouble."""
+    resolved, workspace, scheduler, jobs = own.resolved, own.resolved.workspace, own.scheduler, own.jobs
     version = digest([str(home.python_env.resolve()), resolved.snapshot.manifest.listing["own"]["library"]])
-    tag = appointed(workspace) or ""
+    tag = appointed(workspace)
     job = jobs.get(job_name(FOLLOWER, tag))
     if job and tag.endswith(version) and job.state is not JobState.LEAVING:
-        if job.state is JobState.IDLE and job.waited > _STARTS_WITHIN:
-            return _trouble(f"job {job.id} has not started in {time_text(job.waited)}. {job.reason}".rstrip(". "))
+        if job.state is JobState.IDLE and (waited := time.time() - (job.waits_since or math.inf)) > _STARTS_WITHIN:
+            return _trouble(f"job {job.id} has not started in {time_text(waited)}. {job.reason}".rstrip(". "))
         if job.state is not JobState.HELD:
             return None
         if not replace_failed:
@@ -65,9 +57,9 @@ def ensure(
         shutil.copytree(_LIBRARY, code / "roost", dirs_exist_ok=True)
     else:
         shutil.unpack_archive(_LIBRARY.parent, code, "zip")
-    write_text(code / "run.sh", _script(code, home, workspace, scheduler), mode=0o777)
+    write_file(code / "run.sh", _script(code, home, workspace, scheduler), mode=0o777)
     tag = f"{new_tag()}-{version}"
-    write_text(workspace.follower / "appointed", tag)
+    write_file(workspace.follower / "appointed", tag)
     try:
         job_id = scheduler.submit_follower(tag, code / "run.sh", resolved.campaign.resources)
     except RoostError as error:

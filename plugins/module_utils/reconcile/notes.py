@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from ..errors import counted
+from ..model.tasks import TaskStatus
 
 NAMED = 5  # tasks in a sentence
 
@@ -20,6 +21,9 @@ class Notes:
         self._tasks[verb, reason] += 1
         if self._tasks[verb, reason] <= NAMED:
             self._labels[verb, reason].append(label)
+
+    def submitted(self, status: TaskStatus) -> None:
+        self.add("Submit", status.start.reason if status.start else "", status.task.label)
 
     def sentences(self) -> list[str]:
         return [self.sentence(*topic, self._labels[topic], tasks) for topic, tasks in self._tasks.items()]

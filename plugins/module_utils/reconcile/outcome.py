@@ -32,9 +32,8 @@ def describe(
             rows[name] = None if revisions[name] == reported.get(name) else pack_rows(summary.task_rows(own))
             if own.resolved.campaign.fetch:
                 files[name] = {label: outputs for number, label, outputs in own.index.verified_files()}
-    return json.dumps(
-        {"campaigns": campaigns, "revisions": revisions, "rows": rows, "files": files, "finished": in_full}
-    )
+    told = {"campaigns": campaigns, "revisions": revisions, "rows": rows, "files": files}
+    return json.dumps({**told, "finished": in_full})
 
 
 def actions(progress: Progress) -> list[str]:

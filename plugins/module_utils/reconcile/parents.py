@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from ..disk import digest
@@ -16,26 +16,28 @@ from ..spec.campaigns import Campaign, Need
 from ..spec.values import as_typed
 from ..store.groups import Groups
 from ..store.index import CampaignIndex, Row
+from .result_store import ResultStore
 
 _NO_PARENTS = Dependencies()
 
 
 class Parents:
-    def __init__(self, campaign: Campaign, index: CampaignIndex, others: Mapping[str, tuple[Campaign, CampaignIndex]]):
-        self._campaign, self._index, self._groups = campaign, index, Groups(index)
-        self._needed = {need.campaign: others[need.campaign] for need in campaign.needs}
+    def __init__(self, campaign: Campaign, index: CampaignIndex, results: Mapping[str, ResultStore]) -> None:
+        """`results` has those of the campaigns that it needs."""
+        self._campaign, self._index, self._groups, self._needed = campaign, index, Groups(index), results
         self._when_ready = lru_cache(maxsize=1024)(self._digests)
 
     def link(self) -> None:
         """Put the tasks into groups, if those of either side have changed."""
-        sides = [index.note("tasks") for campaign, index in self._needed.values()]
+        sides = [each.index.note("tasks") for each in self._needed.values()]
         own = [self._index.note("tasks"), repr(self._campaign.needs)] if sides else []
         if self._index.set_note("linked", [own, sides]):
             self._groups.replace(self._parent_members(), self._child_members())
 
     def update(self) -> None:
         """Mark the tasks whose parents now mean something else for them. The parents have been planned."""
-        allowed = {name: failures_are_allowed(each, index.states()) for name, (each, index) in self._needed.items()}
+        needed = self._needed.items()
+        allowed = {name: failures_are_allowed(each.resolved.campaign, each.index.states()) for name, each in needed}
         self._when_ready.cache_clear()
         for group in self._groups.marked(every=self._index.set_note("allowed", allowed)):
             parent = json.loads(group)[1]
@@ -59,10 +61,20 @@ class Parents:
     def groups_of(self, task: DesiredTask) -> tuple[str, ...]:
         return tuple(self._group(need, self._campaign.name, task) for need in self._campaign.needs)
 
-    def verified(self, groups: Collection[str]) -> Iterator[tuple[str, Iterator[Row]]]:
+    def verified(self, groups: Collection[str]) -> Iterator[tuple[ResultStore, Iterator[Row]]]:
         """By campaign, the verified parents in these groups."""
-        for need, group in zip(self._campaign.needs, groups):
-            yield need.campaign, self._needed[need.campaign][1].rows(self._groups.verified(group))
+        for results, group in zip(self._needed.values(), groups):
+            yield results, results.index.rows(self._groups.verified(group))
+
+    def find_damage(self, tasks: Iterable[DesiredTask]) -> bool:
+        """Say whether a result that these need has been deleted or altered. The ledger then has that."""
+        damaged = False
+        for groups in set(map(self.groups_of, tasks)):
+            for results, rows in self.verified(groups):
+                news = [new for row in rows if row.record and (new := results.as_found(row.record)) is not row.record]
+                results.index.commit(news)
+                damaged |= bool(news)
+        return damaged
 
     def _group(self, need: Need, campaign: str, task: DesiredTask) -> str:
         values = match_values(need, self._campaign, campaign, task.label, task.params)
@@ -70,7 +82,7 @@ class Parents:
 
     def _parent_members(self) -> Iterator[tuple[int, str]]:
         for need in self._campaign.needs:
-            index = self._needed[need.campaign][1]
+            index = self._needed[need.campaign].index
             rows = index.rows(index.every())
             yield from ((row.id, self._group(need, need.campaign, row.task)) for row in rows if row.task)
 
@@ -83,9 +95,9 @@ class Parents:
 
     def _digests(self, groups: tuple[str, ...]) -> Dependencies:
         received, attempts = defaultdict(list), []
-        for campaign, rows in self.verified(groups):
+        for results, rows in self.verified(groups):
             for row in rows:
                 result, job = (row.record.result, row.record.job) if row.record else (None, None)
-                received[campaign].append([row.label, list(as_typed(dict(row.params)).items()), result])
+                received[results.index.name].append([row.label, list(as_typed(dict(row.params)).items()), result])
                 attempts.append([job, row.details.attempts or _NO_PARENTS.attempts])
         return Dependencies(digest=digest(received), attempts=digest(attempts))

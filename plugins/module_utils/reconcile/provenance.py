@@ -21,15 +21,12 @@ ORIGIN_FILE = "origin.json"
 
 def shared_origin(resolved: ResolvedCampaign) -> dict[str, Any]:
     app, launch = resolved.campaign.app, resolved.launch
+    described = {"name": app.name, "hash": resolved.build.contents.hash, "version": app.version}
     return {
-        "app": {
-            "name": app.name,
-            "hash": resolved.build.contents.hash,
-            "version": app.version,
-            "entry": app.entry or None,
-        },
+        "app": {**described, "entry": app.entry or None},
         "runtime": {"engine": launch.engine, "release": launch.release, "update": launch.update},
         "environment": sorted(app.env),  # names only: values may be secrets
+        "files": {name: file.sha256[:12] for name, file in resolved.build.contents.files.items()},
     }
 
 
@@ -45,15 +42,11 @@ def own_origin(spec: TaskSpec) -> dict[str, Any]:
     }
 
 
-def app_files(resolved: ResolvedCampaign) -> dict[str, str]:
-    return {name: file.sha256[:12] for name, file in resolved.build.contents.files.items()}
-
-
 def batch_origin(resolved: ResolvedCampaign, specs: Sequence[TaskSpec]) -> bytes:
     tasks = {spec.task.label: own_origin(spec) for spec in specs}
     params = {spec.task.label: spec.task.params for spec in specs}
-    note = {"shared": shared_origin(resolved), "files": app_files(resolved), "tasks": tasks, "params": params}
-    return json.dumps(note).encode()
+    shared = shared_origin(resolved)
+    return json.dumps({"files": shared.pop("files"), "shared": shared, "tasks": tasks, "params": params}).encode()
 
 
 class Origins:

@@ -6,7 +6,6 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -18,7 +17,7 @@ from ..spec.labels import names_in
 from ..store.layout import Workspace
 from ..store.orders import read_request
 from .campaign import CampaignReconciler
-from .provenance import app_files, own_origin, shared_origin
+from .provenance import own_origin, shared_origin
 
 _MOST_IN_A_DIFF = 20  # tasks of a campaign
 
@@ -47,11 +46,9 @@ def differences(own: CampaignReconciler) -> dict[str, str] | None:
     """What has changed for the tasks that run again, as the before and after of a diff."""
     if not (changed := own.index.count(lambda category: category.is_changed)):
         return None
-    shared = {**shared_origin(own.resolved), "files": app_files(own.resolved)}
-    before: dict[str, None] = {}
-    after: dict[str, None] = {}
+    shared, before, after = shared_origin(own.resolved), dict[str, None](), dict[str, None]()
     for status in own.statuses(own.index.find(lambda category: category.is_changed, _MOST_IN_A_DIFF)):
-        spec = replace(own.maker.spec(own.maker.task(status.task)), key=status.key or {})
+        spec = own.maker.planned(status)
         old = _flat(own.results.origins.of(status.latest) if status.latest else {})
         new = _flat({**shared, **own_origin(spec)})
         for path in {**old, **new}:
@@ -96,11 +93,8 @@ def _relabelled(own: CampaignReconciler) -> list[Record]:
     gone = (row.latest for row in index.rows(index.find(lambda category: not category.state)) if row.latest)
     leaving = sorted((each for each in gone if os.path.isdir(f"{published}/{each.label}")), key=lambda each: each.label)
     starting = index.rows(index.find(lambda category: category.starts) if leaving else ())
-    new = {
-        (row.task.key["arguments"], row.task.key["inputs"]): row.label
-        for row in starting
-        if row.task and not row.latest
-    }
+    unseen = (row.task for row in starting if row.task and not row.latest)
+    new = {(task.key["arguments"], task.key["inputs"]): task.label for task in unseen}
     if not new:
         return []
     forms = {tuple(names_in(label)) for label in index.labels(lambda category: category.state)}

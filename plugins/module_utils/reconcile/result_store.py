@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from ..disk import revalidate
@@ -22,8 +22,9 @@ from .provenance import Origins
 
 
 class ResultStore:
-    def __init__(self, resolved: ResolvedCampaign, index: CampaignIndex, maker: SpecMaker, notes: Notes) -> None:
-        self._resolved, self._index, self._maker, self._notes = resolved, index, maker, notes
+    def __init__(self, resolved: ResolvedCampaign, index: CampaignIndex, notes: Notes) -> None:
+        self.resolved, self.index, self.notes = resolved, index, notes
+        self.maker = SpecMaker(resolved, index.note("unused"))
         self._name, self._workspace = index.name, resolved.workspace
         self.origins = Origins(self._workspace)
         recorded = Path(index.totals["results_dir"] or self._workspace.results(self._name))
@@ -40,12 +41,12 @@ class ResultStore:
 
     def touched(self) -> list[int]:
         """The verified tasks whose outputs are not among the results just as they were delivered."""
-        results, verified = self._resolved.results, self._index.verified_files()
+        results, verified = self.resolved.results, self.index.verified_files()
         return [number for number, label, files in verified if not outputs.are_untouched(files, f"{results}/{label}")]
 
     def refuse_strangers(self, rows: Sequence[Row]) -> None:
         """Somebody's own folder under a task's label would be moved aside, and then pruned."""
-        campaign, results = self._resolved.campaign, self._resolved.results
+        campaign, results = self.resolved.campaign, self.resolved.results
         there = [row for row in rows if os.path.isdir(f"{results}/{row.label}")] if campaign.results_dir else []
         records = {row.label: row.latest for row in there if row.latest}
         labels = {row.label for row in there if row.task and row.label not in campaign.exclude}
@@ -58,14 +59,14 @@ class ResultStore:
 
     def read_warnings(self) -> None:
         """Once for a ledger: format 1 verified results in spite of older releases' warning of an unsaved variable."""
-        index = self._index
-        if not index.has_records:
+        index = self.index
+        if not index.records:
             index.totals["warnings_read"] = True  # stored with its first records
         elif not index.totals.get("warnings_read"):
             records = (row.latest for row in index.rows(index.every()) if row.latest)
             wrong = list(wrongly_verified(records, self._workspace))
             for record in wrong:
-                self._notes.add("Reject the results of", "a variable was not saved", record.label)
+                self.notes.add("Reject the results of", "a variable was not saved", record.label)
             index.commit(wrong)
             index.commit([], is_change=False, warnings_read=True)
 
@@ -83,9 +84,9 @@ class ResultStore:
                     yield found
                     continue
                 if record.rules not in (None, task.rules):
-                    self._notes.add("Check again", "verify rules changed", record.label)
-                due[record.label] = Case(record, self._maker.task(task), task.rules, folder)
-        for new in () if self._index.dry_run else verify_tasks(list(due.values()), self._resolved, checker):
+                    self.notes.add("Check again", "verify rules changed", record.label)
+                due[record.label] = Case(record, self.maker.task(task), task.rules, folder)
+        for new in () if self.index.dry_run else verify_tasks(list(due.values()), self.resolved, checker):
             earlier = due[new.label].record
             if earlier.rules is None or earlier.checked != new.checked:
                 self.origins.write_provenance(new, self._name)
@@ -98,36 +99,28 @@ class ResultStore:
 
     def place(self) -> None:
         """Move the outputs of the tasks that are marked for it."""
-        index, (*replaced, results) = self._index, self.folders
+        index, (*replaced, results) = self.index, self.folders
         marked = index.marked(TO_PLACE)
         for folder in replaced:
             for rows in index.chunks(marked if folder.exists() else ()):
                 for label in self._keep_only((), rows, folder):
-                    self._notes.add("Move the results of", "results_dir changed", label)
-            index.commit([], results_dir=self._resolved.campaign.results_dir and str(results))
+                    self.notes.add("Move the results of", "results_dir changed", label)
+            index.commit([], results_dir=self.resolved.campaign.results_dir and str(results))
         self.folders = [results]
         for rows in index.chunks(marked) if marked else [[]]:  # the folder is made in any case
             states = {row.label: row.category.state for row in rows}
             for label in self._keep_only({label for label in states if states[label] == "verified"}, rows, results):
                 if states[label] == "verified":
-                    self._notes.add("Publish the results of", "verified", label)
+                    self.notes.add("Publish the results of", "verified", label)
                 else:
                     reason = "no longer verified" if states[label] else "no longer in the campaign"
-                    self._notes.add("Move aside the results of", reason, label)
+                    self.notes.add("Move aside the results of", reason, label)
         index.mark(marked, DONE)
 
     def _keep_only(self, verified: Collection[str], rows: Sequence[Row], folder: Path) -> list[str]:
-        records: Mapping[str, Record] = {row.label: row.latest for row in rows if row.latest}
+        records, dry_run = {row.label: row.latest for row in rows if row.latest}, self.index.dry_run
         publisher = Publisher(folder, self._workspace)
-        if not self._index.dry_run:
+        if not dry_run:
             publisher.make_folder()
-        return outputs.place(
-            records,
-            verified,
-            folder,
-            self._name,
-            self._workspace,
-            dry_run=self._index.dry_run,
-            is_results_dir=folder != self._workspace.results(self._name),
-            prepare=publisher.prepare,
-        )
+        where = (folder, self._name, self._workspace)
+        return outputs.place(records, verified, *where, prepare=publisher.prepare, dry_run=dry_run)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, TypeVar
 
-from ..disk import digest, locked, revalidate, write_text
+from ..disk import digest, locked, revalidate, text_if_any, write_file
 from ..errors import RoostError
 from ..model.jobs import Job, JobState
 from ..model.tasks import RunRequest
@@ -34,13 +34,10 @@ from .expansion import index_tasks, tracked_paths
 from .fingerprints import Indexes, Look, confirm, look
 from .notes import Notes
 from .parents import Parents
+from .result_store import ResultStore
 from .start import DamagedParentError, start
 
 T = TypeVar("T")
-
-
-class SupersededError(RoostError):
-    """The run that started last says what is asked for. Otherwise two could undo each other's work for ever."""
 
 
 class SilentSchedulerError(RoostError):
@@ -80,15 +77,15 @@ class Reconciler:
         self._home, self._workspace, self._scheduler, self._patience = home, workspace, scheduler, patience
         self._resolved: dict[tuple[str, str], ResolvedCampaign] = {}  # by name and snapshot
 
-    def step(self, request: StepRequest, read: Callable[[Progress], T], *, as_follower: bool = False) -> T:
+    def step(self, request: StepRequest, read: Callable[[Progress], T]) -> T:
         """Do all that can be done now, without waiting, and return what `read` makes of it."""
         workspace, dry_run = self._workspace, request.mode.dry_run
         with locked(workspace.lock, read_only=dry_run, patience=self._patience):
             for folder in (workspace.root, *workspace.folders, *workspace.root.glob("ledger/*")):
                 revalidate(folder)  # the follower may run on another host
-            return with_database(workspace, lambda db: read(self._step(db, request, as_follower)), dry_run=dry_run)
+            return with_database(workspace, lambda db: read(self._step(db, request)), dry_run=dry_run)
 
-    def _step(self, database: sqlite3.Connection, request: StepRequest, as_follower: bool) -> Progress:
+    def _step(self, database: sqlite3.Connection, request: StepRequest) -> Progress:
         workspace, mode = self._workspace, request.mode
         indexes = cache(lambda name: CampaignIndex(database, name, workspace, dry_run=mode.dry_run))
         given = self._carried_on(request.identities) if request.campaigns is None else request.campaigns
@@ -96,9 +93,8 @@ class Reconciler:
         if mode.is_new_run:
             refuse_to_leave_behind(set(open_campaigns(workspace)) - campaigns.keys(), workspace)
         stored = {name: read_request(workspace, name) for name in campaigns}
-        new = [
-            name for name in campaigns if request.campaigns or indexes(name).note("snapshot") != stored[name].snapshot
-        ]
+        indexed = {name: indexes(name).note("snapshot") for name in campaigns}
+        new = [name for name in campaigns if request.campaigns or indexed[name] != stored[name].snapshot]
         for snapshot in {id(campaigns[name].snapshot) for name in new}:
             index_tasks([(campaigns[name], indexes(name)) for name in new if id(campaigns[name].snapshot) == snapshot])
         totals = {name: [indexes(name).totals[key] for key in ("submitted", "jobs")] for name in campaigns}
@@ -112,26 +108,23 @@ class Reconciler:
         seen = look(list(campaigns.values()), indexes, progress.jobs, workspace) if mode.thorough else Look()
         progress.undecided = seen.undecided
 
-        pairs = {name: (resolved.campaign, indexes(name)) for name, resolved in campaigns.items()}
         for name, resolved in campaigns.items():
-            index, parents = indexes(name), Parents(*pairs[name], pairs)
-            if name in new and index.set_note(
-                "settings", resolved.settings_digest(tracked_paths(resolved, index).values())
-            ):
+            index = indexes(name)
+            paths = tracked_paths(resolved, index).values() if name in new else ()
+            if name in new and index.set_note("settings", resolved.settings_digest(paths)):
                 index.mark(index.every())
+            needed = {need.campaign: progress.campaigns[need.campaign].results for need in resolved.campaign.needs}
+            results, parents = ResultStore(resolved, index, notes[name]), Parents(resolved.campaign, index, needed)
             parents.link()
-            own = CampaignReconciler(
-                resolved, index, stored[name], parents, notes[name], progress.jobs, self._scheduler
-            )
-            own.notices += seen.notices.get(name, [])
-            progress.campaigns[name] = own
+            progress.campaigns[name] = CampaignReconciler(results, parents, progress.jobs, self._scheduler)
+            progress.campaigns[name].notices += seen.notices.get(name, [])
         if request.campaigns:
             _renew_requests(progress.campaigns, request)
         for name in new:
             is_as_stored = progress.campaigns[name].request.identity == stored[name].identity
             indexes(name).set_note("snapshot", stored[name].snapshot if is_as_stored else "")
         with Checker() as checker:
-            self._review_and_apply(request, progress, seen, checker, as_follower)
+            self._review_and_apply(request, progress, seen, checker)
         return progress
 
     def _carried_on(self, identities: Mapping[str, str] | None) -> list[ResolvedCampaign]:
@@ -142,7 +135,8 @@ class Reconciler:
         for name in (name for name in names if name not in found):
             request = read_request(workspace, name)
             if identities and identities.get(name, request.identity) != request.identity:
-                raise SupersededError(
+                # The run that started last says what is asked for. Otherwise two could undo each other's work for ever.
+                raise RoostError(
                     f"Another run has since changed the campaign {name!r}, and carries it on. This one stops."
                 )
             resolved = self._resolved.get((name, request.snapshot))
@@ -171,18 +165,16 @@ class Reconciler:
     def _keep_to_one_scheduler(self, has_jobs: bool, *, dry_run: bool) -> None:
         """Another would take the queued jobs for lost, and start their tasks a second time."""
         note, name = self._workspace.scheduler, self._scheduler.name
-        earlier = note.read_text("ascii") if note.exists() else None
-        if has_jobs and earlier not in (None, name):
+        earlier = text_if_any(note)
+        if has_jobs and earlier not in ("", name):
             raise RoostError(
                 f"roost_scheduler: expected {earlier}, which has jobs of this project, found {name}. "
                 f"First run the project to its end with {earlier}, or give it another roost_project_name."
             )
         if earlier != name and not dry_run:
-            write_text(note, name)
+            write_file(note, name)
 
-    def _review_and_apply(
-        self, request: StepRequest, progress: Progress, seen: Look, checker: Checker, as_follower: bool
-    ) -> None:
+    def _review_and_apply(self, request: StepRequest, progress: Progress, seen: Look, checker: Checker) -> None:
         """Every campaign is planned before any is acted on, so that roost_max_recompute can stop a run unharmed."""
         campaigns, mode, workspace = progress.campaigns, request.mode, self._workspace
         for own in campaigns.values():
@@ -194,7 +186,7 @@ class Reconciler:
             return
         if not mode.dry_run:
             seen.store(workspace)
-        while not self._apply(progress, mode, as_follower):
+        while not self._apply(progress, mode):
             for own in campaigns.values():
                 own.review(checker, Mode())
         if not mode.dry_run:
@@ -202,12 +194,12 @@ class Reconciler:
                 own.index.note_jobs({name: describe(progress.jobs[name]) for name in own.index.jobs()})
                 own.review(checker, Mode())
                 own.index.compact_ledger()
-                progress.next_start = min(progress.next_start, own.index.next_due() or math.inf)
+                progress.next_start = min(progress.next_start, own.index.next_due())
             progress.is_moving = any(_under_way(campaigns, for_the_play=True).values())
             if not open_campaigns(workspace):
-                follower.retire(workspace, self._scheduler, {} if as_follower else progress.jobs)
+                follower.retire(workspace, self._scheduler, {} if mode.is_follower else progress.jobs)
 
-    def _apply(self, progress: Progress, mode: Mode, as_follower: bool) -> bool:
+    def _apply(self, progress: Progress, mode: Mode) -> bool:
         """False if the campaigns have to be planned again first."""
         campaigns = progress.campaigns
         for own in campaigns.values():
@@ -216,15 +208,14 @@ class Reconciler:
             # The follower is there before the first job, so that the controller may die at any moment after that.
             self._store_requests(campaigns, is_new_run=mode.is_new_run)
             under_way = [own for own in campaigns.values() if own.request.open]
-            if not as_follower and mode.use_follower and under_way:
+            if not mode.is_follower and mode.use_follower and under_way:
                 own = min(under_way, key=lambda each: each.resolved.campaign.resources.gpus)  # the follower needs none
-                appoint = (self._home, self._workspace, self._scheduler, own.resolved, progress.jobs)
-                own.notices += filter(None, [follower.ensure(*appoint, replace_failed=mode.is_new_run)])
+                own.notices += filter(None, [follower.ensure(own, self._home, replace_failed=mode.is_new_run)])
         try:
             for own in campaigns.values():
                 own.results.place()
                 own.withdraw()
-                if start(own, campaigns, progress.jobs, is_attended=mode.is_attended):
+                if start(own, is_attended=mode.is_attended):
                     progress.next_start = time.time() + FIRST_BUDGET
         except DamagedParentError:
             return False
@@ -260,7 +251,7 @@ def _renew_requests(campaigns: Mapping[str, CampaignReconciler], asked: StepRequ
         earlier, identity = own.request, digest([own.index.note("settings"), own.index.note("tasks")])
         picked = labels
         if earlier.open and labels is not None:
-            picked = None if earlier.picked is None else sorted({*labels, *earlier.picked})
+            picked = None if earlier.picked is None else labels | earlier.picked
         is_the_same = earlier.identity == identity and not own.resolved.snapshot.manifest.listing.get("tracked")
         new = RunRequest(identity, earlier.snapshot if is_the_same else "", picked)
         own.request = new if asked.mode.is_new_run else replace(earlier, picked=None)

@@ -30,11 +30,8 @@ def counts(own: CampaignReconciler, since: Sequence[int]) -> dict[str, Any]:
     for count in index.counts():
         if count.category.state == "pending" and count.category.is_current and count.job in jobs:
             queued[count.job] += count.tasks
-    running = [
-        (tasks, now - (jobs[name].started or now))
-        for name, tasks in queued.items()
-        if jobs[name].state is JobState.RUNNING
-    ]
+    started = {name: jobs[name].started or now for name in queued if jobs[name].state is JobState.RUNNING}
+    running = [(queued[name], now - began) for name, began in started.items()]
     allowed = own.resolved.campaign.allow_failed.of(sum(states.values()) - states["excluded"])
     return {
         "campaign": own.name,

@@ -2,33 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 from ..model.jobs import Ending, Job, Slot
 from ..spec.resources import Resources
+from ..store.manifest import File
 
 HANDED_OVER = 75  # the exit status of a follower that has left the project to a successor
 
 
-@dataclass(frozen=True)
-class Partition:
-    name: str
-    default: bool
-    max_seconds: int | None
-    workers: list[str]
-    features: list[str]
-
-
-@dataclass(frozen=True)
-class Overview:
+class Overview(NamedTuple):
     """All that the cluster offers this account."""
 
     slots: Sequence[Slot]
     limits: tuple[int, int]
-    partitions: Sequence[Partition] = ()
+    partitions: Sequence[Mapping[str, Any]] = ()  # name, default, max_seconds, workers and features
     features: Sequence[str] = ()
     accounts: Sequence[str] = ()
     qualities: Sequence[str] = ()  # of service
@@ -48,12 +39,13 @@ class Batch:
     app: Path
     jobs: int
     resources: Resources  # of a whole job
+    worker: Mapping[str, File]  # Roost's own files, among them each scheduler's script
     has_inputs: bool = False
     avoid: Sequence[str] = ()
     urgent: bool = False  # goes before the project's other jobs
     runtime: str = ""  # the key of the runtime that they need
     work_seconds: int | None = None  # the tasks' own part of a job's time
-    is_packed: bool = False  # its jobs may have several tasks, and so have something to deliver if they are stopped
+    packed: bool = False  # its jobs may have several tasks, and so have something to deliver if they are stopped
 
 
 class Scheduler(Protocol):

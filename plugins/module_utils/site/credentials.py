@@ -10,7 +10,7 @@ from itertools import cycle
 from pathlib import Path
 
 from ..commands import run
-from ..disk import replacing, write_text
+from ..disk import write_file
 
 _MASK = b"\xde\xad\xbe\xef"  # HTCondor's own obfuscation of a stored key
 _PRIVATE = 0o600
@@ -25,11 +25,10 @@ def ensure_credentials(secret: str, manager: str, *, dry_run: bool) -> list[str]
     new_token = new_key or not _is_current(token, key, identity)
     if new_key and not dry_run:
         key.parent.mkdir(mode=0o700, exist_ok=True)
-        with replacing(key, _PRIVATE) as stream:
-            stream.write(stored)
+        write_file(key, stored, _PRIVATE)
     if new_token and not dry_run:
         token.parent.mkdir(mode=0o700, exist_ok=True)
-        write_text(token, run("condor_token_create", "-identity", identity, purpose="make this host's token"), _PRIVATE)
+        write_file(token, run("condor_token_create", "-identity", identity, purpose="make this host's token"), _PRIVATE)
     return [f"Store the pool's key in {key}"] * new_key + [f"Make the token of {identity} in {token}"] * new_token
 
 

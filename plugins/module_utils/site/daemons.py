@@ -17,7 +17,7 @@ from ..store.layout import Home
 
 MARK = "ROOST_POOL"  # in the environment of every daemon and job of a pool, and of nothing else
 
-START_SECONDS, _STOP_SECONDS = 120, 30
+_START_SECONDS, _STOP_SECONDS = 120, 30
 # On these, HTCondor's master ends its daemons and their jobs at once, and Slurm's controller saves the queue.
 _ORDERLY_ENDS = {"master": signal.SIGQUIT, "slurmctld": signal.SIGTERM}
 
@@ -33,9 +33,14 @@ def launch(argv: Sequence[str | Path], folder: Path, variable: str) -> subproces
     return start(argv, folder, environment, folder / "log/start.txt")
 
 
-def not_started(title: str, folder: Path) -> RoostError:
-    printed = "\n".join(text_if_any(folder / "log/start.txt").splitlines()[-8:])
-    return RoostError(f"The personal {title} did not start. Its logs are in {folder / 'log'}.\n{printed}".strip())
+def await_start(
+    title: str, folder: Path, started: Sequence[subprocess.Popen[bytes]], is_ready: Callable[[], bool]
+) -> None:
+    wait(lambda: any(process.poll() for process in started) or is_ready(), _START_SECONDS)
+    if any(process.poll() for process in started) or not is_ready():
+        stop(folder)
+        printed = "\n".join(text_if_any(folder / "log/start.txt").splitlines()[-8:])
+        raise RoostError(f"The personal {title} did not start. Its logs are in {folder / 'log'}.\n{printed}".strip())
 
 
 def pid_of(name: str, folder: Path) -> int | None:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 import shutil
-import subprocess
 
-from ..commands import run
+from ..commands import capture, run
 
 
 def open_port(port: int, *, dry_run: bool) -> list[str]:
@@ -20,13 +19,13 @@ def open_port(port: int, *, dry_run: bool) -> list[str]:
 
 def _firewalld(rule: str) -> dict[str, list[str]]:
     """Both sets of rules are changed in place, since a reload would drop others that are not permanent."""
-    if not shutil.which("firewall-cmd") or not _succeeds("firewall-cmd", "--state"):
+    if not shutil.which("firewall-cmd") or capture("firewall-cmd", "--state").returncode:
         return {}
     scopes = {"firewalld": [], "firewalld's permanent rules": ["--permanent"]}
     return {
         where: ["firewall-cmd", *scope, f"--add-port={rule}"]
         for where, scope in scopes.items()
-        if not _succeeds("firewall-cmd", *scope, f"--query-port={rule}")
+        if capture("firewall-cmd", *scope, f"--query-port={rule}").returncode
     }
 
 
@@ -35,7 +34,3 @@ def _ufw(rule: str) -> dict[str, list[str]]:
     status = run("ufw", "status", purpose="ask ufw for its rules", env={"LC_ALL": "C"}) if shutil.which("ufw") else ""
     closed = "Status: active" in status and not re.search(rf"(?m)^{rule.removesuffix('/tcp')}(/tcp)? ", status)
     return {"ufw": ["ufw", "allow", rule]} if closed else {}
-
-
-def _succeeds(*argv: str) -> bool:
-    return subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, check=False).returncode == 0

@@ -15,7 +15,7 @@ from ..errors import RoostError
 from ..store.layout import Home
 from . import debs
 from .downloads import check_checksum, download, public
-from .installs import install, is_installed
+from .prefixes import install, is_installed
 
 _TARBALLS = "https://htcss-downloads.chtc.wisc.edu/tarball/25.0/current"
 

@@ -14,7 +14,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ..commands import run
-from ..disk import digest, lock_beside, locked, text_if_any, write_text
+from ..disk import digest, lock_beside, locked, text_if_any, write_file
 from ..errors import RoostError, listing
 from ..schedulers.environment import use_personal_pool
 from ..schedulers.slurm.commands import ask
@@ -41,11 +41,8 @@ def ensure_started(home: Home, workers: int, cpus: int, *, dry_run: bool) -> lis
     with locked(lock_beside(folder), read_only=dry_run):
         running = [daemons.pid_of(name, folder) for name in ("munged", "slurmctld", *names)]
         ports = [int(port) for port in re.findall(r"Port=(\d+)", text_if_any(folder / "slurm.conf"))]
-        if (
-            all(running)
-            and len(ports) == workers + 1
-            and text_if_any(folder / "started") == _identity(folder, ports, cpus)
-        ):
+        is_whole = all(running) and len(ports) == workers + 1
+        if is_whole and text_if_any(folder / "started") == _identity(folder, ports, cpus):
             return []
         if not dry_run:
             daemons.stop(folder)
@@ -53,7 +50,7 @@ def ensure_started(home: Home, workers: int, cpus: int, *, dry_run: bool) -> lis
             _lay_out(folder, slurm_config.render(folder, ports, cpus), names)
             use_personal_pool(home)
             _start(folder, programs, names)
-            write_text(folder / "started", _identity(folder, ports, cpus))
+            write_file(folder / "started", _identity(folder, ports, cpus))
     return [f"{'Restart' if any(running) else 'Start'} a personal Slurm in {folder}, with {', '.join(names)}"]
 
 
@@ -84,34 +81,28 @@ def _lay_out(folder: Path, files: Mapping[str, str], names: Sequence[str]) -> No
     for part in ("log", "state", *(f"{kind}/{name}" for kind in ("spool", "scratch") for name in names)):
         (folder / part).mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
-        write_text(folder / name, text, mode=0o700 if name.endswith(".sh") else 0o600)
+        write_file(folder / name, text, mode=0o700 if name.endswith(".sh") else 0o600)
     if not (folder / "munge.key").exists():
-        write_text(folder / "munge.key", secrets.token_hex(64), mode=0o600)
+        write_file(folder / "munge.key", secrets.token_hex(64), mode=0o600)
     if not text_if_any(folder / slurm_config.OWN_SETTINGS):  # Slurm complains of an empty file
-        write_text(folder / slurm_config.OWN_SETTINGS, "# Your own settings. The provision stage applies them.\n")
-    write_text(folder / "env", f"export SLURM_CONF={shlex.quote(str(folder / 'slurm.conf'))}\n")
+        write_file(folder / slurm_config.OWN_SETTINGS, "# Your own settings. The provision stage applies them.\n")
+    write_file(folder / "env", f"export SLURM_CONF={shlex.quote(str(folder / 'slurm.conf'))}\n")
 
 
 def _start(folder: Path, programs: Mapping[str, str], names: Sequence[str]) -> None:
     # Slurm can listen on every address or on that of the host's name. If that is not loopback, it gets another name.
     prefix = [] if _is_loopback(socket.gethostname()) else _AS_LOCALHOST
 
-    def has_failed() -> bool:
-        return any(process.poll() for process in started)
-
     for stale in ("munge.socket", "log/start.txt"):
         (folder / stale).unlink(missing_ok=True)
     files = {"key-file": "munge.key", "socket": "munge.socket", "pid-file": "munged.pid", "seed-file": "munge.seed"}
     options = [f"--{key}={folder / name}" for key, name in files.items()]
     started = [daemons.launch([programs["munged"], "--foreground", "--force", *options], folder, "SLURM_CONF")]
-    daemons.wait(lambda: has_failed() or (folder / "munge.socket").exists(), daemons.START_SECONDS)
+    daemons.await_start("Slurm", folder, started, (folder / "munge.socket").exists)
     began = time.time()
     commands = [[programs["slurmctld"], "-D"], *([programs["slurmd"], "-D", "-N", name] for name in names)]
     started += [daemons.launch([*prefix, *command], folder, "SLURM_CONF") for command in commands]
-    daemons.wait(lambda: has_failed() or _is_ready(folder, names), daemons.START_SECONDS)
-    if has_failed() or not _is_ready(folder, names):
-        daemons.stop(folder)
-        raise daemons.not_started("Slurm", folder)
+    daemons.await_start("Slurm", folder, started, lambda: _is_ready(folder, names))
     _requeue_older(began)
 
 

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 from ..commands import run
-from ..disk import lock_beside, locked, make_empty, text_if_any, write_text
+from ..disk import lock_beside, locked, make_empty, text_if_any, write_file
 from ..errors import RoostError
 from ..schedulers.environment import use_personal_pool
 from ..store.layout import Home
@@ -28,7 +28,7 @@ def ensure_started(home: Home, source: Source, workers: int, cpus: int, *, dry_r
         if not dry_run:
             daemons.stop(home.pool)
             _lay_out(home, release, workers)
-            write_text(config_file, config)
+            write_file(config_file, config)
             _start(home, release, workers)
     names = ", ".join(pool_config.worker_names(workers))
     return [*actions, f"{'Restart' if running else 'Start'} a personal HTCondor pool in {home.pool}, with {names}"]
@@ -45,17 +45,14 @@ def _lay_out(home: Home, release: Path, workers: int) -> None:
     for command in release.glob("bin/condor_*"):
         (home.pool / "bin" / command.name).symlink_to(command)
     quoted = shlex.quote(str(home.pool))
-    write_text(home.pool / "env", f'export CONDOR_CONFIG={quoted}/condor_config PATH={quoted}/bin:"$PATH"\n')
+    write_file(home.pool / "env", f'export CONDOR_CONFIG={quoted}/condor_config PATH={quoted}/bin:"$PATH"\n')
 
 
 def _start(home: Home, release: Path, workers: int) -> None:
     use_personal_pool(home)
     command: list[str | Path] = [release / "sbin/condor_master", "-f", "-pidfile", home.pool / "master.pid"]
     master = daemons.launch(command, home.pool, "CONDOR_CONFIG")
-    daemons.wait(lambda: master.poll() is not None or _is_ready(home, workers), daemons.START_SECONDS)
-    if not _is_ready(home, workers):
-        daemons.stop(home.pool)
-        raise daemons.not_started("pool", home.pool)
+    daemons.await_start("pool", home.pool, [master], lambda: _is_ready(home, workers))
 
 
 def _is_ready(home: Home, workers: int) -> bool:

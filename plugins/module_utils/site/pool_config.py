@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import pwd
 from pathlib import Path
 
+from ..commands import account_name
 from .daemons import MARK
 
 # The workers share one machine, so Open MPI must not take their shared memory for each one's own.
@@ -134,7 +134,7 @@ def render(folder: Path, release: Path, workers: int, cpus: int) -> str:
         folder=folder,
         release=release,
         libexec=libexec if libexec.is_dir() else libexec.parent,
-        owner=pwd.getpwuid(os.getuid()).pw_name,
+        owner=account_name(),
         uid=os.getuid(),
         gid=os.getgid(),
         mark=MARK,

@@ -1,29 +1,61 @@
-"""Folders in which software is installed for every account to read."""
+"""Folders of installed software: an unfinished one is never in use, and a shared one is open to every account."""
 
 from __future__ import annotations
 
-import getpass
 import os
 import shutil
 import stat
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from ..commands import run
+from ..commands import account_name, run
+from ..disk import digest, lock_beside, locked, make_empty
 from ..errors import RoostError
 
 
+def is_installed(link: Path, contents: object) -> bool:
+    return link.exists() and link.resolve() == _tree(link, contents).resolve()
+
+
+def install(link: Path, contents: object, make: Callable[[Path], None]) -> None:
+    """Have `make` fill a folder beside `link`, then point `link` at it and drop what it replaces.
+
+    Environments and patched programs hold their own paths, so it is the link that moves, not the tree.
+    `contents` is any JSON value that says what is being made.
+    """
+    with locked(lock_beside(link)):
+        if is_installed(link, contents):
+            return
+        tree = _tree(link, contents)
+        link_to_tree = link.with_name(f".{link.name}.new")
+        if not link.exists():
+            link.unlink(missing_ok=True)  # a dangling link would make the tree look finished
+        make_empty(tree)
+        make(tree)
+        link_to_tree.unlink(missing_ok=True)
+        link_to_tree.symlink_to(tree.name)
+        link_to_tree.replace(link)
+        for other in link.parent.glob(f"{link.name}-{'[0-9a-f]' * 16}"):
+            if other != tree:
+                shutil.rmtree(other)
+
+
+def _tree(link: Path, contents: object) -> Path:
+    return link.with_name(f"{link.name}-{digest(contents)}")
+
+
 def check_writable(prefix: Path, where: str) -> None:
-    folder = _existing(prefix)
+    folder = existing(prefix)
     if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
         raise RoostError(
-            f"{where}.prefix: expected a folder that {getpass.getuser()} may write to, found {folder}. "
+            f"{where}.prefix: expected a folder that {account_name()} may write to, found {folder}. "
             "Choose another prefix, or install as root, as Roost does on the hosts of the group roost_storage."
         )
 
 
 def check_space(prefix: Path, megabytes: int, where: str) -> None:
-    free = shutil.disk_usage(_existing(prefix)).free >> 20
+    free = shutil.disk_usage(existing(prefix)).free >> 20
     if free < megabytes:
         raise RoostError(
             f"{where}.prefix: expected {megabytes:,} MB free in {prefix} for the zip, its contents and the tree, "
@@ -55,5 +87,5 @@ def remove(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def _existing(path: Path) -> Path:
+def existing(path: Path) -> Path:
     return next(candidate for candidate in (path, *path.parents) if os.path.exists(candidate))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 from pathlib import Path
 
 from ..apps import installations
-from ..commands import run
+from ..commands import capture, run
+from ..disk import text_if_any
 from ..errors import RoostError, listing
 from ..spec import releases
 from ..spec.runtimes import Runtime
@@ -74,14 +74,7 @@ def _run_installer(release: str, scratch: Path) -> tuple[int, str]:
         (scratch / "answers.txt").write_text("".join(f"{key}={value}\n" for key, value in answers.items()), "utf-8")
         arguments = ["-inputFile", str(scratch / "answers.txt")]
     log = scratch / "installer.log"
-    log.touch()
-    done = subprocess.run(
-        [str(scratch / "installer/install"), *arguments, "-outputFile", str(log)],
-        cwd=scratch / "installer",
-        env={name: value for name, value in os.environ.items() if name != "DISPLAY"},  # or it may open a window
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        check=False,
-    )
-    return done.returncode, (log.read_bytes() + done.stdout).decode(errors="replace")
+    environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}  # or it may open a window
+    folder = scratch / "installer"
+    done = capture(folder / "install", *arguments, "-outputFile", log, cwd=folder, env=environment)
+    return done.returncode, text_if_any(log) + done.stdout + done.stderr

@@ -11,8 +11,8 @@ from ..errors import RoostError
 from ..spec.runtimes import Runtime
 from ..store.layout import Home
 from . import prefixes
-from .installs import install
 from .matlab_runtime import Policy, ensure_matlab_runtime
+from .prefixes import install
 from .pythons import make_conda_environment
 
 _OCTAVE = ["octave=10"]

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-import pwd
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..commands import account_name
 from .daemons import MARK
 from .pool_config import MPI_ON_LOOPBACK, worker_names
+from .prefixes import existing
 
 OWN_SETTINGS = "local.conf"
 
@@ -73,11 +74,11 @@ def render(folder: Path, ports: Sequence[int], cpus: int) -> dict[str, str]:
     """The files by name. The first port is the controller's, and each of the others makes a node."""
     port, *others = ports
     names = worker_names(len(others))
-    disk = os.statvfs(next(path for path in (folder, *folder.parents) if path.exists()))
+    disk = os.statvfs(existing(folder))
     cluster = _CLUSTER.format(
         folder=folder,
         own=OWN_SETTINGS,
-        owner=pwd.getpwuid(os.getuid()).pw_name,
+        owner=account_name(),
         port=port,
         cpus=cpus,
         memory=os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**30 * 1024,

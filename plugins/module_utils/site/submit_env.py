@@ -8,7 +8,7 @@ import shutil
 from ..commands import run
 from ..errors import RoostError
 from ..store.layout import Home
-from .installs import install, is_installed
+from .prefixes import install, is_installed
 from .pythons import make_environment
 
 _LIBRARIES = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -13,8 +13,8 @@ from ..errors import RoostError, listing
 from . import fields, shapes, values
 from .apps import App
 from .fields import setting
-from .ranges import Listed, Runs, Steps, parse_split, parse_sweep
-from .resources import PARALLEL, Resources, Retry, combine, parse_retry, resource_settings
+from .ranges import Axis, parse_split, parse_sweep
+from .resources import PARALLEL, Resources, Retry, combine, resource_settings
 from .rules import Rules, parse_rules
 from .tables.reader import Table, parse_table
 
@@ -23,8 +23,8 @@ RETURNS_FILE = "returns.mat"
 
 @dataclass(frozen=True)
 class Need:
-    campaign: str
-    match: list[str] = field(default_factory=list)
+    campaign: str = setting(fields.name)
+    match: list[str] = setting(fields.list_of(fields.text), [])
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,14 @@ def _name_pattern(raw: Any, where: str) -> Any:
     return fields.text(raw, where) if isinstance(raw, str) else values.template(raw, where)
 
 
-_need_keys = fields.record("need", {"campaign": fields.name, "match": fields.list_of(fields.text)}, ["campaign"])
+_need_keys = fields.record_of(Need, "need", ["campaign"])
 _input_keys = fields.record("input", {"path": _name_pattern, "link": fields.boolean}, ["path"])
 _literal = fields.record("literal", {"literal": values.template}, ["literal"])
 
 
 @shapes.like(fields.name, _need_keys)
 def _need(raw: Any, where: str) -> Need:
-    return Need(**_need_keys({"campaign": raw} if isinstance(raw, str) else raw, where))
+    return _need_keys({"campaign": raw} if isinstance(raw, str) else raw, where)
 
 
 @shapes.like(fields.scalar_text, _input_keys, _literal)
@@ -107,8 +107,8 @@ class Campaign:
     app: App = setting(fields.name)
     table: Table | None = setting(parse_table)
     tasks: list[dict[str, Any]] = setting(fields.list_of(_parameters, may_be_empty=False), [{}])
-    sweep: dict[str, Listed | Steps] = setting(fields.mapping_of(fields.identifier, parse_sweep), {})
-    split: dict[str, Runs] = setting(fields.mapping_of(fields.identifier, parse_split), {})
+    sweep: dict[str, Axis] = setting(fields.mapping_of(fields.identifier, parse_sweep), {})
+    split: dict[str, Axis] = setting(fields.mapping_of(fields.identifier, parse_split), {})
     params: dict[str, Any] = setting(_parameters, {})
     label: Any = setting(_name_pattern)
     exclude: dict[str, str] = setting(fields.mapping_of(fields.scalar_text, fields.text), {})
@@ -125,7 +125,7 @@ class Campaign:
     fail_on_output: list[str] = setting(fields.list_of(_pattern), [])
     allow_failed: Allowance = setting(_allowance, Allowance())
     resources: Resources = setting(resource_settings)
-    retry: Retry = setting(parse_retry, Retry())
+    retry: Retry = setting(fields.record_of(Retry, "retry"), Retry())
     pack: int | None = setting(_pack)  # None is auto
     max_running: int | None = setting(fields.count)
     abort_after_failures: int | None = setting(fields.count)
@@ -170,10 +170,8 @@ def _check_combinations(section: dict[str, Any], where: str) -> None:
         raise RoostError(
             f"{where}.returns: a command or binary returns no values. List the files that it writes in outputs."
         )
-    for key, names in (
-        ("needs", [need.campaign for need in section.get("needs", [])]),
-        ("returns", section.get("returns", [])),
-    ):
+    needed = [need.campaign for need in section.get("needs", [])]
+    for key, names in (("needs", needed), ("returns", section.get("returns", []))):
         if repeated := [name for name in names if names.count(name) > 1]:
             raise RoostError(f"{where}.{key}: {repeated[0]!r} is given twice. Keep one of them.")
 
@@ -194,9 +192,8 @@ def _add_returns(section: dict[str, Any]) -> None:
     """Returned values are an output like any other, and each must be in it."""
     if names := section.get("returns"):
         section["outputs"] = [*(name for name in section.get("outputs", []) if name != RETURNS_FILE), RETURNS_FILE]
-        section.setdefault("verify", {}).setdefault(
-            RETURNS_FILE, parse_rules({"variables": dict.fromkeys(names)}, RETURNS_FILE)
-        )
+        rules = parse_rules({"variables": dict.fromkeys(names)}, RETURNS_FILE)
+        section.setdefault("verify", {}).setdefault(RETURNS_FILE, rules)
 
 
 def _add_collect(section: dict[str, Any], where: str) -> None:

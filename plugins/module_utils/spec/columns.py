@@ -51,12 +51,8 @@ def names_of(titles: Collection[str], spellings: Collection[str] = ()) -> dict[s
     """Name each column as the campaign spells it, or else in lower case: a table's own capitals make no difference."""
     alike = Counter(title.lower() for title in titles)
     by_lower_case = {word.lower(): word for word in sorted(spellings)}
-    return {
-        title: title
-        if title in spellings or alike[title.lower()] > 1
-        else by_lower_case.get(title.lower(), title.lower())
-        for title in titles
-    }
+    as_it_is = {title for title in titles if title in spellings or alike[title.lower()] > 1}
+    return {title: title if title in as_it_is else by_lower_case.get(title.lower(), title.lower()) for title in titles}
 
 
 def uses_of(

@@ -27,28 +27,21 @@ def wrong(where: str, expected: str, found: object) -> RoostError:
     return RoostError(f"{where}: expected {expected}, found {'nothing' if found is None else reprlib.repr(found)}.")
 
 
-def section(
-    value: Any, where: str, fields: Mapping[str, Parser[Any]], required: Collection[str] = ()
-) -> dict[str, Any]:
-    """Parse a mapping with fixed keys. An optional key with no value counts as absent."""
-    if not isinstance(value, Mapping):
-        raise wrong(where, f"a mapping with keys among {', '.join(fields)}", value)
-    for key in value:
-        if key not in fields:
-            raise RoostError(f"{where}: unknown key {str(key)!r}. {suggestion(str(key), fields)}")
-    for key in required:
-        if value.get(key) is None:
-            raise RoostError(f"{where}: the key {key!r} is missing.")
-    return {key: fields[key](item, f"{where}.{key}") for key, item in value.items() if item is not None}
-
-
 def record(title: str, fields: Mapping[str, Parser[Any]], required: Collection[str] = ()) -> Parser[dict[str, Any]]:
-    """The parser of a section of roost.yml."""
+    """The parser of a mapping with fixed keys. An optional key with no value counts as absent."""
     keys = {key: shapes.of(parser) for key, parser in fields.items()}
 
     @shapes.takes(title=title, type="object", properties=keys, required=list(required), additionalProperties=False)
     def parse(value: Any, where: str) -> dict[str, Any]:
-        return section(value, where, fields, required)
+        if not isinstance(value, Mapping):
+            raise wrong(where, f"a mapping with keys among {', '.join(fields)}", value)
+        for key in value:
+            if key not in fields:
+                raise RoostError(f"{where}: unknown key {str(key)!r}. {suggestion(str(key), fields)}")
+        for key in required:
+            if value.get(key) is None:
+                raise RoostError(f"{where}: the key {key!r} is missing.")
+        return {key: fields[key](item, f"{where}.{key}") for key, item in value.items() if item is not None}
 
     return parse
 
@@ -64,6 +57,12 @@ def setting(parser: Parser[Any], default: Any = None, **options: Any) -> Any:
 def settings_of(kind: Any) -> dict[str, Parser[Any]]:
     """The parser of each `setting` of a dataclass."""
     return {each.name: each.metadata["parser"] for each in dataclasses.fields(kind) if each.metadata}
+
+
+def record_of(kind: type[T], title: str, required: Collection[str] = ()) -> Parser[T]:
+    """The parser of a section whose keys are the settings of a dataclass."""
+    parse = record(title, settings_of(kind), required)
+    return shapes.like(parse)(lambda value, where: kind(**parse(value, where)))
 
 
 def or_blank(parser: Parser[T]) -> Parser[T]:
@@ -121,9 +120,8 @@ _host_path = matching(r"(/|~/)[^\0]+", "a folder on the submit host, beginning w
 
 def named(value: Any, defined: Mapping[str, T], where: str, variable: str) -> T:
     if not isinstance(value, str) or value not in defined:
-        raise RoostError(
-            f"{where}: expected a name from {variable}, found {value!r}. {suggestion(str(value), defined)}"
-        )
+        hint = suggestion(str(value), defined)
+        raise RoostError(f"{where}: expected a name from {variable}, found {value!r}. {hint}")
     return defined[value]
 
 
@@ -154,18 +152,18 @@ def boolean(value: Any, where: str) -> bool:
     return str(value).lower() in ("true", "yes")
 
 
-@shapes.takes(type=["integer", "string"], minimum=1, pattern="^[0-9]+$")
-def count(value: Any, where: str) -> int:
-    if not re.fullmatch(r"[1-9][0-9]{0,8}", str(value)):
-        raise wrong(where, "a whole number from 1", value)
-    return int(value)
+def integer(pattern: str, expected: str, least: int) -> Parser[int]:
+    @shapes.takes(type=["integer", "string"], minimum=least, pattern="^[0-9]+$")
+    def parse(value: Any, where: str) -> int:
+        if not re.fullmatch(pattern, str(value)):
+            raise wrong(where, expected, value)
+        return int(value)
+
+    return parse
 
 
-@shapes.takes(type=["integer", "string"], minimum=0, pattern="^[0-9]+$")
-def whole_number(value: Any, where: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,18}", str(value)):
-        raise wrong(where, "a whole number from 0", value)
-    return int(value)
+count = integer(r"[1-9][0-9]{0,8}", "a whole number from 1", 1)
+whole_number = integer(r"[0-9]{1,18}", "a whole number from 0", 0)
 
 
 @shapes.takes(type=["number", "string"], minimum=0)

@@ -1,16 +1,13 @@
-"""`roost_mounts`, as frozen and checked values, and what it means for the host that installs the runtimes."""
+"""`roost_mounts`, as frozen and checked values."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
+from dataclasses import dataclass
 from typing import Any
 
 from ..errors import RoostError
 from . import fields
-from .runtimes import Runtime
 
 _LOCAL_OPTIONS = "ro,nosuid,nodev,nofail"
 # With bg, a host that boots before its server goes on trying, and is not held up.
@@ -74,35 +71,10 @@ def parse_mounts(raw: Any) -> list[Mount]:
 
 
 def _mount(entry: Any, where: str) -> Mount:
-    given = fields.section(entry, where, _FIELDS, required=("src", "path"))
+    given = fields.record("mount", _FIELDS, ["src", "path"])(entry, where)
     fstype = given.get("fstype", "nfs")
     options = {"nfs": _NFS_OPTIONS, "nfs4": _NFS_OPTIONS, "none": "bind," + _LOCAL_OPTIONS}.get(fstype, _LOCAL_OPTIONS)
     mount = Mount(given["src"], given["path"], fstype, given.get("opts", options))
     if mount.is_nfs and not (":/" in mount.src and mount.server):
         raise fields.wrong(f"{where}.src", "server:/folder, or else another fstype than nfs", mount.src)
     return mount
-
-
-def of_prefixes(runtimes: Iterable[Runtime], server: str) -> list[dict[str, str]]:
-    """The entries that mount the runtimes' prefixes from a server. A prefix inside another comes with it."""
-    prefixes = {PurePosixPath(runtime.prefix) for runtime in runtimes if runtime.prefix}
-    host = f"[{server}]" if ":" in server else server
-    outermost = sorted(str(prefix) for prefix in prefixes if prefixes.isdisjoint(prefix.parents))
-    return [{"src": f"{host}:{prefix}", "path": prefix} for prefix in outermost]
-
-
-def served_by(mounts: Iterable[Mount], names: Collection[str]) -> list[str]:
-    """The folders that a host with these names is to export."""
-    return sorted({mount.exported for mount in mounts if mount.server in names})
-
-
-def for_installer(mounts: Iterable[Mount], names: Collection[str]) -> list[Mount]:
-    """What the host that installs the runtimes mounts: nothing over its own tree, and a NAS with write access."""
-    needed = []
-    for mount in mounts:
-        if mount.server in names:
-            if mount.exported != mount.path:
-                needed.append(Mount(mount.exported, mount.path, "none", "bind,nofail"))
-        elif not mount.is_bind:
-            needed.append(replace(mount, opts=",".join("rw" if word == "ro" else word for word in mount.options)))
-    return needed

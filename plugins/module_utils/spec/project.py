@@ -47,16 +47,11 @@ def parse_project(raw: Mapping[str, Any]) -> Project:
             raise RoostError(f"{campaign.where}.results_dir: the campaign {other} has it too. Give each its own.")
     needs = {name: [need.campaign for need in campaign.needs] for name, campaign in campaigns.items()}
     ordered = {name: campaigns[name] for name in parents_first(needs)}
-    return Project(
-        fields.text(raw.get("name"), "roost_project_name"),
-        apps,
-        ordered,
-        fields.one_of(*SCHEDULERS)(raw.get("scheduler") or SCHEDULERS[0], "roost_scheduler"),
-        fields.boolean(raw.get("pool_grows") or False, "roost_pool_grows"),
-        fields.seconds(
-            "1h" if (wait := raw.get("license_wait")) in (None, "") else wait, "roost_license_wait", least=0
-        ),
-    )
+    name, wait = fields.text(raw.get("name"), "roost_project_name"), raw.get("license_wait")
+    scheduler = fields.one_of(*SCHEDULERS)(raw.get("scheduler") or SCHEDULERS[0], "roost_scheduler")
+    pool_grows = fields.boolean(raw.get("pool_grows") or False, "roost_pool_grows")
+    license_wait = fields.seconds("1h" if wait in (None, "") else wait, "roost_license_wait", least=0)
+    return Project(name, apps, ordered, scheduler, pool_grows, license_wait)
 
 
 def parents_first(needs: Mapping[str, Iterable[str]]) -> list[str]:

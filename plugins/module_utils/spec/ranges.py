@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -14,43 +15,9 @@ _MOST_SPLIT_NUMBERS = 10_000_000
 
 
 @dataclass(frozen=True)
-class Listed:
-    items: list[Any]
-
-    @property
-    def count(self) -> int:
-        return len(self.items)
-
-    def at(self, index: int) -> Any:
-        return self.items[index]
-
-
-@dataclass(frozen=True)
-class Steps:
-    """Counted in the decimals that were typed, so that the third step of 0.1 is 0.3 and the end is not missed."""
-
-    first: int
-    step: int
-    denominator: int  # of both
+class Axis:
     count: int
-
-    def at(self, index: int) -> float:
-        number = self.first + index * self.step
-        return number if self.denominator == 1 else number / self.denominator
-
-
-@dataclass(frozen=True)
-class Runs:
-    """Consecutive numbers in `count` runs, whose lengths differ by at most one."""
-
-    first: int
-    numbers: int
-    count: int
-
-    def at(self, index: int) -> list[int]:
-        length, longer = divmod(self.numbers, self.count)
-        start = self.first + index * length + min(index, longer)
-        return list(range(start, start + length + (index < longer)))
+    at: Callable[[int], Any]
 
 
 @shapes.takes(type=["number", "string"])
@@ -75,20 +42,22 @@ _runs = fields.record("split", {"from": _integer, "to": _integer, "into": fields
 
 
 @shapes.like(_listed, _steps)
-def parse_sweep(raw: Any, where: str) -> Listed | Steps:
+def parse_sweep(raw: Any, where: str) -> Axis:
+    """A range is counted in the decimals that were typed, so that the third step of 0.1 is 0.3, and may end it."""
     if not isinstance(raw, dict):
-        return Listed(_listed(raw, where))
+        return Axis(len(items := _listed(raw, where)), items.__getitem__)
     given = _steps(raw, where)
     step = given.get("step", Fraction(1))
     if not step or (given["to"] - given["from"]) / step < 0:
         raise fields.wrong(f"{where}.step", f"a step that leads from {raw['from']} to {raw['to']}", raw.get("step", 1))
-    first = given["from"]
-    denominator = first.denominator * step.denominator
-    return Steps(int(first * denominator), int(step * denominator), denominator, (given["to"] - first) // step + 1)
+    scale = given["from"].denominator * step.denominator
+    first, stride, count = int(given["from"] * scale), int(step * scale), (given["to"] - given["from"]) // step + 1
+    return Axis(count, lambda index: first + index * stride if scale == 1 else (first + index * stride) / scale)
 
 
 @shapes.like(_runs)
-def parse_split(raw: Any, where: str) -> Runs:
+def parse_split(raw: Any, where: str) -> Axis:
+    """Consecutive numbers in runs, whose lengths differ by at most one."""
     given = _runs(raw, where)
     numbers = given["to"] - given["from"] + 1
     if not given["into"] <= numbers <= _MOST_SPLIT_NUMBERS:
@@ -96,4 +65,9 @@ def parse_split(raw: Any, where: str) -> Runs:
             f"{where}: expected from {given['into']:,} (one for each task) to {_MOST_SPLIT_NUMBERS:,} numbers, "
             f"found {max(numbers, 0):,}. Mend from, to or into."
         )
-    return Runs(given["from"], numbers, given["into"])
+    length, longer = divmod(numbers, given["into"])
+
+    def start(index: int) -> int:
+        return int(given["from"] + index * length + min(index, longer))
+
+    return Axis(given["into"], lambda index: list(range(start(index), start(index + 1))))

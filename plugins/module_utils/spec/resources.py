@@ -2,40 +2,50 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import RoostError
 from . import fields, shapes
+from .fields import setting
 
 SCHEDULERS = ("htcondor", "slurm")  # the first is the default
 PARALLEL = ("pool", "ranks", "ranks_per_node")
+
+
+# These reach the scheduler, so they hold nothing to which a submit file gives meaning.
+_word = fields.matching(r"[\w.@+:,/-]+", "a name without spaces or quotes")
+_line = fields.matching(r"[^\0\r\n]*(?<!\\)", "one line of text")
+_raw = fields.mapping_of(
+    fields.matching(r"\+?[A-Za-z][\w.-]*", "the name of one of the scheduler's own settings"),
+    lambda value, where: _line(fields.scalar_text(value, where), where),
+)
 
 
 @dataclass(frozen=True)
 class Resources:
     """With `ranks`, the CPUs, memory and GPUs are those of one rank."""
 
-    cpus: int = 1
-    memory: int = 2048  # MB
+    cpus: int = setting(fields.count, 1)
+    memory: int = setting(fields.megabytes, 2048)  # MB
     memory_is_per_cpu: bool = False  # as it was given; `memory` is the total all the same
-    disk: int = 1024  # MB
-    time: int | None = None  # seconds
-    gpus: int = 0
-    gpu_type: str | None = None
-    account: str | None = None
-    partition: str | None = None
-    qos: str | None = None
-    constraint: str | None = None
-    reservation: str | None = None
-    exclusive: bool = False
-    email: str | None = None
-    only_on: list[str] = field(default_factory=list)
-    pool: int = 0
-    ranks: int = 0
-    ranks_per_node: int = 0
-    htcondor: dict[str, str] = field(default_factory=dict)
-    slurm: dict[str, str] = field(default_factory=dict)
+    disk: int = setting(fields.megabytes, 1024)  # MB
+    time: int | None = setting(fields.seconds)
+    gpus: int = setting(fields.whole_number, 0)
+    gpu_type: str | None = setting(fields.matching(r"[\w. -]+", "part of a GPU's name, such as A100"))
+    account: str | None = setting(_word)
+    partition: str | None = setting(_word)
+    qos: str | None = setting(_word)
+    constraint: str | None = setting(_line)
+    reservation: str | None = setting(_word)
+    exclusive: bool = setting(fields.boolean, False)
+    email: str | None = setting(fields.matching(r"[\w.+-]+@[\w.-]+", "an email address"))
+    only_on: list[str] = setting(fields.list_of(fields.matching(r"[\w.-]+", "a worker's name")), [])
+    pool: int = setting(fields.count, 0)
+    ranks: int = setting(fields.count, 0)
+    ranks_per_node: int = setting(fields.count, 0)
+    htcondor: dict[str, str] = setting(_raw, {})
+    slurm: dict[str, str] = setting(_raw, {})
 
     @property
     def parts(self) -> int:
@@ -51,41 +61,13 @@ class Resources:
 
 @dataclass(frozen=True)
 class Retry:
-    attempts: int = 3
-    max_memory: int = 0
-    max_time: int = 0
+    attempts: int = setting(fields.count, 3)
+    max_memory: int = setting(fields.megabytes, 0)
+    max_time: int = setting(fields.seconds, 0)
 
 
-# These reach the scheduler, so they hold nothing to which a submit file gives meaning.
-_word = fields.matching(r"[\w.@+:,/-]+", "a name without spaces or quotes")
-_line = fields.matching(r"[^\0\r\n]*(?<!\\)", "one line of text")
-_raw = fields.mapping_of(
-    fields.matching(r"\+?[A-Za-z][\w.-]*", "the name of one of the scheduler's own settings"),
-    lambda value, where: _line(fields.scalar_text(value, where), where),
-)
-_FIELDS: dict[str, fields.Parser[Any]] = {
-    "cpus": fields.count,
-    "memory": fields.megabytes,
-    "memory_per_cpu": fields.megabytes,
-    "disk": fields.megabytes,
-    "time": fields.seconds,
-    "gpus": fields.whole_number,
-    "gpu_type": fields.matching(r"[\w. -]+", "part of a GPU's name, such as A100"),
-    "account": _word,
-    "partition": _word,
-    "qos": _word,
-    "constraint": _line,
-    "reservation": _word,
-    "exclusive": fields.boolean,
-    "email": fields.matching(r"[\w.+-]+@[\w.-]+", "an email address"),
-    "only_on": fields.list_of(fields.matching(r"[\w.-]+", "a worker's name")),
-    **dict.fromkeys(PARALLEL, fields.count),
-    "htcondor": _raw,
-    "slurm": _raw,
-}
 _MEMORY = ("memory", "memory_per_cpu")
-_resources = fields.record("resources", _FIELDS)
-_retry = fields.record("retry", {"attempts": fields.count, "max_memory": fields.megabytes, "max_time": fields.seconds})
+_resources = fields.record("resources", {**fields.settings_of(Resources), "memory_per_cpu": fields.megabytes})
 
 
 @shapes.like(_resources)
@@ -119,8 +101,3 @@ def combine(defaults: dict[str, Any], own: dict[str, Any]) -> Resources:
     if "gpu_type" in settings:
         settings.setdefault("gpus", 1)
     return Resources(**settings)
-
-
-@shapes.like(_retry)
-def parse_retry(raw: Any, where: str) -> Retry:
-    return Retry(**_retry(raw, where))

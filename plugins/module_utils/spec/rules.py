@@ -66,14 +66,11 @@ class Rules:
 
     def filled(self, params: values.Params, where: str) -> Rules:
         """These rules for one task."""
-        return replace(
-            self,
-            variables={
-                name: _filled(rules, params, f"{where}.variables.{name}") for name, rules in self.variables.items()
-            },
-            reference=values.fill(self.reference, params, f"{where}.reference"),
-            check=values.fill(self.check, params, f"{where}.check"),
-        )
+        variables = {
+            name: _filled(rules, params, f"{where}.variables.{name}") for name, rules in self.variables.items()
+        }
+        files = {key: values.fill(getattr(self, key), params, f"{where}.{key}") for key in ("reference", "check")}
+        return replace(self, variables=variables, **files)
 
 
 def _filled(unfilled: dict[str, Any], params: values.Params, where: str) -> dict[str, Any]:
@@ -98,9 +95,4 @@ def _bound(raw: Any, where: str) -> float:
     raise fields.wrong(where, "a number", raw)
 
 
-_file_rules = fields.or_blank(fields.record("rules", fields.settings_of(Rules)))
-
-
-@shapes.like(_file_rules)
-def parse_rules(raw: Any, where: str) -> Rules:
-    return Rules(**_file_rules(raw, where))
+parse_rules = fields.or_blank(fields.record_of(Rules, "rules"))

@@ -29,12 +29,7 @@ def _release(value: Any, where: str) -> str:
     return str(value)
 
 
-def _update(value: Any, where: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,2}", str(value)):
-        raise fields.wrong(where, "an update's number, or 0 for none", value)
-    return int(value)
-
-
+_update = fields.integer(r"[0-9]{1,2}", "an update's number, or 0 for none", 0)
 # A library path gives meaning to these characters, or the installer's answer file does.
 _folder = fields.matching(r"/[^\0\n\r:;$\\]*", "an absolute path without : ; $ or \\")
 _checksum = fields.matching(r"sha256:[0-9a-fA-F]{64}", "sha256: and 64 hexadecimal digits")

@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..disk import locked, write_text
+from ..disk import locked, write_file
 from . import results as outputs
 from .layout import Home, Workspace
 from .ledger import Ledger
@@ -180,4 +180,4 @@ def _lies_inside(results: Path, workspace: Workspace) -> bool:
 
 
 def _write(access: Access, workspace: Workspace) -> None:
-    write_text(workspace.access, json.dumps(vars(access)), mode=0o600)
+    write_file(workspace.access, json.dumps(vars(access)), mode=0o600)

@@ -114,13 +114,9 @@ def _stamp(path: Path) -> str:
     return json.dumps([_VERSION, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns])
 
 
-def _seal_of(path: Path) -> Path:
-    return path.with_name(f"{path.name}.seal")
-
-
 def _is_sealed(path: Path) -> bool:
     with suppress(OSError), path.open("rb"):  # opening has NFS ask its server
-        return _seal_of(path).read_bytes() == _stamp(path).encode()
+        return path.with_suffix(".seal").read_bytes() == _stamp(path).encode()
     return False
 
 
@@ -128,4 +124,4 @@ def _seal(path: Path) -> None:
     with suppress(OSError), path.open("rb") as stream:  # on a full disk, the next step builds it again
         if not _is_sealed(path):
             os.fsync(stream.fileno())
-            _seal_of(path).write_text(_stamp(path), "ascii")
+            path.with_suffix(".seal").write_text(_stamp(path), "ascii")

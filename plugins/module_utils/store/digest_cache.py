@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from ..disk import file_digest, write_text
+from ..disk import file_digest, write_file
 
 _SMALLEST = 1 << 20  # bytes
 _SETTLED_SECONDS = 2  # a file that is newer could change again within its file system's tick
@@ -32,4 +32,4 @@ class DigestCache:
 
     def save(self) -> None:
         if self._grown:
-            write_text(self._path, json.dumps(self._known))
+            write_file(self._path, json.dumps(self._known))

@@ -8,6 +8,7 @@ from __future__ import annotations
 import hashlib
 import heapq
 import json
+import math
 import sqlite3
 from array import array
 from collections import Counter
@@ -79,13 +80,9 @@ class CampaignIndex:
         self._is_revised = False
         read: Any = self.note("ledger") or ({}, 0, dict(ledger.NO_TOTALS))
         self._segments: dict[str, list[int]] = read[0]
-        self._records: int = read[1]  # in those, with the superseded ones
+        self.records: int = read[1]  # in those, with the superseded ones
         self.totals: dict[str, Any] = read[2]
         self._replay()
-
-    @property
-    def has_records(self) -> bool:
-        return bool(self._records)
 
     def note(self, name: str) -> Any:
         found = self._query("SELECT value FROM notes WHERE campaign = ? AND name = ?", name).fetchone()
@@ -111,14 +108,11 @@ class CampaignIndex:
 
     def compact_ledger(self) -> None:
         tasks = sum(count.tasks for count in self.counts())
-        if ledger.is_due_for_compaction(len(self._segments), self._records, tasks):
-            self._records = ledger.compact(self._folder, self._segments, self.totals)
+        if ledger.is_due_for_compaction(len(self._segments), self.records, tasks):
+            self.records = ledger.compact(self._folder, self._segments, self.totals)
             self._take_in([], [], self.totals)
 
-    def replace_tasks(
-        self,
-        tasks: Iterable[DesiredTask],
-    ) -> str:
+    def replace_tasks(self, tasks: Iterable[DesiredTask]) -> str:
         """Make these the campaign's tasks, and mark those that differ. Return a digest of them all."""
         sha256 = hashlib.sha256()
         self.database.execute("CREATE TEMP TABLE listed (position INTEGER PRIMARY KEY, label UNIQUE, desired)")
@@ -180,11 +174,9 @@ class CampaignIndex:
 
     def find(self, test: Test, most: int | None = None) -> Sequence[int]:
         """The ids of the first tasks whose category passes the test, in the campaign's order."""
-        query = (
-            "SELECT ifnull(position, 0), id FROM tasks WHERE campaign = ? AND category = ? ORDER BY position LIMIT ?"
-        )
+        query = "SELECT ifnull(position, 0), id FROM tasks WHERE campaign = ? AND category = ? ORDER BY position"
         categories = {count.category for count in self.counts() if test(count.category)}
-        found = [self._query(query, _category_text(each), -1 if most is None else most) for each in categories]
+        found = [self._query(f"{query} LIMIT ?", _category_text(each), most or -1) for each in categories]
         return array("q", (number for position, number in islice(heapq.merge(*found), most)))
 
     def labels(self, test: Test, most: int | None = None) -> Iterator[str]:
@@ -211,8 +203,9 @@ class CampaignIndex:
     def due(self, now: float) -> Sequence[int]:
         return self._ids("campaign = ? AND due > 0 AND due <= ?", now)
 
-    def next_due(self) -> float | None:
-        return self._time("SELECT min(due) FROM tasks WHERE campaign = ? AND due > 0")
+    def next_due(self) -> float:
+        due = self._query("SELECT min(due) FROM tasks WHERE campaign = ? AND due > 0").fetchone()[0]
+        return float(due or math.inf)
 
     def mark(self, ids: Iterable[int], todo: int = TO_PLAN) -> None:
         self.database.executemany("UPDATE tasks SET todo = ? WHERE id = ?", ((todo, number) for number in ids))
@@ -233,7 +226,8 @@ class CampaignIndex:
 
     def last_success(self, worker: str) -> float | None:
         query = "SELECT max(began) FROM tasks WHERE campaign = ? AND state = 'verified' AND worker = ?"
-        return self._time(query, worker)
+        began: float | None = self._query(query, worker).fetchone()[0]
+        return began
 
     def begun_after(self, category: Category, time: float) -> tuple[int, str]:
         """How many of its tasks have, and the least of their labels."""
@@ -264,7 +258,7 @@ class CampaignIndex:
         found = ledger.segments(self._folder)
         if list(found.items())[: len(self._segments)] != list(self._segments.items()):  # not only appended to
             self._change("UPDATE tasks SET record = NULL, job = '', todo = 2 WHERE campaign = ?")
-            self._segments, self._records = {}, 0
+            self._segments, self.records = {}, 0
             self._take_in([], [], dict(ledger.NO_TOTALS))
         for name in list(found)[len(self._segments) :]:
             records, totals = ledger.read_segment(self._folder / name)
@@ -278,8 +272,8 @@ class CampaignIndex:
             ON CONFLICT (campaign, label) DO UPDATE SET job = excluded.job, record = excluded.record, todo = 2""",
             ((self.name, record.label, job, text) for record, job, text in zip(records, jobs, texts)),
         )
-        self._records, self.totals, self._counts = self._records + len(records), totals, None
-        self.set_note("ledger", [self._segments, self._records, totals])
+        self.records, self.totals, self._counts = self.records + len(records), totals, None
+        self.set_note("ledger", [self._segments, self.records, totals])
         if records:
             self._revise()
 
@@ -295,10 +289,6 @@ class CampaignIndex:
     def _change(self, query: str) -> int:
         self._counts = None
         return self._query(query).rowcount
-
-    def _time(self, query: str, *values: Any) -> float | None:
-        time: float | None = self._query(query, *values).fetchone()[0]
-        return time
 
     def _ids(self, condition: str, *values: Any) -> Sequence[int]:
         return array("q", (row[0] for row in self._query(f"SELECT id FROM tasks WHERE {condition}", *values)))

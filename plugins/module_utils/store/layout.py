@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import secrets
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 from ..disk import digest
@@ -26,126 +25,51 @@ def plain_name(project: str) -> str:
     return project if plain == project else f"{plain}-{digest(project)[:8]}"
 
 
-@dataclass(frozen=True)
 class Home:
     """`roost_home`: one folder a project, and Roost's own tools in `.roost`."""
 
-    root: Path
-
-    def __post_init__(self) -> None:
-        if not _PLAIN_PATH.fullmatch(str(self.root)):
+    def __init__(self, root: Path) -> None:
+        if not _PLAIN_PATH.fullmatch(str(root)):
             raise RoostError(
-                f"roost_home: expected an absolute path of letters, digits and . _ + @ -, found {str(self.root)!r}."
+                f"roost_home: expected an absolute path of letters, digits and . _ + @ -, found {str(root)!r}."
             )
-
-    @property
-    def tools(self) -> Path:
-        return self.root / ".roost"
-
-    @property
-    def python_env(self) -> Path:
-        return self.tools / "python"
-
-    @property
-    def python(self) -> Path:
-        return self.python_env / "bin/python"
-
-    @property
-    def octave(self) -> Path:
-        return self.tools / "octave"
-
-    @property
-    def htcondor(self) -> Path:
-        return self.tools / "htcondor"
-
-    @property
-    def pool(self) -> Path:
-        return self.tools / "pool"
-
-    @property
-    def slurm(self) -> Path:
-        """The personal pool, where it is a Slurm."""
-        return self.tools / "slurm"
-
-    @property
-    def qualify(self) -> Path:
-        """The workers' verdicts, and the jobs that gave them."""
-        return self.tools / "qualify"
-
-    @property
-    def digests(self) -> Path:
-        return self.tools / "digests/digests.json"
-
-    @property
-    def private_tools(self) -> list[Path]:
-        """The folders that hold data of projects."""
-        return [self.qualify, self.digests.parent]
+        self.root = root
+        self.tools = root / ".roost"
+        self.python_env = self.tools / "python"
+        self.python = self.python_env / "bin/python"
+        self.octave = self.tools / "octave"
+        self.htcondor = self.tools / "htcondor"
+        self.pool = self.tools / "pool"
+        self.slurm = self.tools / "slurm"  # the personal pool, where it is a Slurm
+        self.qualify = self.tools / "qualify"  # what was found of each worker, and the jobs that found it
+        self.digests = self.tools / "digests/digests.json"
+        self.private_tools = [self.qualify, self.digests.parent]  # they hold data of projects
 
     def project(self, name: str) -> Workspace:
         return Workspace(self.root / plain_name(name))
 
 
-@dataclass(frozen=True)
 class Workspace:
     """One project's builds, records and results."""
 
-    root: Path
-
-    @property
-    def lock(self) -> Path:
-        return self.root / "lock"
-
-    @property
-    def owner(self) -> Path:
-        """Says which project this is the workspace of."""
-        return self.root / "owner.json"
-
-    @property
-    def access(self) -> Path:
-        """Says with which group the results are shared."""
-        return self.root / "access.json"
-
-    @property
-    def folders(self) -> list[Path]:
-        """All that Roost makes at the top. Sharing the results makes them first, so that none comes to be open."""
-        named = [self.follower, self.index.parent, self.export, self.store, self.builds, self.batches, self.reports]
-        return [*named, self.tracked, self.all_results, self.root / "ledger", self.root / "aside"]
-
-    @property
-    def reports(self) -> Path:
-        return self.root / "reports"
-
-    @property
-    def scheduler(self) -> Path:
-        """Names the one that the project last ran on."""
-        return self.root / "scheduler"
-
-    @property
-    def follower(self) -> Path:
-        """The follower job's code, appointment and log."""
-        return self.root / "follower"
-
-    @property
-    def index(self) -> Path:
-        return self.root / "index/index.sqlite"
-
-    @property
-    def tracked(self) -> Path:
-        """What was last seen of the files and folders that tasks read in place."""
-        return self.root / "tracked"
-
-    @property
-    def export(self) -> Path:
-        return self.root / "export"
-
-    @property
-    def store(self) -> Path:
-        """Shipped files, each named by its SHA-256."""
-        return self.root / "store"
-
-    @property
-    def builds(self) -> Path:
-        return self.root / "builds"
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.lock = root / "lock"
+        self.owner = root / "owner.json"  # which project this is the workspace of
+        self.access = root / "access.json"  # with which group the results are shared
+        self.scheduler = root / "scheduler"  # names the one that the project last ran on
+        self.follower = root / "follower"  # its code, appointment and log
+        self.index = root / "index/index.sqlite"
+        self.tracked = root / "tracked"  # what was last seen of the files that tasks read in place
+        self.store = root / "store"  # shipped files, each named by its SHA-256
+        self.builds = root / "builds"
+        self.batches = root / "jobs"  # a folder for each batch of jobs that were submitted together
+        self.all_results = root / "results"
+        self.reports = root / "reports"
+        self.export = root / "export"
+        # Sharing the results makes every folder first, so that none comes to be open.
+        self.folders = [self.follower, self.index.parent, self.export, self.store, self.builds, self.batches]
+        self.folders += [self.reports, self.tracked, self.all_results, root / "ledger", root / "aside"]
 
     def build(self, identity: str) -> Path:
         return self.builds / f"{identity}.tar"
@@ -157,21 +81,12 @@ class Workspace:
     def ledger(self, campaign: str) -> Path:
         return self.root / "ledger" / campaign
 
-    @property
-    def all_results(self) -> Path:
-        return self.root / "results"
-
     def results(self, campaign: str) -> Path:
         return self.all_results / campaign
 
     def aside(self, campaign: str) -> Path:
         """Where outputs lie, by batch and label, for as long as they are not a verified result."""
         return self.root / "aside" / campaign
-
-    @property
-    def batches(self) -> Path:
-        """A folder for each batch of jobs that were submitted together."""
-        return self.root / "jobs"
 
     def job(self, name: str) -> Path:
         """What the job `<batch>/<number>` printed and recorded."""

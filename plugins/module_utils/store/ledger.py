@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..disk import write_text
+from ..disk import write_file
 from ..errors import RoostError
 from ..model.causes import Problem
 from ..model.records import Record, State
@@ -57,7 +57,7 @@ def read_segment(path: Path) -> tuple[list[Record], dict[str, Any]]:
 def append(folder: Path, known: dict[str, list[int]], records: Sequence[str], totals: Mapping[str, Any]) -> None:
     """Write the segment that follows those that are `known`, and add it to them. `records` are from `as_json`."""
     path = folder / f"{int(next(reversed(known), '0').partition('.')[0]) + 1:09}.json"
-    write_text(path, f'{{"format": {FORMAT}, "totals": {json.dumps(totals)}, "records": [{", ".join(records)}]}}')
+    write_file(path, f'{{"format": {FORMAT}, "totals": {json.dumps(totals)}, "records": [{", ".join(records)}]}}')
     known[path.name] = [path.stat().st_size, path.stat().st_mtime_ns]
 
 
@@ -99,7 +99,7 @@ def as_record(item: dict[str, Any]) -> Record:
 
 
 def store(path: Path, contents: dict[str, Any], version: int = FORMAT) -> None:
-    write_text(path, json.dumps({"format": version, **contents}, default=vars))
+    write_file(path, json.dumps({"format": version, **contents}, default=vars))
 
 
 @contextmanager

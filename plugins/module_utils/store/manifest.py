@@ -141,12 +141,12 @@ class FileManifest:
             self.scans[tracked] = scan(tracked)
         return self.scans[tracked]
 
-    def add_own(self, part: str, folder: Path) -> None:
-        """List a folder of Roost's own files."""
-        self.remembered("own", part, lambda: self._list("own", part, folder))
+    def add_worker(self, folder: Path) -> None:
+        self.remembered("own", "worker", lambda: self._list("own", "worker", folder))
 
-    def own(self, part: str) -> dict[str, File]:
-        return {name: File(sha256, self._store / sha256) for name, sha256 in self.listing["own"][part].items()}
+    def worker(self) -> dict[str, File]:
+        """Roost's own files that run on a worker."""
+        return {name: File(sha256, self._store / sha256) for name, sha256 in self.listing["own"]["worker"].items()}
 
     def _list(self, kind: str, key: str, top: Path, ignore: Sequence[str] = ()) -> dict[str, str]:
         names = names_in(top, self.skip if kind == "code" else (), () if kind == "data" else LITTER, ignore)

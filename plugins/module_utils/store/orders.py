@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import json
-import time
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..disk import write_text
+from ..disk import write_file
 from ..errors import RoostError, listing
 from ..model.tasks import RunRequest
 from ..spec.project import Project, parse_project
@@ -35,7 +34,7 @@ class ProjectSnapshot:
         text = json.dumps({"variables": self.variables, "listing": self.manifest.listing})
         name = hashlib.sha256(text.encode()).hexdigest()
         if not (workspace.store / name).exists():
-            write_text(workspace.store / name, text, mode=0o600)
+            write_file(workspace.store / name, text, mode=0o600)
         return name
 
     @classmethod
@@ -49,34 +48,24 @@ def read_request(workspace: Workspace, campaign: str) -> RunRequest:
     if not path.exists():
         return RunRequest()
     with stored(path) as contents:
-        return RunRequest(snapshot=contents.pop("wish"), **contents)
+        labels = {name: frozenset(value) for name, value in contents.items() if isinstance(value, list)}
+        return RunRequest(snapshot=contents.pop("wish"), **{**contents, **labels})
 
 
 def write_request(workspace: Workspace, campaign: str, request: RunRequest) -> None:
-    contents = asdict(request)
+    contents = {name: sorted(value) if isinstance(value, frozenset) else value for name, value in vars(request).items()}
     store(workspace.ledger(campaign) / "order.json", {"wish": contents.pop("snapshot"), **contents})
 
 
 def refuse_to_leave_behind(campaigns: Collection[str], workspace: Workspace) -> None:
     """These are under way, and not in this run. Its follower cannot carry on what format 1 has stored."""
     snapshots = {name: read_request(workspace, name).snapshot for name in campaigns}
-    earlier = {
-        snapshot
-        for snapshot in set(snapshots.values())
-        if "tracked" not in ProjectSnapshot.load(snapshot, workspace).manifest.listing
-    }
-    if names := sorted(name for name, snapshot in snapshots.items() if snapshot in earlier):
+    listings = {name: ProjectSnapshot.load(name, workspace).manifest.listing for name in set(snapshots.values())}
+    if names := sorted(name for name, snapshot in snapshots.items() if "tracked" not in listings[snapshot]):
         raise RoostError(
             f"roost_only: expected every campaign that an earlier Roost has left under way, found {listing(names)} "
             "left out. Include it in this one run, wait for its end, or cancel it. Nothing was changed."
         )
-
-
-def await_closing(workspace: Workspace, campaigns: Collection[str], seconds: float) -> None:
-    """Sleep for this long, or until the follower has closed these campaigns' requests."""
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline and any(read_request(workspace, name).open for name in campaigns):
-        time.sleep(0.1)
 
 
 def open_campaigns(workspace: Workspace) -> list[str]:

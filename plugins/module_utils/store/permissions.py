@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import grp
 import os
-import pwd
 import stat
 from contextlib import suppress
 from pathlib import Path
 
+from ..commands import account_name
 from ..errors import RoostError, listing
 
 _OF_OTHERS = 0o077
@@ -82,7 +82,7 @@ def own_group(name: str, where: str) -> int:
         group = None
     if group is not None and (group in own or os.geteuid() == 0):
         return group
-    account, names = _account_name(), listing(sorted(map(group_name, own)))
+    account, names = account_name(), listing(sorted(map(group_name, own)))
     found = "no group" if group is None else f"that {account} is not in"
     raise RoostError(
         f"{where}: expected one of the groups of {account} on the submit host ({names}), "
@@ -94,9 +94,3 @@ def group_name(group: int) -> str:
     with suppress(KeyError):
         return grp.getgrgid(group).gr_name
     return str(group)
-
-
-def _account_name() -> str:
-    with suppress(KeyError):
-        return pwd.getpwuid(os.geteuid()).pw_name
-    return str(os.geteuid())

@@ -147,9 +147,8 @@ def place(
     campaign: str,
     workspace: Workspace,
     *,
+    prepare: Callable[[Path], None],
     dry_run: bool,
-    is_results_dir: bool = False,
-    prepare: Callable[[Path], None] = lambda folder: None,
 ) -> list[str]:
     """Of these tasks, leave a folder among the results for the `verified` alone. Return the labels that moved.
 
@@ -159,7 +158,7 @@ def place(
     arriving = {label for label in verified if os.path.isdir(f"{set_aside}/{batch_of(records[label].job)}/{label}")}
     unwanted = (label for label in records if label not in verified or label in arriving)
     leaving = {label for label in unwanted if os.path.isdir(f"{results}/{label}")}
-    others = foreign(leaving, records, results, campaign, workspace) if is_results_dir else set()
+    others = foreign(leaving, records, results, campaign, workspace)
     if others & arriving:
         raise in_the_way(others & arriving, results, campaign)
     leaving -= others
@@ -167,8 +166,8 @@ def place(
         for label in leaving:
             move(results / label, _refuge(records[label], campaign, workspace))
         for label in arriving:
-            mark = partial(_mark, batch_of(records[label].job) if is_results_dir else "", prepare)
-            move(aside(records[label], campaign, workspace), results / label, mark)
+            batch = batch_of(records[label].job) if results != workspace.results(campaign) else ""
+            move(aside(records[label], campaign, workspace), results / label, partial(_mark, batch, prepare))
         for tag in {batch_of(records[label].job) for label in arriving}:
             with suppress(OSError):  # it holds others
                 (workspace.aside(campaign) / tag).rmdir()

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
+from itertools import product
 from os.path import basename
 
 from ..apps.compiled import packaged_names
 from ..errors import RoostError
-from ..spec.tasks import Task
 from ..spec.values import texts_in
 from .resolve import ResolvedCampaign
 from .specs import TaskSpec
@@ -28,7 +28,8 @@ def refusing_code_inputs(specs: Iterable[TaskSpec], resolved: ResolvedCampaign) 
         if resolved.launch.engine == "matlab_runtime" and spec.key and not spec.given.lacking:
             task = spec.task
             copied |= {(source.path, place) for place, source in task.inputs.items() if not source.link}
-            for setting, name in _code_given(task):
+            given = [*product(["templates"], task.templates), *product(["inputs"], task.inputs)]
+            for setting, name in (each for each in given if each[1].endswith(_CODE)):
                 if basename(name) in packaged():
                     raise _refusal(resolved, setting, name, f"would run its own {basename(name)} in every task")
                 named = map(basename, texts_in([task.arguments, task.variables]))
@@ -36,11 +37,6 @@ def refusing_code_inputs(specs: Iterable[TaskSpec], resolved: ResolvedCampaign) 
                     raise _refusal(resolved, setting, name, "cannot run it")
         yield spec
     _check_folders(resolved, copied)
-
-
-def _code_given(task: Task) -> Iterator[tuple[str, str]]:
-    for setting, names in (("templates", task.templates), ("inputs", task.inputs)):
-        yield from ((setting, name) for name in names if name.endswith(_CODE))
 
 
 def _check_folders(resolved: ResolvedCampaign, copied: Collection[tuple[str, str]]) -> None:

@@ -115,9 +115,8 @@ def _earlier(campaign: str, workspace: Workspace) -> Earlier:
         with stored(folder / _NOTE) as contents:
             return Earlier(**contents)
     snapshot = read_request(workspace, campaign).snapshot
-    listing = (
-        ProjectSnapshot.load(snapshot, workspace).manifest.listing if (workspace.store / snapshot).is_file() else {}
-    )
+    is_kept = (workspace.store / snapshot).is_file()
+    listing = ProjectSnapshot.load(snapshot, workspace).manifest.listing if is_kept else {}
     row: dict[str, Any] = listing.get("tables", {}).get(campaign, [{}])[0]
     types = {identity: _KINDS[type(row[name])] for name, identity in names_of(row).items()}
     return Earlier(types, short_labels=True, short_texts=REMARKS not in listing)
@@ -126,9 +125,8 @@ def _earlier(campaign: str, workspace: Workspace) -> Earlier:
 def _has_results(campaign: str, workspace: Workspace) -> bool:
     """Those that are on their way count too."""
     records = Ledger(workspace.ledger(campaign)).records.values()
-    return any(
-        each.was_verified or each.awaits_verdict or each.state in (State.QUEUED, State.DELIVERED) for each in records
-    )
+    on_their_way = (State.QUEUED, State.DELIVERED)
+    return any(each.was_verified or each.awaits_verdict or each.state in on_their_way for each in records)
 
 
 def _changes_a_task(name: str, column: Column, uses: Uses) -> bool:

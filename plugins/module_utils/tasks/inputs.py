@@ -7,6 +7,7 @@ import re
 from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from ..apps.contents import read_app
@@ -88,13 +89,12 @@ def template_texts(campaign: Campaign, manifest: FileManifest) -> dict[str, str]
 
     def read(name: str) -> str:
         try:
-            return manifest.remembered(
-                "texts", name, lambda: manifest.locate(name, where, "file").read_text("utf-8-sig")
-            )
+            return manifest.locate(name, where, "file").read_text("utf-8-sig")
         except UnicodeDecodeError as error:
             raise RoostError(f"{where}: expected UTF-8 in {name}, found another encoding. Save it as UTF-8.") from error
 
-    return {name: read(name) for name in campaign.templates.values() if manifest.has(name)}
+    names = filter(manifest.has, campaign.templates.values())
+    return {name: manifest.remembered("texts", name, partial(read, name)) for name in names}
 
 
 def inputs_of(task: Task, campaign: Campaign, manifest: FileManifest, *, render: bool = True) -> TaskInputs:
@@ -115,11 +115,8 @@ def inputs_of(task: Task, campaign: Campaign, manifest: FileManifest, *, render:
             found, digests[name] = manifest.placed(source.path, name, f"{where} of {task.label}")
             files.append(found)
     sources = template_texts(campaign, manifest) if render else {}
-    texts = {
-        name: render_template(file, sources[file], task, campaign)
-        for name, file in task.templates.items()
-        if file in sources
-    }
+    there = {name: file for name, file in task.templates.items() if file in sources}
+    texts = {name: render_template(file, sources[file], task, campaign) for name, file in there.items()}
     return TaskInputs(ChainMap(*reversed(files)), texts, links, {**digests, **texts})
 
 

@@ -45,10 +45,8 @@ class Scope:
 
     def of_task(self, task: Task, given: TaskInputs, where: str) -> tuple[Tracked, ...]:
         paths = _paths_in([*task.arguments, *task.variables.values()])
-        if given.texts:
-            paths += [
-                path for path in _paths_in(dict(task.params)) if any(path in text for text in given.texts.values())
-            ]
+        for path in _paths_in(dict(task.params)) if given.texts else ():
+            paths += [path] * any(path in text for text in given.texts.values())
         if not paths and not given.links:
             return ()
         own = [_plain(fill_text(pattern, task.params, f"{where}.untracked")) for pattern in self._patterns]

@@ -56,13 +56,14 @@ class ResolvedCampaign:
 
     @cached_property
     def shared_key(self) -> dict[str, str]:
-        app, compiled_in = self.campaign.app, self._compiled_in.items()
+        app, compiled_in, files = self.campaign.app, self._compiled_in.items(), self.build.contents.helpers
+        helpers = {HELPERS: digest(sorted(files)), **{f"./{name}": file.sha256[:16] for name, file in files.items()}}
         return {
             **_app_parts(app, self.build),
             "runtime": f"{self.launch.engine} {self.launch.release}",
             "environment": digest([app.env, app.library_path, *app.modules, *app.launcher]),
             **{part: each["fingerprint"] for part, each in compiled_in if each["fingerprint"]},
-            **(_helper_parts(self.build) if app.command and app.version is None else {}),
+            **(helpers if app.command and app.version is None else {}),
         }
 
     @cached_property
@@ -155,8 +156,3 @@ def _app_parts(app: App, build: Build) -> dict[str, str]:
         "startup.m": "run" if analysis.startup_has_effect and not app.is_compiled else "",
     }
     return {name: value for name, value in parts.items() if value}
-
-
-def _helper_parts(build: Build) -> dict[str, str]:
-    helpers = build.contents.helpers
-    return {HELPERS: digest(sorted(helpers)), **{f"./{name}": file.sha256[:16] for name, file in helpers.items()}}

@@ -11,7 +11,7 @@ from ..disk import digest
 from ..errors import RoostError
 from ..model.keys import hashed_form
 from ..model.mat_header import has_header
-from ..model.tasks import DesiredTask
+from ..model.tasks import DesiredTask, TaskStatus
 from ..spec.campaigns import Campaign
 from ..spec.tasks import Expansion, Task, TaskMaker
 from ..store.manifest import File, FileManifest
@@ -48,6 +48,10 @@ class SpecMaker:
     def task(self, desired: DesiredTask) -> Task:
         """Make again a task that the index has."""
         return self._maker.task(desired.label, desired.params, desired.seed)
+
+    def planned(self, status: TaskStatus) -> TaskSpec:
+        """With its whole key."""
+        return replace(self.spec(self.task(status.task)), key=status.key or {})
 
     def spec(self, task: Task) -> TaskSpec:
         resolved = self._resolved

@@ -7,9 +7,8 @@ import os
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import accumulate
+from functools import cache
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from .scan import DANGLING, FILE, FOLDER, Stat
@@ -41,18 +40,21 @@ class _Spans:
         return index > 0 and nanoseconds / 1e9 <= self._ends[index - 1]
 
 
-@dataclass(eq=False)
 class Attempts:
     """Those of some tasks that name one path."""
 
-    campaign: str = ""
-    periods: list[Period] = field(default_factory=list)
-    earliest_result: float = math.inf  # the first start among each task's latest attempts; 0 if one has not delivered
-
-    def add(self, periods: Sequence[Period]) -> None:
-        self.periods += periods
-        has_delivered = bool(periods) and periods[-1].quiet is not None
-        self.earliest_result = min(self.earliest_result, periods[-1].start if has_delivered else 0)
+    def __init__(self, campaign: str, tasks: Sequence[Sequence[Period]]) -> None:
+        self.campaign, periods = campaign, list(chain.from_iterable(tasks))
+        delivered = [period for period in periods if period.quiet is not None]
+        self._delivered = _Spans((start, end) for start, end, quiet in delivered if end)
+        self._writing = _Spans(span for period in delivered for span in period.writing())
+        self._undelivered = _Spans((start, end) for start, end, quiet in periods if end and quiet is None)
+        self._running = _Spans((start, math.inf) for start, end, quiet in periods if end is None)
+        self._last_start = max((period.start for period in delivered), default=0)
+        self._last_end = max((period.end or math.inf for period in periods), default=0)
+        # The first start among each task's latest attempts, and 0 if one of those has not delivered.
+        starts = (own[-1].start if own and own[-1].quiet is not None else 0 for own in tasks)
+        self._earliest_result = min(starts, default=math.inf)
 
     def were_running(self, change: Stat) -> bool:
         """Of those that delivered."""
@@ -79,57 +81,31 @@ class Attempts:
         return self._last_end > seconds
 
     def all_began_after(self, nanoseconds: int) -> bool:
-        return self.earliest_result > _at_the_latest(nanoseconds)
-
-    @cached_property
-    def _last_start(self) -> float:
-        return max((period.start for period in self.periods if period.quiet is not None), default=0)
-
-    @cached_property
-    def _last_end(self) -> float:
-        return max((period.end or math.inf for period in self.periods), default=0)
-
-    @cached_property
-    def _delivered(self) -> _Spans:
-        return _Spans((start, end) for start, end, quiet in self.periods if end and quiet is not None)
-
-    @cached_property
-    def _writing(self) -> _Spans:
-        return _Spans(span for period in self.periods if period.quiet is not None for span in period.writing())
-
-    @cached_property
-    def _undelivered(self) -> _Spans:
-        return _Spans((start, end) for start, end, quiet in self.periods if end and quiet is None)
-
-    @cached_property
-    def _running(self) -> _Spans:
-        return _Spans((start, math.inf) for start, end, quiet in self.periods if end is None)
+        return self._earliest_result > _at_the_latest(nanoseconds)
 
 
 class Activity:
     def __init__(self, attempts: Iterable[tuple[str, str, Sequence[Period]]] = ()) -> None:
         """Each item has a campaign, a path that one of its tasks names, and that task's attempts."""
-        self._by_path: dict[str, dict[str, Attempts]] = defaultdict(dict)
+        self._tasks: dict[str, dict[str, list[Sequence[Period]]]] = defaultdict(dict)  # by path and campaign
         for campaign, path, periods in attempts:
-            self._by_path[path].setdefault(campaign, Attempts(campaign)).add(periods)
-        self._paths = sorted(self._by_path)
-        self._below: dict[str, Attempts] = {}
+            self._tasks[path].setdefault(campaign, []).append(periods)
+        self._paths = sorted(self._tasks)
+        self._at = cache(lambda path: [Attempts(*each) for each in self._tasks[path].items()])
+        self.below = cache(self._below)
 
     def naming(self, path: str) -> list[Attempts]:
         """Of the tasks that name this path or a folder above it, for each campaign and path apart."""
         found: list[Attempts] = []
         while path != "/":
-            found += self._by_path[path].values() if path in self._by_path else []
+            found += self._at(path) if path in self._tasks else []
             path = os.path.dirname(path)
         return found
 
-    def below(self, folder: str) -> Attempts:
+    def _below(self, folder: str) -> Attempts:
         """Of all the tasks that name something in this folder."""
-        if folder not in self._below:
-            first, last = (bisect_left(self._paths, folder.rstrip("/") + sign) for sign in "/0")  # "0" follows "/"
-            groups = (group for path in self._paths[first:last] for group in self._by_path[path].values())
-            self._below[folder] = Attempts("", [period for group in groups for period in group.periods])
-        return self._below[folder]
+        first, last = (bisect_left(self._paths, folder.rstrip("/") + sign) for sign in "/0")  # "0" follows "/"
+        return Attempts("", [own for path in self._paths[first:last] for own in chain(*self._tasks[path].values())])
 
 
 def _at_the_latest(nanoseconds: int) -> float:

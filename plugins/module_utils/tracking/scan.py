@@ -98,10 +98,6 @@ def is_below(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
 
-def is_left_out(path: str, without: Collection[str]) -> bool:
-    return path in without or bool(_IGNORED.match(os.path.basename(path)))
-
-
 def _visit(
     path: str, real: str, above: tuple[str, ...], without: Collection[str], repeats: Repeats, links: int = 0
 ) -> Iterator[tuple[str, Stat]]:
@@ -129,5 +125,5 @@ def _visit(
             names = sorted(os.listdir(path))
         repeats.enter(path, real, links, len(names))
         for name in () if above and _OF_A_REPORT.issubset(names) else names:
-            if not is_left_out(inner := f"{path}/{name}", without):
+            if (inner := f"{path}/{name}") not in without and not _IGNORED.match(name):
                 yield from _visit(inner, f"{real}/{name}", (*above, real), without, repeats, links)

@@ -6,13 +6,10 @@ import os
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from itertools import cycle, takewhile
-from os.path import abspath
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..model.causes import Problem, RejectedError
+from ..model.causes import Problem
 from ..spec.rules import Rules
 from ..spec.values import Params
 from .stage import CHECK, REFERENCE
@@ -20,7 +17,6 @@ from .stage import CHECK, REFERENCE
 if TYPE_CHECKING:
     from .child import Child
 
-T = TypeVar("T")
 
 _MOST_HANGS = 2
 _MOST_CHILDREN = 4  # the host may be a login node that many people share
@@ -38,12 +34,6 @@ class Check(NamedTuple):
     folder: str
 
 
-@dataclass(frozen=True)
-class Passed:
-    checked: list[dict[str, Any]]  # variable, entries and rules
-    collected: dict[str, Any]
-
-
 class Checker(AbstractContextManager["Checker"]):
     """Its child processes start at first use, and again after a hang or a crash."""
 
@@ -54,23 +44,8 @@ class Checker(AbstractContextManager["Checker"]):
     def __exit__(self, *error: object) -> None:
         self._stop()
 
-    def verify(self, path: Path, rules: Rules, params: Params, files: Mapping[str, Path], folder: Path) -> Passed:
-        """Raise RejectedError at the first fault."""
-        places = {name: abspath(files[name]) for name in rules.files}
-        (answer,) = self.verify_all([Check(abspath(path), rules, dict(params), places, abspath(folder))])
-        return _unless_rejected(answer)
-
-    def verify_all(self, checks: Sequence[Check]) -> Iterator[Passed | Problem]:
-        """An answer for each, in order. The children work ahead of the caller."""
-        for answer in self._answers("verify_file", checks):
-            yield answer if isinstance(answer, Problem) else Passed(*answer)
-
-    def describe(self, path: Path, limits: Rules) -> dict[str, Any]:
-        """A MAT-file's format, and the name, class and shape of each variable."""
-        (answer,) = self._answers("describe_file", [Check(abspath(path), limits, {}, {}, "")])
-        return dict(_unless_rejected(answer))
-
-    def _answers(self, function: str, checks: Sequence[Check]) -> Iterator[Any]:
+    def answers(self, checks: Sequence[Check], function: str = "verify_file") -> Iterator[dict[str, Any] | Problem]:
+        """What a function of rules.py makes of each, in order. The children work ahead of the caller."""
         left = deque(checks)
         while left:
             if refusal := self._refusal(left[0]):
@@ -138,12 +113,6 @@ def _children_for(checks: Sequence[Check]) -> int:
 def warm_up() -> None:
     """For a caller that is about to wait anyway."""
     from . import child  # noqa: F401  # pylint: disable=unused-import
-
-
-def _unless_rejected(answer: T | Problem) -> T:
-    if isinstance(answer, Problem):
-        raise RejectedError(answer.cause, answer.detail)
-    return answer
 
 
 def _overran(rules: Rules) -> str:

@@ -32,11 +32,8 @@ def check_entries(name: str, found: Any, expected: Any, test: Test, wording: str
     place, actual, correct = first
     if total == 1:
         raise wrong(name, wording.format(_text(correct)), _text(actual))
-    raise wrong(
-        entry_name(name, found.shape, place),
-        wording.format(_text(correct)),
-        f"{_text(actual)} (wrong entries: {count:,} of {total:,})",
-    )
+    tally = f"(wrong entries: {count:,} of {total:,})"
+    raise wrong(entry_name(name, found.shape, place), wording.format(_text(correct)), f"{_text(actual)} {tally}")
 
 
 def is_small_and_equal(found: Any, expected: Any) -> bool:

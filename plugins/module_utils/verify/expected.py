@@ -45,17 +45,14 @@ def _convert(raw: Any, found: Value) -> Value:
         return _array(found.matlab_class, np.array(None), found)  # a missing string
     if raw is None or (is_list and not len(raw)):  # which does not say what kind of empty it means
         return Value("double", (0, 0), np.empty((0, 0))) if found.count else found
-    if isinstance(found.data, list) and (isinstance(raw, (list, tuple)) or _kind(raw) in "OUT"):
+    has_elements = isinstance(raw, (list, tuple)) or (isinstance(raw, np.ndarray) and raw.dtype.kind in "OUT")
+    if isinstance(found.data, list) and has_elements:
         return _elements(raw, found)
     if found.matlab_class == "datetime":
         return _array("datetime", np.array(raw, "datetime64[ns]"), found)
     if found.matlab_class in ("int64", "uint64") and isinstance(raw, str) and re.fullmatch("-?[0-9]{16,20}", raw):
         return _array(found.matlab_class, np.array(int(raw), found.matlab_class), found)  # quoted, being beyond 2^53
     return _texts_or_numbers(raw, found)
-
-
-def _kind(raw: Any) -> str:
-    return raw.dtype.kind if isinstance(raw, np.ndarray) else "none"
 
 
 def _elements(raw: Any, found: Value) -> Value:

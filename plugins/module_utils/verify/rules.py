@@ -21,12 +21,11 @@ from .stage import CHECK, REFERENCE, Stage
 from .user_code import call_check, call_reference
 from .user_views import Variables
 
-Checked = list[dict[str, Any]]
+Checked = list[dict[str, Any]]  # variable, entries and rules
+Answer = dict[str, Any]
 
 
-def verify_file(
-    stage: Stage, path: str, rules: Rules, params: Params, files: Mapping[str, str], folder: str
-) -> tuple[Checked, dict[str, Any]]:
+def verify_file(stage: Stage, path: str, rules: Rules, params: Params, files: Mapping[str, str], folder: str) -> Answer:
     """Return what was checked and what was collected, or raise RejectedError at the first fault."""
 
     def check(file: MatFile | None) -> Checked:
@@ -38,18 +37,19 @@ def verify_file(
 
     only_check = rules.check and not (rules.variables or rules.reference or rules.collect)
     if only_check and not (has_header(path) or (path.lower().endswith(".mat") and not os.path.isdir(path))):
-        return check(None), {}
+        return {"checked": check(None), "collected": {}}
     with open_mat(path, rules.max_size) as file:
         if path.lower().endswith(".fig") and rules == Rules():  # only MATLAB can read its graphics
-            return [{"variable": "contents", "entries": len(file.outlines), "rules": ["whole"]}], {}
+            whole = {"variable": "contents", "entries": len(file.outlines), "rules": ["whole"]}
+            return {"checked": [whole], "collected": {}}
         with stage.at(REFERENCE):
             expected = _expected(rules, params, files)
         checked = _apply(file, rules, expected)
         collected = {name: _collect(file, name) for name in rules.collect}
-        return checked + check(file), collected
+        return {"checked": checked + check(file), "collected": collected}
 
 
-def describe_file(stage: Stage, path: str, limits: Rules, *unused: object) -> dict[str, Any]:
+def describe_file(stage: Stage, path: str, limits: Rules, *unused: object) -> Answer:
     with open_mat(path, limits.max_size) as file:
         return file.describe()
 

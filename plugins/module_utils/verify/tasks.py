@@ -22,7 +22,7 @@ from ..spec.tasks import Task
 from ..store.layout import Workspace
 from ..tasks.resolve import ResolvedCampaign
 from ..tasks.specs import rule_files_of
-from .checker import Check, Checker, Passed
+from .checker import Check, Checker
 
 _ONLY_LOADS = Rules()
 
@@ -44,39 +44,32 @@ def verify_tasks(cases: Sequence[Case], resolved: ResolvedCampaign, checker: Che
             rule_files = {name: os.path.abspath(file.path) for name, file in files.items()}
         logs = resolved.workspace.attempt_folder(case.record.job, case.record.slot)
         try:
-            _check_logs(patterns, logs)
-            ready.append((case, _checks(case, logs, rule_files)))
+            ready.append((case, _checks(case, logs, patterns, rule_files)))
         except RejectedError as rejection:
-            yield _failed(case, rejection.problem)
-    answers = checker.verify_all([check for case, checks in ready for name, check in checks])
+            yield _rejected(case.record, rejection.problem, case.rules)
+    answers = checker.answers([check for case, checks in ready for name, check in checks])
     for case, checks in ready:
         yield _concluded(case, [name for name, check in checks], list(islice(answers, len(checks))))
 
 
 def wrongly_verified(records: Iterable[Record], workspace: Workspace) -> Iterator[Record]:
     """As failed, the verified records whose logs warn of a variable that was not saved."""
-    for record in records:
-        if record.state is State.VERIFIED and (
-            warning := unsaved_variable(workspace.attempt_folder(record.job, record.slot))
-        ):
-            yield _rejected(record, Problem("variable_not_saved", warning))
+    for record in (record for record in records if record.state is State.VERIFIED):
+        if warning := unsaved_variable(workspace.attempt_folder(record.job, record.slot)):
+            yield _rejected(record, Problem("variable_not_saved", warning), record.rules)
 
 
-def _check_logs(patterns: Sequence[re.Pattern[str]], logs: str) -> None:
+def _checks(
+    case: Case, logs: str, patterns: Sequence[re.Pattern[str]], rule_files: Mapping[str, str]
+) -> list[tuple[str, Check]]:
+    """Each file with its rules. A MAT-file that has none must still load. Raises if the logs reject the result."""
     if warning := unsaved_variable(logs):
         raise RejectedError("variable_not_saved", warning)
-    if found := first_line_matching(patterns, logs):
-        pattern, line = found
-        raise RejectedError("forbidden_output", f"Expected no line like {pattern!r}, found: {line}")
-
-
-def _checks(case: Case, logs: str, rule_files: Mapping[str, str]) -> list[tuple[str, Check]]:
-    """Each file with its rules. A MAT-file that has none must still load."""
+    if line := first_line_matching(patterns, logs):
+        raise RejectedError("forbidden_output", "Expected no line like {!r}, found: {}".format(*line))
     task, folder, files = case.task, case.folder, case.record.files or {}
-    found = {
-        pattern: [pattern] if pattern in files else _matches(folder, pattern)
-        for pattern in map(in_result, task.outputs)
-    }
+    outputs = map(in_result, task.outputs)
+    found = {pattern: [pattern] if pattern in files else _matches(folder, pattern) for pattern in outputs}
     found |= {pattern: _matches(folder, pattern) for pattern in task.verify if pattern not in found}
     for pattern, names in found.items():
         if not names:
@@ -91,26 +84,22 @@ def _checks(case: Case, logs: str, rule_files: Mapping[str, str]) -> list[tuple[
     ]
 
 
-def _concluded(case: Case, names: Sequence[str], answers: Sequence[Passed | Problem]) -> Record:
+def _concluded(case: Case, names: Sequence[str], answers: Sequence[dict[str, Any] | Problem]) -> Record:
     checked: list[dict[str, Any]] = []
     collected: dict[str, Any] = {}
     for name, answer in zip(names, answers):
         if isinstance(answer, Problem):
-            return _failed(case, Problem(answer.cause, f"{name}: {answer.detail}"))
-        checked += [{"file": name, **item} for item in answer.checked]
-        collected |= {f"{name}:{key}" if key in collected else key: item for key, item in answer.collected.items()}
+            return _rejected(case.record, Problem(answer.cause, f"{name}: {answer.detail}"), case.rules)
+        checked += [{"file": name, **item} for item in answer["checked"]]
+        collected |= {f"{name}:{key}" if key in collected else key: item for key, item in answer["collected"].items()}
     passed: dict[str, Any] = {"checked": checked, "collected": collected, "problem": None}
     return replace(case.record, state=State.VERIFIED, rules=case.rules, **passed)
 
 
-def _failed(case: Case, problem: Problem) -> Record:
-    return replace(_rejected(case.record, problem), rules=case.rules)
-
-
-def _rejected(record: Record, problem: Problem) -> Record:
+def _rejected(record: Record, problem: Problem, rules: str | None) -> Record:
     kind = re.sub(r"\d+", "", re.split(r"\(|: expected|, found", problem.detail, maxsplit=1)[0])
     problem = Problem(problem.cause, problem.detail, kind)
-    return replace(record, state=State.FAILED, checked=[], collected={}, problem=problem)
+    return replace(record, state=State.FAILED, rules=rules, checked=[], collected={}, problem=problem)
 
 
 def _matches(folder: str, pattern: str) -> list[str]:

@@ -6,13 +6,13 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from ...module_utils.disk import digest, file_digest, write_text
+from ...module_utils.disk import digest, file_digest, write_file
 
 _STAMP = ".edition"
 
 
 def note_revision(folder: Path, revision: str) -> None:
-    write_text(folder / _STAMP, f"{revision} {_seal(folder)}\n")
+    write_file(folder / _STAMP, f"{revision} {_seal(folder)}\n")
 
 
 def written_revision(folder: Path) -> str | None:

@@ -4,14 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
 from .search_path import CodeFile, SearchPath
 from .steps import Kind, Step, steps
-from .syntax import Source, parse, parts
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from .syntax import Node, Source, parse, parts
 
 
 def globals_set_first(name: str, caller: CodeFile, path: SearchPath) -> set[str]:

@@ -6,13 +6,9 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
 from .steps import Kind, Step, name_of, steps
-from .syntax import Source, head, is_statement, line_of, parse, parts
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from .syntax import Node, Source, head, is_statement, line_of, parse, parts
 
 SCRIPT, FUNCTION, CLASS, EMPTY = "script", "function", "class", "empty"
 NAME = re.compile(r"[A-Za-z]\w*(?:\.[A-Za-z]\w*)*", re.ASCII)

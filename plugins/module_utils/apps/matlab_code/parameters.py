@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from .outline import NAME, RUNS, arguments_of, may_return_before, script_path
 from .steps import Kind, Step, steps
-from .syntax import Source, is_statement, line_of, parse, parts
+from .syntax import Node, Source, is_statement, line_of, parse, parts
 from .uses import Site, is_used, may_precede
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _CLEARS = ("clear", "clearvars")
 _ALL = ("all", "variables", "classes", "java", "-all", "-a", "-v", "-variables", "*")
@@ -23,14 +20,11 @@ _TESTS = ("exist", "isvarname", "who", "whos")  # they read a variable by its na
 _LISTS = ("who", "whos")
 _READ_UNSEEN = ("eval", "evalc", "save", *_LISTS)
 _SET_UNSEEN = ("load", "eval", "evalc", "evalin", "assignin", "run", "source")
-_CONSTANT_FUNCTIONS = frozenset(
-    (
-        "true false pi Inf inf NaN nan eps zeros ones eye linspace logspace sqrt exp log log2 log10 deg2rad round "
-        "floor ceil struct cell single double int32 int64 uint8 uint32 logical string char fullfile "
-        "int8 int16 uint16 uint64 realmax realmin intmax intmin sin cos tan asin acos atan atan2 sind cosd tand "
-        "rad2deg abs fix power pow2 complex repmat diag sprintf strcat num2str filesep"
-    ).split()
-)
+_CONSTANT_FUNCTIONS = """
+    true false pi Inf inf NaN nan eps zeros ones eye linspace logspace sqrt exp log log2 log10 deg2rad round floor ceil
+    struct cell single double int32 int64 uint8 uint32 logical string char fullfile int8 int16 uint16 uint64 realmax
+    realmin intmax intmin sin cos tan asin acos atan atan2 sind cosd tand rad2deg abs fix power pow2 complex repmat
+    diag sprintf strcat num2str filesep""".split()
 
 
 class Place(NamedTuple):
@@ -141,11 +135,9 @@ class _Follower:
     def _is_default(self, taken: _Taken) -> bool:
         """Whether a test for the variable may have decided that it is set."""
         step = taken.site.step
+        is_conditional = step.kind is Kind.DECLARE or step.is_conditional or taken.is_in_branch
         return _overlaps(step.name, self._tested) and (
-            step.kind is Kind.DECLARE
-            or step.is_conditional
-            or taken.is_in_branch
-            or may_return_before(taken.site.code, taken.place.end)
+            is_conditional or may_return_before(taken.site.code, taken.place.end)
         )
 
     def _call(self, taken: _Taken) -> None:
@@ -274,7 +266,7 @@ def _inlined(file: str, source: Source, around: Surroundings) -> list[_Taken]:
             place = Place(name, line_of(step.node), step.node.end_byte, step.node.start_byte)
             taken.append(_Taken(Site(step, code, caller.site if caller else None), place, bool(script), is_in_branch))
             if script and (span := spans.get(script[0])):  # it runs again, as in a loop
-                taken[span] = [each._replace(site=_repeated(each.site)) for each in taken[span]]
+                taken[span] = [each._replace(site=each.site.repeated()) for each in taken[span]]
             elif script:
                 start, spans[script[0]] = len(taken), slice(0)
                 follow(*script, script[1].root, taken[-1])
@@ -283,10 +275,6 @@ def _inlined(file: str, source: Source, around: Surroundings) -> list[_Taken]:
     first = next(iter(parts(source.root)), source.root)
     follow(file, source, first if first.type == "function_definition" else source.root, None)
     return taken
-
-
-def _repeated(site: Site) -> Site:
-    return replace(site, step=site.step._replace(is_in_loop=True), is_repeated=True)
 
 
 def _direct(step: Step, code: Source) -> Step:
@@ -341,9 +329,8 @@ def _is_constant(source: Source, value: Node) -> bool:
         node = pending.pop()
         if node.type == "handle_operator":
             continue
-        if node.type in ("lambda", "ERROR") or (
-            node.type == "identifier" and source.text(node) not in _CONSTANT_FUNCTIONS
-        ):
+        is_variable = node.type == "identifier" and source.text(node) not in _CONSTANT_FUNCTIONS
+        if is_variable or node.type in ("lambda", "ERROR"):
             return False
         pending += node.named_children
     return True

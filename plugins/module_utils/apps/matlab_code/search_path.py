@@ -61,6 +61,9 @@ class CodeFile(NamedTuple):
         return parse(self.root.read(self.path) or b"")
 
 
+_Call = tuple[str, "CodeFile | None", str]  # a name, its caller, and where that stands
+
+
 class Clash(NamedTuple):
     name: str
     files: list[CodeFile]
@@ -173,14 +176,12 @@ class SearchPath:
                 rivals[name] = sorted(by_folder.values(), key=str)
         return rivals
 
-    def _calls(
-        self, starts: Mapping[str, str], own: Collection[CodeFile]
-    ) -> Iterator[tuple[str, CodeFile | None, str]]:
-        """Each name that the code can reach and that a private file does not answer, with its caller and the line.
+    def _calls(self, starts: Mapping[str, str], own: Collection[CodeFile]) -> Iterator[_Call]:
+        """Each name that the code can reach and that a private file does not answer.
 
         What a toolbox with an order of its own calls is left to it.
         """
-        pending: list[tuple[str, CodeFile | None, str]] = [(name, None, where) for name, where in starts.items()]
+        pending: list[_Call] = [(name, None, where) for name, where in starts.items()]
         seen: set[CodeFile] = set()
         for name, caller, where in pending:
             if not self._private_file(name, caller):

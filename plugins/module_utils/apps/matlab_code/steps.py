@@ -5,12 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import Enum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from .syntax import Source, parts
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from .syntax import Node, Source, parts
 
 _BRANCHES = ("if_statement", "elseif_clause", "else_clause", "case_clause", "otherwise_clause", "catch_clause")
 LOOPS = ("for_statement", "while_statement")

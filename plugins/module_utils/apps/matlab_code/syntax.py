@@ -8,12 +8,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from ...errors import RoostError
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node as Node
+else:  # a bare host has no parser
+    Node = Any
 
 BLOCKS = ("source_file", "block")
 _BOM = b"\xef\xbb\xbf"
@@ -117,7 +119,7 @@ def _tree(code: bytes) -> Node:
     lines = accumulate((code.count(b"\n", start, end) for start, end in zip(edges, edges[1:])), initial=0)
     points = [(line, edge - code.rfind(b"\n", 0, edge) - 1) for line, edge in zip(lines, edges)]
     parser.included_ranges = [Range(*each) for each in zip(points[::2], points[1::2], edges[::2], edges[1::2])]
-    return parser.parse(bytes(shown)).root_node
+    return cast(Node, parser.parse(bytes(shown)).root_node)
 
 
 def _repeated_rows(code: bytes) -> Iterator[tuple[int, int]]:
@@ -151,7 +153,7 @@ def _unparsed_bytes(root: Node) -> int:
 
 
 @cache
-def _parser() -> Parser:
+def _parser() -> Any:
     try:
         import tree_sitter
         import tree_sitter_matlab

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from .steps import LOOPS, Step, name_of
-from .syntax import BLOCKS, Source, parts
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from .syntax import BLOCKS, Node, Source, parts
 
 _SHOWS = ("disp", "display", "fdisp", "fprintf", "printf", "puts", "fputs", "warning", "error", "assert", "title")
 _FORMATS = frozenset(
@@ -21,16 +18,8 @@ _FORMATS = frozenset(
 _ENDS = ("error", "rethrow", "exit", "quit")
 _CHOICES = ("if_statement", "switch_statement")
 _CLAUSES = ("elseif_clause", "else_clause", "case_clause", "otherwise_clause")
-_HOLDERS = {
-    *BLOCKS,
-    *_CHOICES,
-    *_CLAUSES,
-    *LOOPS,
-    "try_statement",
-    "catch_clause",
-    "spmd_statement",
-    "function_definition",
-}
+_OTHER_BLOCKS = ("try_statement", "catch_clause", "spmd_statement", "function_definition")
+_HOLDERS = {*BLOCKS, *_CHOICES, *_CLAUSES, *LOOPS, *_OTHER_BLOCKS}
 
 
 class _Condition(NamedTuple):
@@ -53,6 +42,9 @@ class Site:
     caller: Site | None = None
     is_repeated: bool = False  # other statements run its script too
     is_indirect: bool = False  # the read is in what the step calls
+
+    def repeated(self) -> Site:
+        return replace(self, step=self.step._replace(is_in_loop=True), is_repeated=True)
 
     @cached_property
     def above(self) -> list[Node]:

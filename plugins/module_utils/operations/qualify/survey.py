@@ -1,4 +1,4 @@
-"""Trying each runtime on each worker for which no earlier result still holds."""
+"""The operation `qualify`: trying each runtime on each worker for which no earlier result still holds."""
 
 from __future__ import annotations
 
@@ -8,14 +8,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ...disk import digest
+from ...apps.builds import ensure_builds
+from ...disk import digest, locked
 from ...errors import time_text
 from ...model.jobs import Job, JobState, Slot, job_name
 from ...model.offers import fitting, room
 from ...schedulers.base import Batch, Scheduler
+from ...spec import fields
+from ...spec.runtimes import parse_runtimes
 from ...store.layout import Home, Workspace
 from ...store.qualification import FAILED, LOADS, UNTESTED, Qualification, read_qualifications, write_qualifications
-from .trial import Trial
+from ..call import Call, Result
+from ..project import LOCK_SECONDS, Arrival, use_scheduler
+from .trial import Trial, make_trial, own_app
 
 _UNTESTED_FOR = 24 * 3600  # seconds for which a worker that took no job is not waited for again
 _LONGEST_JOB = 1200  # seconds, within which the wrapper ends one that hangs
@@ -32,10 +37,48 @@ class Row:
     means: str
     result: Qualification | None = None  # None while a job is due
 
+    def described(self) -> dict[str, str]:
+        result = self.result or Qualification("due")
+        names = {"worker": self.worker, "runtime": self.trial.runtime.name, "title": self.trial.title}
+        return {**names, "state": result.state, "cause": result.cause, "detail": result.detail}
+
     def conclude(self, result: Qualification, home: Home) -> None:
         self.result = replace(result, subject=self.subject, means=self.means, at=time.time())
         key = self.trial.runtime.key
         write_qualifications(home, key, {**read_qualifications(home, key), self.worker: self.result})
+
+
+def qualify(call: Call) -> Result:
+    given, home, dry_run = call.options, call.home, call.dry_run
+    if not dry_run:
+        call.require("scipy")
+    patience = fields.seconds(given["patience"], "qualify_patience")
+    arrival = Arrival(call, dry_run=dry_run)
+    snapshot, workspace = arrival.snapshot, arrival.workspace
+    runtimes = parse_runtimes(snapshot.variables["runtimes"])
+    own = Workspace(home.qualify)
+    scheduler = use_scheduler(call, own)
+    rows: list[Row] = []
+    with locked(own.lock, read_only=dry_run, patience=LOCK_SECONDS):
+        apps = {app: snapshot.project.apps[app] for app in map(own_app, runtimes)}
+        ensure_builds(replace(snapshot.project, apps=apps), snapshot.manifest, workspace, dry_run=dry_run)
+        for runtime in {runtime.key: runtime for runtime in runtimes.values()}.values():
+            trial = make_trial(runtime, snapshot, home, workspace, dry_run=dry_run)
+            slots, known = scheduler.slots(trial.resources), read_qualifications(home, runtime.key)
+            rows += plan(trial, slots, known, retry_failed=given["retry_failed"])
+        if (due := [row for row in rows if row.result is None]) and not dry_run:
+            try_workers(due, home, scheduler, patience)
+    workers = [row.described() for row in rows]
+    result = {"changed": bool(due), "workers": workers}
+    used = (campaign.app for campaign in snapshot.project.campaigns.values() if not dry_run)
+    for name in sorted({app.runtime.name for app in used if app.runtime and app.entry}):
+        if {row["state"] for row in workers if row["runtime"] == name} == {FAILED}:
+            msg = (
+                f"roost_runtimes.{name}: expected a worker that can run it, found that every one failed. "
+                "Mend the causes in the table, and run with -e roost_retry_failed=true."
+            )
+            return {**result, "failed": True, "msg": msg}
+    return result
 
 
 def plan(trial: Trial, slots: Sequence[Slot], known: dict[str, Qualification], *, retry_failed: bool) -> Iterator[Row]:
@@ -54,9 +97,8 @@ def plan(trial: Trial, slots: Sequence[Slot], known: dict[str, Qualification], *
         elif worker in known and _still_holds(known[worker], row, retry_failed):
             row.result = known[worker]
         elif not free:
-            row.result = Qualification(
-                UNTESTED, "it is busy" if total else "it is too small for roost_default_resources"
-            )
+            reason = "it is busy" if total else "it is too small for roost_default_resources"
+            row.result = Qualification(UNTESTED, reason)
         yield row
 
 

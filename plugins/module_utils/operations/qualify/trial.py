@@ -57,7 +57,8 @@ class Trial:
         arguments, outputs = (_SYSTEM, ["returns.mat"]) if self.computes else ([], [])
         task = Task(_CAMPAIGN, {}, 0, arguments, {}, {}, {}, outputs, {})
         tag, request = new_tag(), replace(self.resources, only_on=[worker])
-        batch = Batch(tag, _CAMPAIGN, batches / tag, self.resolved.build.archive, 1, request, urgent=True)
+        archive, worker_files = self.resolved.build.archive, self.resolved.snapshot.manifest.worker()
+        batch = Batch(tag, _CAMPAIGN, batches / tag, archive, 1, request, worker_files, urgent=True)
         submit(batch, files_for(task, self.resolved, _SECONDS), scheduler)
         return batch
 

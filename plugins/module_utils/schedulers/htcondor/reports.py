@@ -7,13 +7,13 @@ would need WantIOProxy, which lets the worker read and write on the submit host 
 from __future__ import annotations
 
 import secrets
-import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...disk import write_text
+from ...commands import capture
+from ...disk import write_file
 from ...model.jobs import REPORT_SUFFIX
 
 KEY_NAME = "report.key"
@@ -23,17 +23,13 @@ _DECRYPT = ["openssl", "enc", "-d", "-aes-256-cbc", "-pbkdf2", "-iter", "1", "-a
 
 
 def make_key(batch_folder: Path) -> None:
-    write_text(batch_folder / KEY_NAME, f"{secrets.token_hex()}\n", mode=0o600)
+    write_file(batch_folder / KEY_NAME, f"{secrets.token_hex()}\n", mode=0o600)
 
 
 def keep_report(ad: Mapping[str, Any]) -> None:
     """Write it to the file in which a job that sees its batch's folder keeps it."""
     folder = Path(ad["Iwd"])
     with suppress(OSError):  # a job's removal must not depend on it
-        logs = [f"==> {log} <==\n{_decrypted(ad.get(name), folder)}" for log, name in _LOGS.items()]
-        write_text(folder / f"{ad['ProcId']}{REPORT_SUFFIX}", "\n".join(logs), mode=0o600)
-
-
-def _decrypted(text: object, folder: Path) -> str:
-    done = subprocess.run(_DECRYPT, input=f"{text}\n", cwd=folder, capture_output=True, errors="replace", check=False)
-    return "" if done.returncode else done.stdout
+        done = {log: capture(*_DECRYPT, text=f"{ad.get(name)}\n", cwd=folder) for log, name in _LOGS.items()}
+        logs = [f"==> {log} <==\n" + ("" if each.returncode else each.stdout) for log, each in done.items()]
+        write_file(folder / f"{ad['ProcId']}{REPORT_SUFFIX}", "\n".join(logs), mode=0o600)

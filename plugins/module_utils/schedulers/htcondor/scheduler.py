@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ...disk import digest, write_text
+from ...disk import digest, write_file
 from ...errors import RoostError, listing
 from ...model.jobs import FOLLOWER, Ending, Job, JobState, Slot, job_name
 from ...spec.resources import Resources
@@ -128,10 +128,11 @@ class HTCondor:
         }
         reports.make_key(batch.folder)
         description["transfer_input_files"] += f", {reports.KEY_NAME}"
-        description = evictions.as_pack(description) if batch.is_packed else description
+        description = evictions.as_pack(description) if batch.packed else description
         groups: list[str] = []
         if batch.resources.ranks:
-            write_text(batch.folder / gangs.SCRIPT_NAME, gangs.SCRIPT, mode=0o777)
+            script = batch.worker["schedulers/htcondor-gang.sh"].path.read_bytes()
+            write_file(batch.folder / gangs.SCRIPT_NAME, script, mode=0o777)
             description, groups = gangs.as_gang(description, batch, self.slots(batch.resources))
         cluster = self._submit(f"submit the jobs of {batch.campaign}", description, batch.tag, batch.jobs, groups)
         return [f"{cluster}.{number}" for number in range(batch.jobs)]
@@ -143,9 +144,8 @@ class HTCondor:
         spared = "" if even_running else f" && JobStatus != {_RUNNING}"
         with _schedd("remove jobs") as schedd:
             for cluster, numbers in procs.items():
-                listed = (
-                    f"ClusterId == {cluster} && (JobUniverse == {_PARALLEL} || member(ProcId, {{{','.join(numbers)}}}))"
-                )
+                own = f"JobUniverse == {_PARALLEL} || member(ProcId, {{{','.join(numbers)}}})"
+                listed = f"ClusterId == {cluster} && ({own})"
                 held = f"{self._ours} && {listed} && JobStatus == {_HELD} && ChirpRoost_stdout =!= undefined"
                 for ad in schedd.query(held, reports.ATTRIBUTES):
                     reports.keep_report(ad)
@@ -190,13 +190,11 @@ class HTCondor:
             idle = schedd.query(f"JobUniverse == {_PARALLEL} && JobStatus == 1 && RoostBatch =!= undefined", ["ProcId"])
         return ours + (not idle)
 
-    def _submit(
-        self, purpose: str, description: dict[str, str], tag: str, jobs: int, groups: Sequence[str] = ()
-    ) -> int:
+    def _submit(self, purpose: str, settings: dict[str, str], tag: str, jobs: int, groups: Sequence[str] = ()) -> int:
         tags = {"My.RoostProject": f'"{self._project}"', "My.RoostBatch": f'"{tag}"'}
         with _schedd(purpose) as schedd:
             items = {"itemdata": iter([{"workers": group} for group in groups])} if groups else {}
-            cluster: int = schedd.submit(_bindings().Submit({**description, **tags}), count=jobs, **items).cluster()
+            cluster: int = schedd.submit(_bindings().Submit({**settings, **tags}), count=jobs, **items).cluster()
         with suppress(RoostError), _schedd("ask for a match") as schedd:
             schedd.reschedule()  # only saves time
         return cluster

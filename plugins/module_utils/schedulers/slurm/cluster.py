@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
+from ...commands import account_name
 from ...errors import RoostError, listing, time_text
 from ...model.jobs import Slot
 from ...spec.resources import Resources
-from ..base import Overview, Partition
-from .commands import ask, items, me, records, seconds, value
+from ..base import Overview
+from .commands import ask, items, records, seconds, value
 
 Fields = Mapping[str, str]
 
@@ -38,7 +40,7 @@ class Cluster:
     @cached_property
     def associations(self) -> list[dict[str, str]]:
         fields = ("Account", "Partition", "MaxSubmit", "GrpSubmit", "MaxWall", "QOS", "DefaultQOS")
-        return self._accounting(fields, "associations", f"user={me()}")
+        return self._accounting(fields, "associations", f"user={account_name()}")
 
     @cached_property
     def qualities(self) -> list[dict[str, str]]:
@@ -80,10 +82,11 @@ class Cluster:
         return next(iter(_matching(asked or "", offered)), asked)
 
     def overview(self) -> Overview:
-        def described(name: str, partition: Fields) -> Partition:
+        def described(name: str, partition: Fields) -> dict[str, Any]:
             nodes = [node for node in self.nodes if name in items(node["Partitions"])]
             workers, longest = [node["NodeName"] for node in nodes], self.longest(Resources(partition=name))
-            return Partition(name, partition.get("Default") == "YES", longest, workers, _features(nodes))
+            own = {"name": name, "default": partition.get("Default") == "YES", "max_seconds": longest}
+            return {**own, "workers": workers, "features": _features(nodes)}
 
         return Overview(
             [_slot(node, Resources(), "") for node in self.nodes],
@@ -120,15 +123,12 @@ class Cluster:
 
     def _own_associations(self, resources: Resources) -> list[dict[str, str]]:
         partitions, account = ("", *self._chosen_partitions(resources)), resources.account or self._default_account
-        return [
-            row
-            for row in self.associations
-            if account.lower() in ("", row["Account"]) and row["Partition"] in partitions
-        ]
+        own = (row for row in self.associations if account.lower() in ("", row["Account"]))
+        return [row for row in own if row["Partition"] in partitions]
 
     @cached_property
     def _default_account(self) -> str:
-        return next((row["DefaultAccount"] for row in self._accounting(["DefaultAccount"], "user", me())), "")
+        return next((row["DefaultAccount"] for row in self._accounting(["DefaultAccount"], "user", account_name())), "")
 
     def _limits(self, resources: Resources, *fields: str) -> list[str]:
         """As in Slurm, the partition's QoS overrides the job's, and that the association."""

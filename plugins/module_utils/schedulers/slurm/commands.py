@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import pwd
 import re
-import subprocess
 from collections.abc import Sequence
 
+from ...commands import capture
 from ...errors import RoostError
 
 # Variables such as SQUEUE_PARTITION would hide jobs. Jobs inherit these, and so none of the account's secrets.
@@ -20,17 +19,7 @@ def ask(*argv: str, purpose: str, script: str = "", inherit: Sequence[int] = ())
     """Return what a command prints, with times as seconds since 1970. `purpose` completes "Could not ..."."""
     environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
     try:
-        done = subprocess.run(
-            argv,
-            env={**environment, "SLURM_TIME_FORMAT": "%s"},
-            input=script,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            pass_fds=inherit,
-            cwd="/",
-            check=False,
-        )
+        done = capture(*argv, text=script, env={**environment, "SLURM_TIME_FORMAT": "%s"}, pass_fds=inherit, cwd="/")
     except OSError as error:
         raise RoostError(
             f"Could not {purpose} on Slurm: {error}. List a login node in the group roost_submit, with Slurm's "
@@ -43,10 +32,6 @@ def ask(*argv: str, purpose: str, script: str = "", inherit: Sequence[int] = ())
             "it names one of them, and squeue answers on the submit host. (The provision stage starts a personal pool.)"
         )
     return done.stdout
-
-
-def me() -> str:
-    return pwd.getpwuid(os.getuid()).pw_name
 
 
 def value(text: str) -> str:

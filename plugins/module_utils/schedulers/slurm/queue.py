@@ -113,9 +113,8 @@ def ending(log: Path, row: Row | None) -> Ending | None:
     known = _ENDED.get(row.state) if row else None
     times = (row.started, moment(row.end)) if row else (None, None)
     for cause, pattern in _LOGGED.items():
-        if (line := re.search(rf"^.*(?:{pattern}).*$", text, re.MULTILINE)) and (
-            cause != "lost" or known in (None, cause)
-        ):
+        line = re.search(rf"^.*(?:{pattern}).*$", text, re.MULTILINE)
+        if line and (cause != "lost" or known in (None, cause)):
             return Ending(cause, line[0].rpartition("error: ")[2].removeprefix("roost: ").strip("* "), *times)
     if row and known and row.state != "COMPLETED":
         last_words = "".join(f", and printed: {line}" for line in text.splitlines()[-1:])

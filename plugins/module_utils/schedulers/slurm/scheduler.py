@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import shutil
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -94,13 +95,13 @@ class Slurm:
         slots = self.slots(replace(asked, time=None))
         request = replace(asked, time=self._time_limit(batch), gpu_type=asked.gpu_type and cluster.gpu_type(asked))
         is_array = cluster.settings.get("MaxArraySize") != "0"
-        warning = {"signal": _WARNING} if batch.is_packed and (request.time or 0) >= _SHORTEST_LIMIT else {}
+        warning = {"signal": _WARNING} if batch.packed and (request.time or 0) >= _SHORTEST_LIMIT else {}
         request = replace(request, slurm={**warning, **asked.slurm, **_nodes(batch, slots)})
         with_disk = bool(slots) and all(map(declares_disk, fitting(slots, replace(asked, disk=0))))
         name, folder = f"roost-{batch.campaign}", batch.folder.resolve()
         argv = scripts.sbatch(name, folder, "%a.log" if is_array else "0.log", request, with_disk=with_disk)
         argv += [f"--array=0-{batch.jobs - 1}"] * is_array
-        (folder / "batch.sh").write_text(scripts.JOB, "utf-8")
+        shutil.copyfile(batch.worker["schedulers/slurm-batch.sh"].path, folder / "batch.sh")
         argv += [str(folder / "batch.sh"), str(batch.app), *[str(folder)] * (asked.parts > 1)]
         array = self._sbatch(argv, f"submit the jobs of {batch.campaign}")
         self._wake_follower()

@@ -9,40 +9,11 @@ from pathlib import Path
 
 from ...errors import RoostError
 from ...spec.resources import Resources
-from .queue import DELIVERED, INPUT_FAILED, OUTPUT_FAILED
 
 # Roost finds its jobs and their logs by these, or would wait in sbatch.
 _ROOSTS_OWN = ("array", "chdir", "clusters", "error", "open-mode", "output", "parsable", "test-only", "wait", "wrap")
 _MOST_RESTARTS = 5
 
-# Does what HTCondor's file transfer does, so that a task works on the node's own disk. Its arguments are the app
-# and, for ranks on several nodes, a shared folder to work in instead.
-JOB = f"""\
-#!/bin/bash
-folder=$PWD number=${{SLURM_ARRAY_TASK_ID:-0}}
-[[ ! -e $number.tar ]] || exit 0 # it was requeued after it had delivered
-export ROOST_WORKER=$SLURMD_NODENAME ROOST_WORKER_VARIABLE=SLURMD_NODENAME
-fail() {{ echo "$1: ${{2//$'\\n'/ }}" && exit 1; }}
-
-disk=${{2:-${{SLURM_TMPDIR:-${{TMPDIR:-/tmp}}}}}}
-scratch=$(mktemp -d "$disk/roost-XXXXXXXX" 2>&1) || fail '{INPUT_FAILED}' "$scratch"
-trap 'cd / && chmod -R u+rwX "$scratch" 2>/dev/null; rm -rf "$scratch"' EXIT
-trap 'exit 143' TERM
-carried=(job.sh "$1" "$number.sh" "$number.mat")
-[[ ! -e $number.in ]] || carried+=("$number.in")
-said=$(cp -RL -- "${{carried[@]}}" "$scratch" 2>&1) || fail '{INPUT_FAILED}' "$said"
-
-cd "$scratch" || exit
-(trap - INT QUIT && ROOST_BATCH_FOLDER=$folder exec bash job.sh "$number") &
-trap 'kill -TERM $! 2>/dev/null' TERM # Slurm may signal this shell alone
-trap 'kill -USR1 $! 2>/dev/null' USR1
-while kill -0 $! 2>/dev/null; do wait $!; done # a signal ends a wait
-trap '' TERM USR1
-wait $! || exit
-said=$({{ cp "$number.tar" "$folder/$number.part" && mv -T "$folder/$number.part" "$folder/$number.tar"; }} 2>&1) ||
-  {{ rm -f "$folder/$number.part"; fail '{OUTPUT_FAILED}' "$said"; }}
-echo '{DELIVERED}'
-"""
 
 # The successor is queued first, so that it takes over however this job ends. If the queue is full, the follower works
 # a shift without one.

@@ -56,7 +56,7 @@ def _store(text: str, paths: list[str]) -> None:
     with disk.umask(0o022):
         for path in paths:
             Path(path).mkdir(parents=True, exist_ok=True)
-        disk.write_text(FILE, text)
+        disk.write_file(FILE, text)
 
 
 def _reload(paths: list[str], clients: list[str]) -> None:

@@ -6,11 +6,11 @@ import posixpath
 from contextlib import suppress
 from pathlib import Path
 
+from ...commands import NoAnswerError, run_within
 from ...disk import umask
 from ...errors import RoostError
 from ...spec.mounts import Mount
 from . import tables
-from .deadline import NoAnswerError, run_within
 
 MOUNTINFO = Path("/proc/self/mountinfo")
 

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import glob
-import hashlib
 import io
 import json
-import os
-import pwd
 import tempfile
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
 from ...apps.matlab import batch
-from ...commands import run
-from ...disk import digest, replacing, text_if_any, write_text
+from ...commands import account_name, run
+from ...disk import holds, text_if_any, write_file
 from ...errors import RoostError, listing
 from . import settings
-from .plugin import Files, hooked
+from .plugin import Files, digest_of, hooked
 
 PLUGIN_ARCHIVE = ".plugin.tar.gz"
 _WRITTEN, _VALIDATED = ".written.json", ".validated"
@@ -43,20 +40,16 @@ def ensure_written(folder: Path, files: Files, *, dry_run: bool) -> list[str]:
     """Of what else is in the folder, only files that an earlier run wrote are deleted."""
     note = folder / _WRITTEN
     earlier = json.loads(text_if_any(note) or "[]")
-    outdated = [
-        name for name, data in files.items() if not (folder / name).is_file() or (folder / name).read_bytes() != data
-    ]
+    outdated = [name for name, data in files.items() if not holds(folder / name, data)]
     gone = [name for name in earlier if name not in files and (folder / name).exists()]
     if (outdated or gone) and not dry_run:
         for name in gone:
             (folder / name).unlink()
-        write_text(note, json.dumps(sorted(files)))
+        write_file(note, json.dumps(sorted(files)))
         for name in outdated:
-            with replacing(folder / name, 0o777 if name.endswith(".sh") else 0o666) as stream:
-                stream.write(files[name])
-    return [
-        f"{verb} {listing(names, 6)} in {folder}" for verb, names in (("Write", outdated), ("Delete", gone)) if names
-    ]
+            write_file(folder / name, files[name], 0o777 if name.endswith(".sh") else 0o666)
+    done = {"Write": outdated, "Delete": gone}
+    return [f"{verb} {listing(names, 6)} in {folder}" for verb, names in done.items() if names]
 
 
 def installed_matlab(root: str) -> Path | None:
@@ -67,21 +60,20 @@ def installed_matlab(root: str) -> Path | None:
 
 def ensure_validated(folder: Path, files: Files, matlab_root: Path, *, dry_run: bool) -> list[str]:
     """It is done with preferences of its own, so that the account's profiles stay as they are."""
-    identity = digest({name: hashlib.sha256(data).hexdigest() for name, data in files.items()})
-    note = folder / _VALIDATED
+    identity, note = digest_of(files)[:16], folder / _VALIDATED
     if text_if_any(note) == identity:
         return []
     if not dry_run:
         statement = f"addpath(getenv('ROOST_PROFILES')); roostValidateProfile({_VALIDATION_SECONDS});"
         with tempfile.TemporaryDirectory() as preferences:
-            env = {"MATLAB_PREFDIR": preferences, "ROOST_PROFILES": str(folder), "USER": pwd.getpwuid(os.getuid())[0]}
+            env = {"MATLAB_PREFDIR": preferences, "ROOST_PROFILES": str(folder), "USER": account_name()}
             try:
                 run(*batch(matlab_root, statement), purpose="validate the profile", env=env)
             except RoostError as error:
                 raise RoostError(
                     f"{error}\nMend the profile's settings, or set cluster_profile_validate: false."
                 ) from error
-        write_text(note, identity)
+        write_file(note, identity)
     return [f"Validate the profile with a trial job, in {matlab_root}"]
 
 

@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from ...disk import replacing
+from ...disk import write_file
 from ...errors import RoostError
 from ...schedulers.parallel_server import Plugin
 from ..downloads import download, public
@@ -30,17 +30,16 @@ def local_copy(folder: Path) -> Files:
 
 def pinned(plugin: Plugin, address: str, cache: Path, *, dry_run: bool) -> Files | None:
     """None if it would have to be downloaded, in a dry run."""
-    if cache.exists() and _digest(files := _unpacked(cache.read_bytes())) == plugin.digest:
+    if cache.exists() and digest_of(files := _unpacked(cache.read_bytes())) == plugin.digest:
         return files
     if dry_run:
         return None
     with tempfile.NamedTemporaryFile() as copy:
         download(address, Path(copy.name), _REMEDY)
         archive = Path(copy.name).read_bytes()
-    if _digest(files := _unpacked(archive)) != plugin.digest:
+    if digest_of(files := _unpacked(archive)) != plugin.digest:
         raise RoostError(f"{public(address)}: expected the files of {plugin.archive}, found others. {_REMEDY}")
-    with replacing(cache) as stream:
-        stream.write(archive)
+    write_file(cache, archive)
     return files
 
 
@@ -61,6 +60,6 @@ def _unpacked(archive: bytes) -> Files:
         return {}
 
 
-def _digest(files: Files) -> str:
+def digest_of(files: Files) -> str:
     each = {name: hashlib.sha256(contents).hexdigest() for name, contents in files.items()}
     return hashlib.sha256(json.dumps(each, sort_keys=True).encode()).hexdigest()

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from ...commands import NoAnswerError, run_within
 from ...errors import RoostError
-from ..nfs.deadline import NoAnswerError, run_within
 
 NAME = "roost_runtime"
 JOB_DOMAIN = "condor_startd_t"

@@ -69,7 +69,7 @@ class Table:
     spelling: str | None = setting(fields.one_of("written", "shortest"))
 
 
-_table = fields.record("table", fields.settings_of(Table), required=["path"])
+_table = fields.record_of(Table, "table", required=["path"])
 
 
 @shapes.like(fields.text, _table)
@@ -78,7 +78,7 @@ def parse_table(raw: Any, where: str) -> Table:
         return Table(fields.text(raw, where))
     if not isinstance(raw, Mapping):
         raise fields.wrong(where, "a file's path, or a mapping with the key 'path'", raw)
-    return Table(**_table(raw, where))
+    return _table(raw, where)
 
 
 def read_table(table: Table, file: Path, where: str, most_rows: int) -> tuple[list[dict[str, Any]], Remarks]:

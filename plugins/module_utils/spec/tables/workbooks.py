@@ -77,13 +77,10 @@ def _check_size(data: bytes, source: str) -> None:
                 raise _too_large(source, f"about {_MOST_TAGS // 4:,} cells in all its sheets", "more")
             start = 0
             for row in re.finditer(b"</row>", text):
-                if row.start() - start > _MOST_COLUMNS and _cells_in(text, start, row.start()) > _MOST_COLUMNS:
+                cells = (text.count(tag, start, row.start()) for tag in (b"<c ", b"<c>", b"<c/"))
+                if row.start() - start > _MOST_COLUMNS and sum(cells) > _MOST_COLUMNS:
                     raise _too_large(source, f"{_MOST_COLUMNS:,} cells in a row", "more")
                 start = row.end()
-
-
-def _cells_in(text: bytes, start: int, end: int) -> int:
-    return sum(text.count(tag, start, end) for tag in (b"<c ", b"<c>", b"<c/"))
 
 
 def _read_workbook(data: bytes, chosen: str | None, first: int, source: str) -> list[_Filled]:

@@ -6,7 +6,7 @@ import os
 import struct
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from .decode import decode
 from .outline import Budget, Outline, array_bytes
@@ -25,21 +25,17 @@ class Format4:
     def __init__(self, stream: BinaryIO, budget: Budget) -> None:
         self._stream = stream
         self._budget = budget
-        sizes = _loaded_sizes(stream)
-        listed = scipy.io.whosmat(stream, chars_as_strings=False)
-        self.outlines = {
-            name: Outline("char" if kind == "char" else "double", tuple(map(int, shape)))
-            for name, shape, kind in listed
-        }
-        self._sizes = {
-            name: size + (8 * int(shape[1]) if kind == "sparse" else 0)
-            for (name, shape, kind), size in zip(listed, sizes)
-        }
+        self.outlines, self._sizes = dict[str, Outline](), dict[str, int]()
+        for size, (name, shape, kind) in zip(_loaded_sizes(stream), scipy.io.whosmat(stream, chars_as_strings=False)):
+            self.outlines[name] = Outline("char" if kind == "char" else "double", tuple(map(int, shape)))
+            self._sizes[name] = size + (8 * int(shape[1]) if kind == "sparse" else 0)
 
     def read(self, names: Collection[str]) -> dict[str, Value]:
         self._budget.spend(sum(self._sizes[name] for name in names))
         loaded = scipy.io.loadmat(self._stream, variable_names=list(names), chars_as_strings=False)
-        return {name: decode(_as_units(loaded[name]), self.outlines[name]) for name in names}
+        for name in (name for name in names if loaded[name].dtype.kind == "U"):
+            loaded[name] = loaded[name].view("u4").astype("u1")  # scipy takes each byte of text for a character
+        return {name: decode(loaded[name], self.outlines[name]) for name in names}
 
 
 def _loaded_sizes(stream: BinaryIO) -> list[int]:
@@ -59,8 +55,3 @@ def _loaded_sizes(stream: BinaryIO) -> list[int]:
     if at != length:
         raise ValueError("it is cut short or damaged")
     return sizes
-
-
-def _as_units(loaded: Any) -> Any:
-    """scipy takes each byte of text for a character."""
-    return loaded.view("u4").astype("u1") if loaded.dtype.kind == "U" else loaded

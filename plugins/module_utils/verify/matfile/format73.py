@@ -58,9 +58,8 @@ class Format73:
         elif outline.matlab_class == "struct":  # with no fields
             self._budget.spend(math.prod(outline.shape) * ELEMENT_BYTES)
         else:
-            self._budget.spend(
-                max(node.nbytes, array_bytes(outline.matlab_class, outline.shape, bool(node.dtype.names)))
-            )
+            loaded = array_bytes(outline.matlab_class, outline.shape, bool(node.dtype.names))
+            self._budget.spend(max(node.nbytes, loaded))
         return outline
 
     def _elements(self, references: Any) -> list[Outline]:

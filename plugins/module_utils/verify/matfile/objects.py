@@ -31,16 +31,14 @@ def decode_unoutlined(loaded: Any) -> Value:
     if isinstance(loaded, matclass.MatlabEnumerationArray):
         return Value(loaded.classname, loaded.shape, np.asarray(loaded))
     if isinstance(loaded, matclass.MatlabCanonicalEmpty):
-        return _array(None, Outline("double", (0, 0)))
+        return Value("double", (0, 0), np.empty((0, 0)))
     if not hasattr(loaded, "nnz"):
         loaded = np.asanyarray(loaded)
     if loaded.dtype.kind == "U":
         width = max(map(char_width, loaded.ravel().tolist()), default=0)
-        return _array(loaded, Outline("char", (*(loaded.shape[:1] or (1,)), width, *loaded.shape[1:])))
-    return _array(loaded, Outline(_class_of(loaded), (1,) * (2 - loaded.ndim) + loaded.shape))
-
-
-def _array(loaded: Any, outline: Outline) -> Value:
+        outline = Outline("char", (*(loaded.shape[:1] or (1,)), width, *loaded.shape[1:]))
+    else:
+        outline = Outline(_class_of(loaded), (1,) * (2 - loaded.ndim) + loaded.shape)
     return decode_array(loaded, outline, lambda item, unused: decode_unoutlined(item))
 
 

@@ -37,11 +37,8 @@ class Budget:
 
     def foresee(self, size: int) -> None:
         if (total := self._spent + size) > self._megabytes * 2**20:
-            raise RejectedError(
-                "too_large",
-                f"expected at most {self._megabytes:,}MB once loaded (max_size), "
-                f"found {math.ceil(total / 2**20):,}MB or more",
-            )
+            expected = f"expected at most {self._megabytes:,}MB once loaded (max_size)"
+            raise RejectedError("too_large", f"{expected}, found {math.ceil(total / 2**20):,}MB or more")
 
     def spend(self, size: int) -> None:
         self.foresee(size)

@@ -84,7 +84,6 @@ def _reading() -> Iterator[None]:
     except MemoryError as error:
         raise RejectedError("too_large", "does not fit in this host's memory, though within max_size") from error
     except Exception as error:  # a damaged file makes the libraries raise almost anything
-        reason = (
-            error if isinstance(error, (ValueError, OSError)) else f"it is damaged ({type(error).__name__}: {error})"
-        )
+        is_plain = isinstance(error, (ValueError, OSError))
+        reason = error if is_plain else f"it is damaged ({type(error).__name__}: {error})"
         raise RejectedError("unreadable_output", f"cannot be read as a MAT-file: {reason}") from error

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..errors import RoostError
-from ..spec.runtimes import Runtime
+from ..module_utils.errors import RoostError
+from ..module_utils.spec.runtimes import Runtime
 
 # By the first and last release that needs them. A + marks a name that gained t64 in Debian 13 and Ubuntu 24.04.
 _DEBIAN = {

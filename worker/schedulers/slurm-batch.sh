@@ -1,0 +1,26 @@
+#!/bin/bash
+# Does what HTCondor's file transfer does, so that a task works on the node's own disk. Its arguments are the app
+# and, for ranks on several nodes, a shared folder to work in instead. Roost reads its lines that begin with "roost:".
+folder=$PWD number=${SLURM_ARRAY_TASK_ID:-0}
+[[ ! -e $number.tar ]] || exit 0 # it was requeued after it had delivered
+export ROOST_WORKER=$SLURMD_NODENAME ROOST_WORKER_VARIABLE=SLURMD_NODENAME
+fail() { echo "$1: ${2//$'\n'/ }" && exit 1; }
+
+disk=${2:-${SLURM_TMPDIR:-${TMPDIR:-/tmp}}}
+scratch=$(mktemp -d "$disk/roost-XXXXXXXX" 2>&1) || fail 'roost: the inputs could not be copied' "$scratch"
+trap 'cd / && chmod -R u+rwX "$scratch" 2>/dev/null; rm -rf "$scratch"' EXIT
+trap 'exit 143' TERM
+carried=(job.sh "$1" "$number.sh" "$number.mat")
+[[ ! -e $number.in ]] || carried+=("$number.in")
+said=$(cp -RL -- "${carried[@]}" "$scratch" 2>&1) || fail 'roost: the inputs could not be copied' "$said"
+
+cd "$scratch" || exit
+(trap - INT QUIT && ROOST_BATCH_FOLDER=$folder exec bash job.sh "$number") &
+trap 'kill -TERM $! 2>/dev/null' TERM # Slurm may signal this shell alone
+trap 'kill -USR1 $! 2>/dev/null' USR1
+while kill -0 $! 2>/dev/null; do wait $!; done # a signal ends a wait
+trap '' TERM USR1
+wait $! || exit
+said=$({ cp "$number.tar" "$folder/$number.part" && mv -T "$folder/$number.part" "$folder/$number.tar"; } 2>&1) ||
+  { rm -f "$folder/$number.part"; fail 'roost: the outputs could not be copied' "$said"; }
+echo 'roost: delivered'
