@@ -3,8 +3,6 @@
 Ansible packs all that a module imports, on each run. So this file imports next to nothing.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from pathlib import Path

@@ -3,8 +3,6 @@
 A request has an `operation`, named as its module is, that module's checked `options`, and `dry_run`.
 """
 
-from __future__ import annotations
-
 import gc
 import json
 import os

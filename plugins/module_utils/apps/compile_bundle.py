@@ -1,7 +1,5 @@
 """A compile bundle carries all that one build needs to the build host, which knows nothing else of the project."""
 
-from __future__ import annotations
-
 import json
 import tarfile
 from collections.abc import Mapping

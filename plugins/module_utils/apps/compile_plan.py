@@ -1,7 +1,5 @@
 """The submit host's part in compiling: which builds are lacking, and which MATLAB is to make each."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 

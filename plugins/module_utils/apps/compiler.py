@@ -1,7 +1,5 @@
 """The build host's part in compiling: finding MATLAB, and having it run mcc."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import signal

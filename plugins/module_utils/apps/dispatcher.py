@@ -1,7 +1,5 @@
 """Which files of `worker/` are built into an app, to run its tasks."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from ..disk import digest

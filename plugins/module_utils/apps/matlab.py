@@ -1,7 +1,5 @@
 """Starting MathWorks' programs: full MATLAB through -batch, and what a compiled app shares with it."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from ..errors import RoostError

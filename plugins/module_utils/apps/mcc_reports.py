@@ -1,7 +1,5 @@
 """What mcc prints and reports, as the user should see it."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

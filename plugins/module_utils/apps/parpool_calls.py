@@ -1,7 +1,5 @@
 """The text that turns an app's calls of parpool into calls of Roost's own functions, which size and seed the pool."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
 from .matlab_code.outline import method_calls, outline, uses_of

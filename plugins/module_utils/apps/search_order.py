@@ -3,8 +3,6 @@
 The submit host adds what the controller cannot know: the engine's own functions, and toolboxes that are not shipped.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator, Mapping
 

@@ -1,7 +1,5 @@
 """The MAT-files in which values travel to a job. The dispatcher reads them."""
 
-from __future__ import annotations
-
 import csv
 import io
 import struct

@@ -1,7 +1,5 @@
 """The rows of a report, as they travel to the controller: compressed, so that a million take little memory."""
 
-from __future__ import annotations
-
 import base64
 import gzip
 import io

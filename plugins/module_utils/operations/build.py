@@ -1,7 +1,5 @@
 """The operation `app`: building apps, and what comes before and after a build host's work."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """What an operation is given, and how its errors and questions become a response."""
 
-from __future__ import annotations
-
 import importlib.util
 from collections.abc import Callable
 from dataclasses import dataclass, field

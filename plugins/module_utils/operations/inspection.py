@@ -1,7 +1,5 @@
 """The operations that describe a cluster or a MAT-file, and need no project."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The operations that provision a submit host: its personal pool, Roost's Python environment and the runtimes."""
 
-from __future__ import annotations
-
 from ..site import daemons, personal_slurm, pool
 from ..site.htcondor_tree import Source
 from ..site.matlab_runtime import Policy

@@ -1,7 +1,5 @@
 """Deleting what can no longer count: the only place where Roost deletes a result."""
 
-from __future__ import annotations
-
 import json
 import math
 import os

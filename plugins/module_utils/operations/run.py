@@ -1,7 +1,5 @@
 """The operations `campaign` and `campaign_info`, from their options to what the action plugins read."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Mapping
 from dataclasses import replace

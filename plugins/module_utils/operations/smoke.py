@@ -1,7 +1,5 @@
 """`smoke`: one trial call of a new build on the build host, made and read as a job of one task would be."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The operations that carry results to the controller, and reports from it."""
 
-from __future__ import annotations
-
 import base64
 import json
 import tarfile

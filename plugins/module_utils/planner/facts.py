@@ -1,7 +1,5 @@
 """What the planner is told, beyond one task."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Bringing the ledger up to date with the queue."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial

@@ -1,7 +1,5 @@
 """Putting the campaigns' tasks into the index. That is done again only if something that they are made from differs."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

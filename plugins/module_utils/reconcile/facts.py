@@ -1,7 +1,5 @@
 """Gathering the planner's facts from the index's counts, and marking the tasks for which they have changed."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Looking once a run at the paths that a project names, and putting their fingerprints into its tasks' keys."""
 
-from __future__ import annotations
-
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """The follower job's program: `python -m roost.reconcile.follow HOME WORKSPACE SCHEDULER TAG`."""
 
-from __future__ import annotations
-
 import gc
 import logging
 import math

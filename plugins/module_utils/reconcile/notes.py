@@ -1,7 +1,5 @@
 """What a step has done to a campaign's tasks, in sentences."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """A campaign's view of the campaigns that it needs."""
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """A campaign's outputs on the disk: finding damage, having them verified, and putting each where it belongs."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path

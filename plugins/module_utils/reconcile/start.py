@@ -1,7 +1,5 @@
 """Starting as many of a campaign's tasks as the limits allow."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections import Counter

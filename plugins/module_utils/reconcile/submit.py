@@ -1,7 +1,5 @@
 """Handing tasks to the scheduler."""
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

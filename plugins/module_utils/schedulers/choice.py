@@ -1,7 +1,5 @@
 """The one place that chooses among the schedulers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from ..store.layout import Workspace

@@ -1,7 +1,5 @@
 """MathWorks' plugin scripts for each scheduler, and a request in their terms."""
 
-from __future__ import annotations
-
 import math
 import shlex
 from collections.abc import Callable

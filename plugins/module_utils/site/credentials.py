@@ -1,7 +1,5 @@
 """A pool's signing key, and the token with which this host's daemons prove that they belong to it."""
 
-from __future__ import annotations
-
 import base64
 import json
 import os

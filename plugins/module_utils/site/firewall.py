@@ -1,7 +1,5 @@
 """Opening a port in whichever firewall is running. None is installed or started."""
 
-from __future__ import annotations
-
 import re
 import shutil
 

@@ -1,7 +1,5 @@
 """Converging one MATLAB Runtime. Only a tree that has passed inspection is renamed to the final path."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import tempfile

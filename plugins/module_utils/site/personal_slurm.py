@@ -1,7 +1,5 @@
 """Starting and stopping the personal Slurm, from the programs that the host has."""
 
-from __future__ import annotations
-
 import os
 import re
 import secrets

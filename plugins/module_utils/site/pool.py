@@ -1,7 +1,5 @@
 """Starting and stopping the personal HTCondor pool."""
 
-from __future__ import annotations
-
 import shlex
 from pathlib import Path
 

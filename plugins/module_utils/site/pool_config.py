@@ -1,7 +1,5 @@
 """The personal pool's HTCondor configuration."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Getting MathWorks' installer, running it in a scratch folder, and checking what it made."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Making sure that the runtimes are there."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The personal Slurm's configuration."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Parsers for single settings. Each takes the value and where it stands, and returns it checked or raises."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 import posixpath

@@ -1,7 +1,5 @@
 """`roost_mounts`, as frozen and checked values."""
 
-from __future__ import annotations
-
 import posixpath
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """A campaign's rows crossed with its sweep and split: each task's label and parameters."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """A whole project: its apps, and its campaigns in an order in which parents come first."""
 
-from __future__ import annotations
-
 import graphlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The values of `sweep` and `split`, which can be counted and looked up without being listed."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -3,8 +3,6 @@
 A shape may allow more than its parser does, but never less. A parser without one takes any value.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, TypeVar
 

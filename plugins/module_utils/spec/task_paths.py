@@ -1,7 +1,5 @@
 """The names of a task's inputs and outputs, which may lead from its app's `workdir` into the rest of the source."""
 
-from __future__ import annotations
-
 import itertools
 import posixpath
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """A campaign's `templates`: a Jinja file, filled for each task. A parameter's value is never read as a template."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from functools import cache

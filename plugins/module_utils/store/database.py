@@ -4,8 +4,6 @@ It is opened only under the project's lock, and without WAL, which does not work
 and time as Roost last closed it. So a kill, a power cut and a write by anybody else all show at the next opening.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import sqlite3

@@ -1,7 +1,5 @@
 """Remembering the digests of large files, so that a converged run need not read terabytes of input."""
 
-from __future__ import annotations
-
 import json
 import time
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The index of who needs whom. A *group* is the parents that match some children under one entry of `needs`."""
 
-from __future__ import annotations
-
 import json
 from array import array
 from collections.abc import Iterable, Sequence

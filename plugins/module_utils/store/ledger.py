@@ -3,8 +3,6 @@
 It is made of numbered segments, each written whole and never changed. A task's last record wins, as do the last totals.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence

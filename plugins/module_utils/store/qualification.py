@@ -1,7 +1,5 @@
 """What `qualify` has found of each worker. All projects of one `roost_home` share it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 

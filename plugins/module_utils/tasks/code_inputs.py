@@ -1,7 +1,5 @@
 """Refusing MATLAB code among the inputs of a compiled app, which runs only the code that was compiled into it."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import product

@@ -1,7 +1,5 @@
 """Which absolute paths an app and its tasks name, and so read in place."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence

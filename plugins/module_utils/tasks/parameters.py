@@ -1,7 +1,5 @@
 """Making sure that a campaign's parameters reach the code that they are meant for."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Collection, Iterable, Mapping
 from itertools import chain

@@ -1,7 +1,5 @@
 """Listing the files that tasks read in place, without reading them."""
 
-from __future__ import annotations
-
 import fnmatch
 import glob
 import os

@@ -1,7 +1,5 @@
 """Finding the helpers that lie beside a command's script."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The process in which files are read and users' code runs, where a crash or a hang harms nothing."""
 
-from __future__ import annotations
-
 import ctypes
 import faulthandler
 import multiprocessing

@@ -1,7 +1,5 @@
 """The rules for one value, and differences described in MATLAB's terms."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass

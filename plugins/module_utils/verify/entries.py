@@ -1,7 +1,5 @@
 """Testing each entry of an array, in little memory, and naming the first that is wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any

@@ -1,7 +1,5 @@
 """What a value written in YAML or Python stands for. A list may be a row, a cell or more, so the result decides."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """What the checking process is doing, kept where its parent can read it after a hang or a crash."""
 
-from __future__ import annotations
-
 import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Calling the user's reference and check, and telling whose fault a failure is."""
 
-from __future__ import annotations
-
 import copy
 import dis
 import re

@@ -1,7 +1,5 @@
 """What a call first does with each global variable, through all the functions that it calls in turn."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 

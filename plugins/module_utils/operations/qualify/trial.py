@@ -4,8 +4,6 @@ It goes the way of any task, through the wrapper and the dispatcher. Its entry i
 compiled app can call, so that MATLAB Runtime can be tried without MATLAB Compiler.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace

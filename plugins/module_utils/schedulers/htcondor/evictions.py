@@ -4,8 +4,6 @@ HTCondor would start an evicted job again from its first task, and overwrite wha
 only once, and then leaves the queue. Roost submits what is left of it.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from contextlib import suppress

@@ -3,8 +3,6 @@
 All procs of a parallel cluster start together or not at all, so a cluster is one gang, and never a list of jobs.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ...disk import digest

@@ -4,8 +4,6 @@ Everyone may read a ClassAd, so the text is encrypted with a key of the batch's 
 would need WantIOProxy, which lets the worker read and write on the submit host as the job's owner.
 """
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress

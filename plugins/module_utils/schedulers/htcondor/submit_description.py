@@ -1,7 +1,5 @@
 """HTCondor's submit language. Only generated names and checked ones reach it, so nothing needs quoting."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

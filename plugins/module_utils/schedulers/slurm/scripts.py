@@ -1,7 +1,5 @@
 """What is handed to sbatch. Settings travel as its arguments, so no script holds a user's text."""
 
-from __future__ import annotations
-
 import math
 import shlex
 from collections.abc import Sequence

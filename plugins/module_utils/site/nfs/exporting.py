@@ -1,7 +1,5 @@
 """Read-only NFS exports, in a file of Roost's own beside the host's."""
 
-from __future__ import annotations
-
 import ipaddress
 import os
 import re

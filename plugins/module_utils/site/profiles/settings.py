@@ -1,7 +1,5 @@
 """A site's Parallel Server profiles, as checked values and as the files that MATLAB reads."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

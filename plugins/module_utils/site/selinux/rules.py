@@ -1,7 +1,5 @@
 """Roost's own policy module, which lets jobs read and run what is on NFS, and nothing more."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 

@@ -1,7 +1,5 @@
 """The lists of HTCondor's `queue a, b from FILE`: commas or spaces part the cells, and the last takes the rest."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

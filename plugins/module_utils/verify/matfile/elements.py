@@ -1,7 +1,5 @@
 """Walking the tags of a v6 or v7 variable: to outline it, to price it, and to relabel what scipy would misread."""
 
-from __future__ import annotations
-
 import math
 import struct
 from contextlib import suppress

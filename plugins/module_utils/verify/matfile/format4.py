@@ -1,7 +1,5 @@
 """Format v4, which holds only matrices of doubles and text. scipy reads it."""
 
-from __future__ import annotations
-
 import os
 import struct
 from collections.abc import Collection

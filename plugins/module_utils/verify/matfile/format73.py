@@ -1,7 +1,5 @@
 """Format v7.3, which is HDF5. h5py outlines it, and mat-io reads it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection
 from contextlib import suppress

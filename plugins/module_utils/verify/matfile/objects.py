@@ -3,8 +3,6 @@
 Its DataFrames will not do: they split a column that is a matrix, and blur char, string and cell.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """A MAT-file of any format, whose variables are loaded when they are asked for."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, Protocol
