@@ -48,12 +48,14 @@ def test_a_fetched_result_goes_only_with_the_one_that_prune_deletes(journalled):
 def test_cancel_needs_neither_the_projects_file_nor_its_folder(journalled):
     study = journalled
     study.settings["roost_project_name"] = f"named-{study.folder.name}"
-    study.only("await go", sweep={"n": [1, 2]}, pack=1)
+    study.only("await go", sweep={"n": [1, 2, 3]}, pack=1)
     study.run(roost_wait=False).succeeded()
 
     def cancel(folder=study.folder, **variables):
         return study.site.play(playbook="playbooks/cancel.yml", roost_project=str(folder), **variables)
 
+    (study.folder / "roost.yml").write_text('roost_campaigns: {first: {params: {dose: "{{ given_to_the_run }}"}}}')
+    assert "Remove 1 job of first" in cancel(roost_labels="n=3").succeeded().output
     (study.folder / "roost.yml").write_text("roost_project_name: [")
     assert "Remove 1 job of first" in cancel(roost_labels="n=1").succeeded().output
     shutil.rmtree(study.folder)
