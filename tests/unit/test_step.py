@@ -10,6 +10,7 @@ from dataclasses import replace
 import pytest
 
 from plugins.module_utils.model.jobs import Slot
+from plugins.module_utils.reconcile import start
 from plugins.module_utils.store import index
 from plugins.module_utils.store.ledger import Ledger
 from tests.histories import history
@@ -186,6 +187,21 @@ def test_nothing_is_held_back_for_long_or_for_nobody(tmp_path, is_attended):
     simulation.scheduler.set_state(simulation.scheduler.queued()[0], "running", started=1.0)
     simulation.step()
     assert lengths(simulation) == [1] * 200
+
+
+def test_a_step_submits_only_so_much_if_another_will_follow(tmp_path, monkeypatch):
+    monkeypatch.setattr(start, "TASKS_A_STEP", 25)
+    simulation = Simulation(tmp_path, c=sweep(70, pack=10))
+    simulation.run()
+    assert lengths(simulation) == [10] * 3
+    simulation.scheduler.deliver(simulation.scheduler.queued()[0])
+    assert simulation.step()["campaigns"]["c"]["verified"] == 10
+    assert lengths(simulation) == [10] * 5
+    assert simulation.finish()["campaigns"]["c"]["verified"] == 70
+
+    alone = Simulation(tmp_path / "alone", c=sweep(70, pack=10))
+    alone.run(is_attended=False)
+    assert lengths(alone) == [10] * 7
 
 
 def test_large_results_and_inputs_make_small_packs(tmp_path):

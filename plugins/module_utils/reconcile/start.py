@@ -2,22 +2,24 @@
 
 import math
 import time
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import accumulate, islice
 
 from ..job.disk_request import input_bytes, most_tasks
 from ..job.files import Limits, TaskCall, names_to_look_up
 from ..model.causes import Problem
 from ..model.jobs import FOLLOWER, batch_of
 from ..model.tasks import AttemptKind
-from ..planner.packing import Pace, Packing, auto_packing, capacity, pack_lengths
+from ..planner.packing import FIRST_BUDGET, Pace, Packing, auto_packing, capacity, pack_lengths
 from ..tasks.resolve import ResolvedCampaign
 from .campaign import CampaignReconciler
 from .submit import RUNTIME_FILE, SubmitGroup, submit
 
 _TASKS_A_SUBMIT = 5000  # which bounds the memory
+TASKS_A_STEP = 25_000  # so that results come, and `status` and `cancel` get the lock, while the rest is submitted
 _RESTART_SECONDS = 15  # a usual start of MATLAB or its Runtime
 _RESTART_RISK = 0.1  # code that looks plain may prove not to be
 _FIRST_INPUTS = 256  # MB for a job that may hand most of its tasks back
@@ -28,8 +30,8 @@ class DamagedParentError(Exception):
     """A parent's result has been deleted or altered, so the tasks must be planned again."""
 
 
-def start(own: CampaignReconciler, *, is_attended: bool) -> bool:
-    """Submit, retries first, and add the jobs to `own.jobs`. Say whether tasks wait until others have been measured."""
+def start(own: CampaignReconciler, *, is_attended: bool) -> float:
+    """Submit, retries first, and add the jobs to `own.jobs`. Return the seconds until more are due, if no job ends."""
     index, jobs, resolved, campaign = own.index, own.jobs, own.resolved, own.resolved.campaign
     kinds = Counter[AttemptKind]()
     for count in index.counts():
@@ -38,7 +40,7 @@ def start(own: CampaignReconciler, *, is_attended: bool) -> bool:
     for status in own.statuses(index.find(lambda category: category.kind)) if index.dry_run else ():
         own.notes.submitted(status)
     if index.dry_run or not kinds:
-        return False
+        return math.inf
     in_a_submit, in_the_queue = own.scheduler.limits(campaign.resources)
     most_jobs = in_the_queue - len(jobs)
     if most_jobs <= 0 and all(batch_of(name) == FOLLOWER for name in jobs):
@@ -47,7 +49,7 @@ def start(own: CampaignReconciler, *, is_attended: bool) -> bool:
         most_jobs = min(most_jobs, campaign.max_running - len(index.jobs()))
     if seats := resolved.launch.seats:
         most_jobs = min(most_jobs, seats - _seats_taken(own))
-    is_learning = False
+    pause, most_tasks_now = math.inf, TASKS_A_STEP if is_attended else math.inf
     for kind, tasks in sorted(kinds.items()) if most_jobs > 0 else ():
         usual = campaign.resources
         request = replace(usual, memory=kind.memory or usual.memory, time=kind.time or usual.time)
@@ -58,7 +60,10 @@ def start(own: CampaignReconciler, *, is_attended: bool) -> bool:
         packing = _packing(own, kind, tasks, group, _oldest(own) if is_attended else math.inf)
         in_the_wave = packing.wave - len(index.jobs()) if packing.wave else tasks
         lengths = pack_lengths(tasks, packing.jobs, min(most_jobs, in_the_wave))
-        is_learning |= bool(packing.wave) and len(lengths) < packing.jobs
+        if packing.wave and len(lengths) < packing.jobs:
+            pause = min(pause, FIRST_BUDGET)
+        if (now := bisect_left([0, *accumulate(lengths)], most_tasks_now)) < len(lengths):
+            lengths, pause = lengths[:now], 0
         ids = iter(index.find(lambda category, kind=kind: category.kind == kind, sum(lengths)))  # type: ignore[misc]
         for part in _submits(lengths, in_a_submit):
             statuses = list(own.statuses(list(islice(ids, sum(part)))))
@@ -67,8 +72,8 @@ def start(own: CampaignReconciler, *, is_attended: bool) -> bool:
             rest = iter(statuses)
             packs = [list(islice(rest, length)) for length in part]
             jobs |= submit(packs, replace(group, limits=Limits(request.time, packing.budget)), own)
-        most_jobs -= len(lengths)
-    return is_learning
+        most_jobs, most_tasks_now = most_jobs - len(lengths), most_tasks_now - sum(lengths)
+    return pause
 
 
 def pace_of(own: CampaignReconciler) -> Pace:

@@ -14,7 +14,6 @@ from ..disk import digest, locked, revalidate, text_if_any, write_file
 from ..errors import RoostError
 from ..model.jobs import Job, JobState
 from ..model.tasks import RunRequest
-from ..planner.packing import FIRST_BUDGET
 from ..planner.picking import pick
 from ..schedulers.base import Scheduler
 from ..spec.project import parents_first
@@ -215,8 +214,8 @@ class Reconciler:
             for own in campaigns.values():
                 own.results.place()
                 own.withdraw()
-                if start(own, is_attended=mode.is_attended):
-                    progress.next_start = time.time() + FIRST_BUDGET
+                pause = start(own, is_attended=mode.is_attended)
+                progress.next_start = min(progress.next_start, time.time() + pause)
         except DamagedParentError:
             return False
         return True
