@@ -47,6 +47,7 @@ def follow(home: Home, workspace: Workspace, scheduler_name: str, tag: str) -> i
             time.sleep(min(2**failures, _LONGEST_REST))
             continue
         failures = 0
+        gc.collect()  # a step's objects refer to each other, and would otherwise pile up for hours
         warm_up()
         batches = set(map(batch_of, progress.jobs)) - {FOLLOWER}
 
