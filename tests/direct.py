@@ -35,7 +35,8 @@ _SETTINGS = (
 
 def run_roles(roles, site, variables, environment, check_mode=False):
     """Return whether it failed, and what it printed, ending with the number of changed tasks as a recap has it."""
-    templar = Templar(_loader(), {name: value for path in _SETTINGS for name, value in _read(path).items()} | variables)
+    files = [*_SETTINGS, *(str(path) for role in roles for path in ROOT.glob(f"roles/{role}/vars/main.yml"))]
+    templar = Templar(_loader(), {name: value for path in files for name, value in _read(path).items()} | variables)
     lines, changed, deadline = [], 0, time.monotonic() + RUN_SECONDS
     for role in roles:
         task = _read(f"roles/{role}/tasks/main.yml")[0]
