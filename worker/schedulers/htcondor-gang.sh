@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # Every part of a gang runs this, with the job's name and the ranks of a part. The first runs the job. Where Open MPI
 # would use ssh to reach another, it calls this script, which passes the command through the job's ad.
 # HTCondor lets a job run on when a part other than the first is evicted. So a part says every 10 seconds that it is
@@ -45,7 +45,8 @@ while sleep 1; do
   served=$request
   bash job.sh "$1" serve "$(base64 -d <<<"$request")" >gang/printed 2>&1 &
   for ((ticks = 1; ; ticks++)); do
-    sleep 0.1 && [[ -e /proc/$! ]] || break
+    sleep 0.1
+    [[ -e /proc/$! ]] || break
     ((ticks % 100)) || chirp set_job_attr "RoostAnswer_part$_CONDOR_PROCNO" "$SECONDS"
   done
   wait $!

@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # Does what HTCondor's file transfer does, so that a task works on the node's own disk. Its arguments are the app
 # and, for ranks on several nodes, a shared folder to work in instead. Roost reads its lines that begin with "roost:".
 folder=$PWD number=${SLURM_ARRAY_TASK_ID:-0}

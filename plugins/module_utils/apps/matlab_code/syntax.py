@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, cast
 from ...errors import RoostError
 
 if TYPE_CHECKING:
-    from tree_sitter import Node as Node
+    from tree_sitter import Node as Node  # pylint: disable=useless-import-alias  # for the other files
 else:  # a bare host has no parser
     Node = Any
 
