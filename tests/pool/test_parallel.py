@@ -134,6 +134,30 @@ def test_a_gang_that_loses_a_part_is_tried_again(study, waits):
     assert (study.summary["verified"], study.rows["c++ 1"]["attempts"]) == (1, "2")
 
 
+# An eviction, slowed down: the part's script stops, rank 1 is killed, its daemon reports that, and then the part ends.
+DIES_BEFORE_ITS_DAEMON = """
+if test "$OMPI_COMM_WORLD_RANK" = 1 && mkdir "$GATE/once"; then
+  script=$(grep -ls "$ROOST_SCRATCH/gang[.]sh" /proc/[0-9]*/cmdline | cut -d / -f 3)
+  setsid --fork sh -c 'sleep 15; kill -KILL "$@"' - $script </dev/null >/dev/null 2>&1
+  kill -STOP $script && sleep 1 && kill -KILL $$
+fi
+exec "$@"
+"""
+
+
+@pytest.mark.only_on("htcondor")
+@pytest.mark.any_release
+def test_a_rank_that_is_killed_with_its_part_is_tried_again(study):
+    gate = study.site.folder / "gate-killed"
+    gate.mkdir()
+    gate.chmod(0o777)
+    study.campaign["sweep"] = {"n": [1]}
+    (app,) = study.settings["roost_apps"].values()
+    app |= {"env": {"GATE": str(gate)}, "command": ["sh", "-c", DIES_BEFORE_ITS_DAEMON, "-", "./allreduce"]}
+    study.run_directly().succeeded()
+    assert (study.summary["verified"], study.rows["c++ 1"]["attempts"]) == (1, "2")
+
+
 def test_the_scenario_parfor_runs_serially_on_octave_and_says_so(copy_of):
     spectra = copy_of(ROOT / "scenarios/parfor")
     assert "parfor ran serially and not on 3 workers" in spectra.run_directly().succeeded().words

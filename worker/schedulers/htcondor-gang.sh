@@ -5,6 +5,24 @@
 # busy with a command, and is lost after a minute's silence, plus the time that its files may take to arrive.
 chirp() { "$ROOST_CHIRP" "$@" 2>/dev/null; }
 read_attribute() { chirp get_job_attr "$1" | tr -d '"'; }
+give_up() { echo "The gang's $1 does not answer" | tee -a "${0%/*}/lost" >&2 && exit 1; }
+
+# An eviction may kill a rank before its daemon, which then reports that as the rank's own end. So after a failure the
+# wrapper has every part show that it is alive: by any change of its answer.
+if [[ $1 == check ]]; then
+  [[ ! -e ${0%/*}/lost ]] || exit 1
+  for ((part = 1; part < $2; part++)); do
+    answers[part]=$(read_attribute "RoostAnswer_part$part")
+    chirp set_job_attr "RoostCommand_part$part" "\"check $$\""
+  done
+  for ((part = 1; part < $2; part++)); do
+    until answer=$(read_attribute "RoostAnswer_part$part") && [[ -n $answer && $answer != "${answers[part]}" ]]; do
+      ((++silence <= 60 + ROOST_ARRIVAL)) || give_up "part$part"
+      sleep 1
+    done
+  done
+  exit 0
+fi
 
 if [[ $1 == part* ]]; then
   part=$1
@@ -13,7 +31,7 @@ if [[ $1 == part* ]]; then
   "$ROOST_CHIRP" set_job_attr "RoostCommand_$part" "\"$request\"" || exit
   until answer=$(read_attribute "RoostAnswer_$part") && [[ $answer == "$turn "* ]]; do
     [[ $answer == "$heard" && -n $answer ]] || heard=$answer silence=0
-    ((silence <= 60 + ROOST_ARRIVAL)) || { echo "The gang's $part does not answer" >&2 && exit 1; }
+    ((silence <= 60 + ROOST_ARRIVAL)) || give_up "$part"
     sleep 5 && ((silence += 5))
   done
   read -r _ status printed <<<"$answer"
@@ -33,7 +51,7 @@ if ((_CONDOR_PROCNO == 0)); then
   export ROOST_ARRIVAL=$((since > 0 && now > since ? (now - since) * _CONDOR_NPROCS : 0))
   cp "$0" gang/agent && chmod +x gang/agent
   export OMPI_MCA_orte_default_hostfile=$PWD/gang/hosts OMPI_MCA_plm_rsh_agent=$PWD/gang/agent
-  export OMPI_MCA_plm_rsh_no_tree_spawn=1
+  export OMPI_MCA_plm_rsh_no_tree_spawn=1 ROOST_CHECK_WORKERS="gang/agent check $_CONDOR_NPROCS"
   export OMPI_MCA_plm_rsh_pass_environ_mca_params=0 # on a command line; each part has the app's environment anyway
   exec bash job.sh "$1"
 fi
@@ -43,6 +61,7 @@ while sleep 1; do
   request=$(read_attribute "RoostCommand_part$_CONDOR_PROCNO")
   [[ -n $request && $request != "$served" && $request != UNDEFINED ]] || continue
   served=$request
+  [[ $request != check\ * ]] || { chirp set_job_attr "RoostAnswer_part$_CONDOR_PROCNO" "\"$request\""; continue; }
   bash job.sh "$1" serve "$(base64 -d <<<"$request")" >gang/printed 2>&1 &
   for ((ticks = 1; ; ticks++)); do
     sleep 0.1

@@ -53,6 +53,8 @@ def _fault(job_events: JobEvents, slot: int, job_folder: Path, time_limit: int |
         return Problem("input_transfer", Printed.by_task(logs).after(f"Its inputs could not be laid out on {worker}"))
     if "start" not in events:
         return _not_started(job_events["job"], job_folder, worker)
+    if "lost_worker" in events:
+        return Problem("lost", Printed.by_task(logs).after("One of its job's workers was evicted, or has failed"))
     if "overran" in events and ("exit" in events or "done" not in events):
         stopped = f"Stopped at its time limit of {time_text(time_limit or 0)}"
         return Problem("time_limit", Printed.by_task(logs).after(stopped))
