@@ -91,6 +91,29 @@ def test_a_pool_that_a_toolbox_opens_on_a_cluster_object_is_seeded_or_fails_its_
     assert "a pool that Roost could not seed" in elsewhere.problem.detail
 
 
+CONNECTED = {
+    "licensed": r"\nConnected to parallel pool with %d workers.",
+    "shared": r"\nConnected to the parallel pool (number of workers: %d).",
+}
+
+
+@pytest.mark.parametrize(("runtime", "words"), [*CONNECTED.items(), ("licensed", " connected to %d workers.")])
+def test_a_pool_that_a_toolbox_has_closed_again_fails_its_task_unless_it_was_seeded(bench, runtime, words):
+    closed = "unsetenv('DOUBLE_POOL');"  # as delete(gcp) does
+    write(bench.folder / "far/use_pool.m", f"function use_pool(name)\nparpool(parcluster(name), 1);\n{closed}\nend\n")
+    steps = {"l": "use_pool('local');", "s": "use_pool('site');", "L": "parpool(1);", "S": "parpool('site', 1);"}
+    steps["x"] = "disp('Connected to parallel pool with 2 workers.');"
+    cases = "".join(f"case '{letter}'\n{code}\n{closed}\n" for letter, code in steps.items())
+    bench.code("main", f"for letter = order(1:2:end)\nswitch letter\n{cases}end\nend", arguments="order")
+    (bench.folder / "home/.matlab/local_cluster_jobs").mkdir(parents=True)
+    env = {"DOUBLE_CONNECTED": words, "HOME": str(bench.folder / "home")}
+    bench.app |= {"runtime": runtime, "path": [str(bench.folder / "far")], "env": env}
+    bench.campaign |= {"sweep": {"order": ["s", "l-L-S-l", "L-l-s", "s-S", "L-x"]}, "args": ["{order}"]}
+    bench.build()
+    kinds = [ending.problem and ending.problem.kind for ending in bench.job()]
+    assert kinds == ["roost:unseededPool", None, "roost:unseededPool", "roost:unseededPool", None]
+
+
 def test_a_method_call_that_is_also_checked_for_overwriting(bench):
     write(bench.folder / "far/other.m", "")
     write(bench.project / "src/main.m", "c = parcluster('local'); c.parpool\ndisp(n + gcp('nocreate').NumWorkers);")

@@ -31,6 +31,8 @@ function current = roost_dispatch(request)
     app.shared_kilobytes = (app.forks && ~app.is_plain) * max([0 str2double(roost_status('self', 'RssFile'))]);
     if ~roost_on_octave()
         roost_no_automatic_pool();
+        app.has_parpool = ~isempty(which('parpool'));
+        app.log_start = roost_log_size();  % only plain code, which opens no pool, shares this MATLAB with other tasks
     end
     status = 0;
     while roost_wait_for_task(app, status)

@@ -11,7 +11,9 @@ end
 function [pool, places] = roost_open_pool(app, seed, given)
     % `given` has the arguments of a call of parpool. A pool that is open is used, whatever they say.
     pool = feval('gcp', 'nocreate');
+    counted = 0;
     if isempty(pool)
+        counted = roost_count_seeded_pools();
         given = roost_pool_arguments(app, given);
         pool = feval('parpool', given{:});
     elseif nargout < 2  % seeded again, its workers would repeat their numbers
@@ -19,6 +21,9 @@ function [pool, places] = roost_open_pool(app, seed, given)
     end
     joined = feval('parfevalOnAll', pool, @roost_join, 1, pwd(), roost_pool_seed(seed), app.has_gpu);
     places = fetchOutputs(joined, 'UniformOutput', false);
+    if roost_count_seeded_pools() == counted  % poolStartup.m has not counted this one
+        roost_write([getenv('ROOST_SCRATCH') '/task/pools-joined'], 'a', '.');
+    end
 end
 
 function given = roost_pool_arguments(app, given)
@@ -97,17 +102,40 @@ function roost_seed_pool_worker()
     roost_seed(mod(seed, 2^32), job.app.has_gpu);
 end
 
-function roost_refuse_unseeded_pool(app)
-    % poolStartup.m does not reach threads or other machines, and the app may have its own.
-    if app.is_plain || roost_on_octave() || ~isempty(getenv('ROOST_POOLS'))
-        return
+function count = roost_count_seeded_pools()
+    files = [getenv('ROOST_SCRATCH') '/task/pools-'];
+    count = numel([roost_read([files '1'], Inf) roost_read([files 'joined'], Inf)]);
+end
+
+function bytes = roost_log_size()
+    bytes = 0;
+    stream = fopen([getenv('ROOST_SCRATCH') '/logs/stdout']);
+    if stream >= 0
+        fseek(stream, 0, 'eof');
+        bytes = ftell(stream);
+        fclose(stream);
     end
+end
+
+function count = roost_count_opened_pools(app)
+    % Of one that has been closed, the only trace is what MATLAB printed: that it was starting, and then connected.
+    words = 'Starting parallel pool [(]parpool[)]|onnected to .*worker';
+    tail = sprintf('command -p tail -c +%d "$ROOST_SCRATCH/logs/stdout"', app.log_start + 1);
+    [~, printed] = builtin('system', [tail ' | command -p grep -aoE "' words '" | command -p cut -c 1-8']);
     try
-        is_open = ~isempty(which('parpool')) && ~isempty(feval('gcp', 'nocreate'));
-    catch  % the toolbox has no licence or was not packaged, or the task has removed its folder
+        is_open = ~isempty(feval('gcp', 'nocreate'));
+    catch  % the toolbox has no licence, or the task has removed its folder
         is_open = false;
     end
-    if is_open && ~exist([getenv('ROOST_SCRATCH') '/task/pools-1'], 'file')
+    count = max([is_open numel(regexp(printed, 'Starting\s+onnected'))]);
+end
+
+function roost_refuse_unseeded_pool(app)
+    % poolStartup.m does not reach threads or other machines, and the app may have its own.
+    if app.is_plain || roost_on_octave() || ~app.has_parpool
+        return
+    end
+    if roost_count_opened_pools(app) > roost_count_seeded_pools()
         error('roost:unseededPool', '%s %s', ...
               'The code opened a pool that Roost could not seed, so tasks may draw the same random numbers.', ...
               'Call parpool in the app''s own code first, or give the toolbox that calls it by a relative path.');
