@@ -75,6 +75,12 @@ SCHEDD_MIN_INTERVAL = 0
 UPDATE_INTERVAL = 2
 # A worker reports a claim a second or two late. A sooner cycle gives a gang that slot twice, which crashes the schedd.
 NEGOTIATOR_CYCLE_DELAY = 4
+# Under load it reports later still. So a gang, which is submitted as the last one starts, lets one cycle pass.
+JOB_TRANSFORM_NAMES = GANG
+JOB_TRANSFORM_GANG @=end
+  REQUIREMENTS JobUniverse == 11
+  SET Requirements ($(MY.Requirements)) && time() > QDate + 4
+@end
 
 # Jobs are held for using more memory, disk or time than they asked for. The stock checks come minutes apart.
 SYSTEM_PERIODIC_HOLD_NAMES = MEMORY DISK TIME
