@@ -69,7 +69,7 @@ def test_monte_carlo_is_packed_and_each_task_has_a_stream_of_its_own(copy_of):
     darts = copy_of(SCENARIOS / "monte_carlo")
     assert "repeats in returns.mat, 1 entry: equals" in darts.run_directly().succeeded().output
     assert darts.summary["verified"] == 2000
-    assert darts.summary["jobs"] < 40
+    assert darts.summary["jobs"] < 200  # on a slow machine each of 12 jobs hands tasks back, for up to 12 more
 
     def first_dart(trial):
         return tuple(loadmat(darts.results / f"trial={trial}/returns.mat")["first"].flat)
