@@ -117,9 +117,17 @@ function roost_take_files(top, start, before)
     after = roost_files_in(top, before.with_app);
     if ~isempty(after)
         fclose('all');
-        for entry = setdiff(after, before.files)
+        written = setdiff(after, before.files);
+        is_link = strncmp(written, 'l', 1);
+        for entry = [written(is_link), written(~is_link)]  % while the links still lead somewhere
             name = entry{1}(find(entry{1} == '/', 1) + 1:end);
-            roost_move(roost_path_of(name, top), [top '/returns.files/' roost_place_of(name, start)]);
+            [source, target] = deal(roost_path_of(name, top), [top '/returns.files/' roost_place_of(name, start)]);
+            [~] = mkdir(fileparts(target));
+            if entry{1}(1) == 'l'
+                roost_copy_link(source, target);
+            else
+                roost_move(source, target);
+            end
         end
     end
     if ~isempty(start)
@@ -154,8 +162,19 @@ function roost_deliver(variables, top)
     end
 end
 
+function roost_copy_link(source, target)
+    % A link to one of the task's own files is copied. Any other may lead to a whole study, so its path is written.
+    setenv('ROOST_LINK', source);
+    setenv('ROOST_COPY', target);
+    script = ['real=$(readlink -f "$ROOST_LINK"); for own in "$ROOST_WORK" "$ROOST_APP" "${TMPDIR:-$ROOST_WORK}"; ' ...
+              'do case $real in "$(readlink -f "$own")"/*) [ ! -f "$real" ] || exec cp "$real" "$ROOST_COPY";; ' ...
+              'esac; done; readlink "$ROOST_LINK" >"$ROOST_COPY.link"'];
+    if builtin('system', script) ~= 0
+        error('roost:transfer', 'The link %s could not be copied.', source);
+    end
+end
+
 function roost_move(source, target)
-    [~] = mkdir(fileparts(target));
     if exist('OCTAVE_VERSION', 'builtin')  % its movefile takes the name for a pattern
         builtin('rename', source, target);
     else
@@ -164,7 +183,7 @@ function roost_move(source, target)
 end
 
 function entries = roost_files_in(folder, with_app)
-    % Each as its inode, size and time of change, a slash, and its name. No engine gives the time finely enough.
+    % Each as its type, inode, size and time of change, a slash, and its name. No engine gives the time finely enough.
     entries = {};
     if exist('OCTAVE_VERSION', 'builtin')
         count = numel(builtin('readdir', folder));
@@ -173,8 +192,9 @@ function entries = roost_files_in(folder, with_app)
     end
     if count > 2 || with_app
         list = tempname();
-        of_app = repmat('; find "$ROOST_APP/" -type f -printf ''%i %s %T@/roost_code/%P\0''', 1, with_app);
-        builtin('system', ['(find "$ROOST_WORK/" -type f -printf ''%i %s %T@/%P\0''' of_app ') >''' list '''']);
+        how = ' \( -type f -o -type l \) -printf ''%y%i %s %T@/';
+        of_app = repmat(['; find "$ROOST_APP/"' how 'roost_code/%P\0'''], 1, with_app);
+        builtin('system', ['(find "$ROOST_WORK/"' how '%P\0''' of_app ') >''' list '''']);
         stream = fopen(list);
         text = char(fread(stream, [1 Inf], '*uint8'));
         fclose(stream);

@@ -253,18 +253,24 @@ def test_files_around_the_current_folder_are_read_and_what_is_written_there_come
         y = load([{text(shared / "s")} num2str(k) '.txt']) + load('~/b.txt');
         y = y + load(fullfile(here, '..', 'data', 'a.txt'));
         dlmwrite('r.txt', 1); dlmwrite(fullfile('..', 'r.txt'), 2); dlmwrite('~/r.txt', 3);
-        dlmwrite(fullfile(here, '..', 'results', 'r.txt'), 4);
+        dlmwrite(fullfile(here, '..', 'results', 'r.txt'), 4); dlmwrite('.hidden', 5);
+        symlink('r.txt', 'it''s $last'); symlink({text(shared)}, 'study'); symlink('gone', 'broken');
         end""",
     )
     (prompt.top / "kit/results").mkdir()
     call = "addpath ../kit/code; assert(roost.cellfun(@total, {1}, 'Seed', 1), %d);"
     prompt.run(call % 321, HOME=str(prompt.top / "me"))
     written = prompt.folder / "roost-files/job1/1"
-    assert {str(path.parent.relative_to(written)): int(path.read_text()) for path in written.rglob("*.*")} == {
-        ".": 1,
-        "roost_up": 2,
-        "roost_home": 3,
-        "roost_code/1_kit/results": 4,
+    files = [path for path in written.rglob("*") if path.is_file()]
+    assert {str(path.relative_to(written)): path.read_text().strip() for path in files} == {
+        "r.txt": "1",
+        "roost_up/r.txt": "2",
+        "roost_home/r.txt": "3",
+        "roost_code/1_kit/results/r.txt": "4",
+        ".hidden": "5",
+        "it's $last": "1",
+        "study.link": str(shared),
+        "broken.link": "gone",
     }
     write(shared / "s1.txt", "2", 0o644)
     prompt.run(
