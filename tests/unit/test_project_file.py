@@ -75,7 +75,7 @@ def test_what_would_expand_too_far_is_refused(tmp_path, text, message):
 def test_typographic_characters_are_text_in_quotes_comments_and_words(tmp_path):
     text = 'a: "\u201cx\xa0y\u201d"  # \u201cz\xa0\nb: l\u2019eau\nc: Hawai\u2018i\n'
     (tmp_path / "roost.yml").write_text(text, "utf-8")
-    assert check_project_file(tmp_path / "roost.yml")
+    assert check_project_file(tmp_path / "roost.yml") == ["a", "b", "c"]
 
 
 def test_a_file_of_nearly_the_right_name_is_pointed_out(tmp_path):
