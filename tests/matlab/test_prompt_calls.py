@@ -1,6 +1,5 @@
 """What +roost sends for a call, as the command stores it. No task runs."""
 
-import csv
 import json
 import random
 import re
@@ -9,50 +8,12 @@ import subprocess
 
 import pytest
 
-from plugins.plugin_utils.prompt.jobs import Jobs
-from plugins.plugin_utils.prompt.messages import Request
-from plugins.plugin_utils.prompt.submitting import submit
 from tests.command import roost
 from tests.doubles.programs.cmd import words_of
 from tests.doubles.trees import write
-from tests.prompting import OCTAVE, Prompt, text
+from tests.prompt_client import Client
+from tests.prompting import OCTAVE, text
 from tests.support import ROOT
-
-# In the place of ssh and scp: it keeps what is sent, and notes its words.
-TRANSPORT = """#!/bin/sh
-printf '%s\\0' "$0" "$@" >>"$KEPT/words"
-for word; do case $word in /*.request) cp "$word" "$KEPT/sent.request";; esac; done
-case $0 in *ssh) exit 255;; esac
-"""
-
-
-class Client(Prompt):
-    def __init__(self, top):
-        super().__init__(top)
-        for program in ("ssh", "scp"):
-            write(top / "bin" / program, TRANSPORT, 0o755)
-        self.env |= {"PATH": f"{top}/bin:{self.env['PATH']}", "KEPT": str(top)}
-        self.store = Jobs(str(top))
-        self.run("roost.profile('Host', 'login.hpc.example', 'Settings', struct('roost_scheduler', 'slurm'));")
-
-    def job(self, call, before=""):
-        self.output = self.run(
-            f"{before}\ntry, {call}; catch failure, end\n"
-            "if ~strcmp(failure.identifier, 'roost:noAnswer'), rethrow(failure); end"
-        )
-        return self.store_request()
-
-    def store_request(self):
-        (arrived := self.top / "arrived").mkdir(exist_ok=True)
-        job = submit(Request(self.top / "sent.request"), self.store, arrived)
-        self.stored = self.store.folder(job)
-        return job
-
-    def files(self, part):
-        return {str(path.relative_to(self.stored / part)) for path in (self.stored / part).rglob("*") if path.is_file()}
-
-    def rows(self):
-        return list(csv.DictReader((self.stored / "tasks.csv").read_text().splitlines()))
 
 
 @pytest.fixture
@@ -92,113 +53,6 @@ def test_a_function_that_a_script_defines_is_attached_as_it_was_written(client):
     assert (
         client.stored / "src/twice.m"
     ).read_text() == "\nfunction y = twice(x)\n  y = ['it''s' x(end)];\nendfunction\n"
-
-
-def test_the_data_that_code_and_values_name_is_attached(client):
-    for name in ("atlas.mat", "s1.csv", "s2.csv", "raw/a.bin", "raw/b.bin", "notes.txt", "big/x", "kit/table.txt"):
-        write(client.folder / name, name)
-    write(client.top / "far/more.dat", "")
-    write(
-        client.folder / "kit/read.m",
-        "function y = read()\nload(fullfile(fileparts(mfilename('fullpath')), 'table.txt'));",
-    )
-    client.write(
-        fit="function fit(k, own)\nload atlas\ncsvread(sprintf('s%d.csv', k)); dir('big'); read();\nload('/d/t.mat');"
-    )
-    options = f"'Ignore', 'big', 'AttachedFiles', {text(client.top / 'far/more.dat')}"
-    job = client.job(f"roost.map(@fit, 0, 1:2, {{'raw/a.bin', struct('scan', '/d/b.nii')}}, {options})", "addpath kit")
-    assert client.files("files") - {"roost_none_0", "table.txt"} == {
-        "atlas.mat",
-        "s1.csv",
-        "s2.csv",
-        "raw/a.bin",
-        "more.dat",
-    }
-    assert "1_kit/table.txt" in client.files("src")
-    assert [(row["input1"], row["path1"]) for row in client.rows()] == [
-        ("raw/a.bin", "-"),
-        ("roost_none_0", "/d/b.nii"),
-    ]
-    assert {"literal": "/d/t.mat"} in job.campaign["args"]
-    assert "Attaching atlas.mat" in client.output
-
-
-@pytest.mark.parametrize(
-    ("body", "argument", "expected"),
-    [
-        ("dir(fullfile('..', 'raw', '*.csv'))", "1", "raw/a.csv raw/é1.csv"),
-        ("root = '..'; dir([root '/raw/a*.csv'])", "1", "raw/a.csv"),
-        ("load(fullfile ('..', ...\n 'raw', sprintf('é%d.csv', x + 1)))", "1", "raw/é1.csv"),
-        ("load([pwd '/../raw/b.txt'])", "1", "raw/b.txt"),
-        (
-            "up = fileparts(pwd); name = 'b'; load(strcat(up, filesep, 'raw', filesep(), name, '.txt'))",
-            "1",
-            "raw/b.txt",
-        ),
-        ('load(".." + "/raw/" + x + ".txt")', "1", "raw/b.txt"),
-        ("for kind = {'a.csv', 'b.txt'}, load(fullfile('..', 'raw', kind{1})); end", "1", "raw/a.csv raw/b.txt"),
-        ("load(fullfile(x.root, 'raw', 'b.txt'))", "struct('root', '..')", "raw/b.txt"),
-        ("load(fullfile('..', x))", "'top.txt'", "top.txt"),
-        ("load([x '.csv'])", "'../raw/a'", "raw/a.csv"),
-        ("cd ..\nload('top.txt')", "1", "top.txt"),
-        ("load('~/raw/b.txt')", "1", "roost_home/raw/b.txt"),
-        ("dir(fullfile(getenv('HOME'), 'raw', '?1.csv'))", "1", "roost_home/raw/é1.csv"),
-        ("if ~strcmp(x, '..'), load(fullfile(x, 'top.txt')); load(fullfile('..', x)); end", "1", ""),
-    ],
-)
-def test_a_name_is_followed_however_the_code_joins_it(client, body, argument, expected):
-    for name in ("raw/a.csv", "raw/é1.csv", "raw/b.txt", "top.txt", "other/a.csv"):
-        write(client.top / name, name)
-    client.write(fit=f"function fit(x)\n{body};\nend")
-    client.job(f"roost.batch(@fit, 0, {{{argument}}})", f"setenv('HOME', {text(client.top)});")
-    assert client.files("files") == set(expected.split())
-
-
-@pytest.mark.parametrize(
-    ("call", "expected"),
-    [
-        ("@(k) load(['/lab/raw/s' num2str(k) '.txt']), 1, {1}", "/lab/raw/s*.txt"),
-        ("@(k) load(sprintf('/lab/r[1]/s%02d.txt', k)), 1, {1}", "/lab/r*1]/s*.txt"),
-        ("@() load('/lab/raw/m'), 1", "/lab/raw/m.mat"),
-        ("@() load(fullfile('/lab', 'raw', 'b.txt')), 1", "/lab/raw/b.txt"),
-        ("@(name) load(fullfile('/lab', name)), 1, {'b.txt'}", "/lab/b.txt"),
-        ("@(top) load(fullfile(top, 'b.txt')), 1, {'/lab'}", "/lab/b.txt"),
-        ("@(stem) load([stem '_mask.nii']), 1, {'/lab/raw/s1'}", "/lab/raw/s1_mask.nii"),
-        ("@(k) load([stem num2str(k) '.txt']), 1, {1}", "/lab/raw/t*.txt"),
-    ],
-)
-def test_an_absolute_path_is_tracked_however_the_code_joins_it(client, call, expected):
-    paths = [
-        each["literal"] for each in client.job(f"roost.batch({call})", "stem = '/lab/raw/t';").campaign["args"][4:]
-    ]
-    assert expected in paths
-    assert not {"/lab", "/lab/", "/lab/*"}.intersection(paths)
-
-
-def test_a_toolbox_gets_its_own_data_and_names_none_of_the_users_by_chance(client):
-    for name in ("kit/maps/atlas.nii", "kit/unused/x", "bin/secret", "my study/other.txt", "my study/ends "):
-        write(client.top / name, name)
-    calls = "".join(f"part{number}(); " for number in range(40))
-    for number in range(40):
-        write(
-            client.top / f"kit/part{number}.m", "cd(x); load(fullfile(home(), 'maps', 'atlas.nii')); y = {'bin', ' '};"
-        )
-    write(client.top / "kit/home.m", "function y = home()\ny = fileparts(mfilename('fullpath')); go('..', '~');")
-    write(client.top / "kit/fit.m", f"function fit(stem, name)\n{calls}load([stem '_mask.nii']);")
-    before = f"addpath ../kit; setenv('HOME', {text(client.top)});"
-    job = client.job("roost.batch(@fit, 0, {'/lab/raw/s1', 'ends '})", before)
-    assert client.files("files") == {"ends "}
-    assert {name for name in client.files("src") if not name.endswith(".m")} == {"1_kit/maps/atlas.nii"}
-    assert {"literal": "/lab/raw/s1_mask.nii"} in job.campaign["args"]
-
-
-def test_patterns_attach_and_ignore_by_any_letters(client):
-    for name in ("é1.txt", "ü1.txt", "a.b", "ab.b", "raw/x.csv", "raw/deep/x.log", "raw/old1/y", "fit_old.m"):
-        write(client.folder / name, "")
-    options = "'AttachedFiles', {'é*.txt', '?.b'}, 'Ignore', {'*.log', 'raw/old?', '*_old.m'}"
-    client.job(f"roost.batch(@() fit_old(dir('raw')), 1, {options})")
-    assert client.files("files") == {"é1.txt", "a.b", "raw/x.csv"}
-    assert client.files("src") == {"roost_prompt.m"}
 
 
 @pytest.mark.parametrize(

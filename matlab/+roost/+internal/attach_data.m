@@ -10,7 +10,9 @@ function [data, beside] = attach_data(seen, found, index, options)
                 '|^(dir|ls|glob|exist|isfolder|addpath|cd|run|source|system|unix|print)$'];
     words = roost.internal.gathered(found.units, 'words');
     if any(~cellfun('isempty', regexpi(words, of_files, 'once')))
-        [of_code, of_folders, of_values] = roost.internal.named_texts(found.units);
+        every = [seen{:}];
+        has_top = any(roost.internal.is_top(roost.internal.gathered(every(~cellfun('isempty', every)), 'texts')));
+        [of_code, of_folders, of_values] = roost.internal.named_texts(found.units, has_top);
         [named, data.paths] = deal(rows_for(0, of_code, index, true), paths_for(0, of_code));
         for each = of_folders
             beside = [beside; beside_code(each)]; %#ok<AGROW>
@@ -65,7 +67,7 @@ function paths = paths_for(task, texts)
     paths = texts(strncmp(texts, '/', 1));
     paths = deblank(paths(cellfun(@(path) all(path >= 32 & path ~= 127), paths)));
     paths = reshape(unique([paths, roost.internal.without_formats(paths)]), 1, []);
-    fits = @(paths, pattern) ~cellfun('isempty', regexp(roost.internal.as_ascii(paths), pattern, 'once'));
+    fits = @roost.internal.fit;
     paths = paths(fits(paths, '^/+[\w\x7f][^/*]*/.*[^/*]'));
     paths = [paths, strcat(paths(fits(paths, '/[^/.]*[^/.*]$')), {'.mat'})];
     is_pattern = fits(paths, '\*');
@@ -103,7 +105,7 @@ function [files, folders, attached] = listed(named, ignored, keeps_code)
         [inside, empty] = roost.internal.files_below(top, name(numel(home) + 1:end));
         paths = strrep(strcat({[top '/']}, inside), '/', filesep());
         [inside, empty] = deal(strcat({home}, inside), strcat({home}, empty));
-        is_data = cellfun('isempty', regexp(roost.internal.as_ascii(inside), roost.internal.code_ending(), 'once'));
+        is_data = ~roost.internal.fit(inside, roost.internal.code_ending());
         is_kept = (keeps_code | is_data) & ~is_ignored(paths, ignored);
         has_any(k) = any(is_kept);
         files = [files; reshape(inside(is_kept), [], 1), reshape(paths(is_kept), [], 1)]; %#ok<AGROW>

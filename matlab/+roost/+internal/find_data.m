@@ -35,10 +35,10 @@ end
 
 function texts = likely(top, texts, may_be_parts)
     % A toolbox has thousands of texts, so each folder is listed once, and those go whose first name is not in it.
+    fit = @roost.internal.fit;
     texts = texts(cellfun('length', texts) < 256);
+    texts = texts(fit(texts, '^[^~\x00-\x1f][^\x00-\x1f]*(?![\s\S])') & ~cellfun(@roost.internal.is_absolute, texts));
     plain = lower(roost.internal.as_ascii(texts));
-    is_relative = fit(plain, ['^' repmat('(?!.:)', 1, ispc()) '[^/\\~\x00-\x1f][^\x00-\x1f]*(?![\s\S])']);
-    [texts, plain] = deal(texts(is_relative), plain(is_relative));
     [ups, ~, group] = unique(regexp(plain, '^(\.\.?(/+|$))*', 'match', 'once'));
     heads = regexprep(plain, '^(\.\.?(/+|$))+|/.*', '');
     is_likely = cellfun('isempty', heads);
@@ -46,22 +46,18 @@ function texts = likely(top, texts, may_be_parts)
         is_in = reshape(group == k, 1, []);
         here = lower(roost.internal.as_ascii(roost.internal.entries([top '/' ups{k}])));
         is_likely(is_in) = is_likely(is_in) | ismember(heads(is_in), [here, regexprep(here, '\.mat$', '')]);
-        if may_be_parts || ~isempty(ups{k})
+        if may_be_parts || ~isempty(ups{k}) || any(fit(heads(is_in), '\*'))
             is_likely(find(is_in & ~cellfun('isempty', heads), 1)) = true;  % for the folder above that it names
             is_likely(is_in) = is_likely(is_in) | strncmp(heads(is_in), '.', 1);
             is_part = is_in & ~is_likely;
             is_part(is_part) = fit(heads(is_part), '[*?%]|^[_-]');
-            listing = {sprintf('/%s', here{:})};
+            listing = sprintf('/%s', here{:});
             patterns = regexprep(heads(is_part), {'%[-+0-9.]*[a-z]|\?|^[_-]', '([^\w*\x7f])', '\*+'}, ...
                                  {'*', '\\$1', '[^/]*'});
-            is_likely(is_part) = cellfun(@(pattern) fit(listing, ['/' pattern]), patterns);
+            is_likely(is_part) = cellfun(@(pattern) ~isempty(regexp(listing, ['/' pattern], 'once')), patterns);
         end
     end
     texts = texts(is_likely);
-end
-
-function answer = fit(texts, patterns)
-    answer = ~cellfun('isempty', regexp(texts, patterns, 'once'));
 end
 
 function names = matches_as_a_part(top, steps)

@@ -2,5 +2,5 @@ function answer = fits_pattern(names, pattern)
     % Which of these names fit a pattern with * and ?. Any other mark stands for itself.
     pattern = regexprep(roost.internal.as_ascii({pattern}), {'([^\w*?\x7f])', '\*+'}, {'\\$1', '.*'});
     pattern = strrep(pattern{1}, '?', '(\x7f....(\x7f00[89ab].)*|.)');
-    answer = ~cellfun('isempty', regexp(roost.internal.as_ascii(names), ['^' pattern '$'], 'once'));
+    answer = roost.internal.fit(names, ['^' pattern '$']);
 end

@@ -1,161 +1,171 @@
-function [names, roots] = joined_names(text)
-    % The names that code joins from parts, as by fullfile, sprintf and brackets. `roots` are the texts that it may hand
-    % to other code as a name's beginning. In both, char(1) is the code's own folder and char(2) a part that is unknown.
-    % A value is a cell of all the texts that an expression may be.
-    [names, roots] = deal(cell(1, 0));
-    [words, literals, statements, targets] = statements_of(text);
+function found = joined_names(code, handed, followed)
+    % What one file does with texts, from statements_of's code. They are written as by evaluated.
+    % `names` are those that it joins, and `roots` those that it keeps or gives to functions. It gives `opened` to a
+    % function that takes a file, `listed` to one that lists a folder, and `entered` to cd.
+    % Tops, and the texts `followed`, are followed from file to file. `handed` has those that all files hand on, under
+    % keys: f_ and a field's or an option's name, n_ and that of a function or of a variable that other files see, and
+    % for an argument its place as a letter from A, or z for any, _ and the function's name. found.handed has a row for
+    % each that this file hands on, with its key. char(4) says that a function may return one of its arguments.
+    [names, roots, opened, listed, entered] = deal(cell(1, 0));
+    rows = cell(0, 2);
+    extra = extra_values(code, handed);
+    is_read = code.is_read;
+    has_more = ~cellfun('isempty', extra);
+    has_more(has_more) = cellfun(@(texts) ~all(strcmp(texts, char(4))), extra(has_more));
+    is_read(code.number(has_more | (code.is_literal & ismember(code.names, followed)))) = true;
+    is_followed = @(texts) are_followed(texts, followed);
+    [known, scope] = deal(struct(), struct('name', '', 'outputs', {{}}, 'globals', {{}}, 'is_given', false, ...
+                                           'has_parameters', false));
+    k = find(is_read, 1);
+    while ~isempty(k)
+        at = code.values(k):code.ends(k) - 1;
+        variables = {};
+        if isempty(at) || numel(at) > 500
+        elseif strcmp(code.words{at(1)}, 'function')
+            [known, scope] = parameters(code, at, handed);
+            variables = fieldnames(known);
+            variables = variables(cellfun('length', struct2cell(known)) > 1);
+            [scope.is_given, scope.has_parameters] = deal(~isempty(variables), ~isempty(fieldnames(known)));
+        elseif strcmp(code.words{at(1)}, 'global')
+            scope.globals = [scope.globals, code.bare(at)];
+        else
+            [value, joined, given, calls] = roost.internal.evaluated(code, at, known, extra);
+            [names, roots] = deal([names, joined], [roots, given]);
+            [opened, listed, entered] = with_files_of(code, calls, opened, listed, entered);
+            if any(is_followed(given))
+                rows = [rows; arguments_of(code, at, calls, is_followed)]; %#ok<AGROW>
+            end
+            if ~isempty(code.targets{k})
+                roots = [roots, value]; %#ok<AGROW>
+                [known, variables, more] = assigned(code, k, value, value(is_followed(value)), known, scope);
+                rows = [rows; more]; %#ok<AGROW>
+            end
+        end
+        for variable = reshape(variables, 1, [])
+            is_read(code.number(strcmp(code.bare, variable{1}))) = true;
+        end
+        k = k + find(is_read(k + 1:end), 1);
+    end
+    once = @(texts) {roost.internal.distinct(texts)};
+    found = struct('names', once(names), 'roots', once(roots), 'opened', once(opened), 'listed', once(listed), ...
+                   'entered', once(entered), 'handed', {rows});
+end
+
+function answer = are_followed(texts, followed)
+    answer = ~strncmp(texts, char(2), 1);
+    if any(answer)
+        answer = roost.internal.is_top(texts) | cellfun(@(text) any(strcmp(text, followed)), texts);
+    end
+end
+
+function extra = extra_values(code, handed)
+    % What other files may have put behind each word. A call that names an option may give its value.
+    extra = repmat({{}}, size(code.words));
+    keys = reshape(fieldnames(handed), 1, []);
+    keys = keys(strncmp(keys, 'f_', 2) | strncmp(keys, 'n_', 2));
+    for key = keys(ismember(regexprep(keys, '^..', ''), code.names))
+        is_it = strcmp(code.names, key{1}(3:end));
+        at = find(is_it & code.is_name);
+        if key{1}(1) == 'f'
+            at = find(is_it & code.is_field);
+            for option = find(is_it & code.is_literal)
+                before = code.starts(code.number(option)):option;
+                head = before(find(code.is_name(before) & ~strcmp(code.words(before), code.bare(before)), 1, 'last'));
+                is_getter = roost.internal.fit(code.bare(head), '(?i)get|opt|param|pref|conf|cfg|set|map');
+                at = [at, head(is_getter)]; %#ok<AGROW>
+            end
+        end
+        extra(at) = cellfun(@(old) [old, handed.(key{1})], extra(at), 'UniformOutput', false);
+    end
+end
+
+function [known, scope] = parameters(code, at, handed)
+    sign = [at(strcmp(code.words(at), '=')), at(1)];
+    at = at(code.is_name(at));
+    own = at(at > sign(1));
     known = struct();
-    for k = 1:numel(statements)
-        at = statements{k};
-        if strcmp(words{at(1)}, 'function')
-            known = struct();
-            after = words(at(find(~cellfun('isempty', strfind(words(at), '(')), 1) + 1:end));
-            for name = reshape(after(cellfun(@isvarname, after)), 1, [])
-                known.(name{1}) = {char(2)};
+    scope = struct('name', [code.names{own(1:min(end, 1))}], 'outputs', {code.bare(at(at < sign(1)))}, 'globals', {{}});
+    for place = 1:numel(own) - 1
+        name = code.bare{own(place + 1)};
+        letters = char('A' + place - 1:max(['A' + place - 1, 'Z' * strcmp(name, 'varargin')]));
+        keys = strcat(num2cell([letters 'z']), {['_' scope.name]});
+        values = cellfun(@(key) handed.(key), keys(isfield(handed, keys)), 'UniformOutput', false);
+        known.(name) = roost.internal.distinct([{char(2)}, values{:}]);
+    end
+end
+
+function [known, variables, rows] = assigned(code, k, value, passed, known, scope)
+    % A function's second output may be any of its texts, but that of fileparts is no folder.
+    left = code.starts(k):code.values(k) - 2;
+    variables = code.targets(k);
+    if strcmp(code.words{left(1)}, '[')
+        variables = code.bare(left(code.is_name(left)));
+    end
+    variables = variables(cellfun(@isvarname, variables));
+    has_it = strcmp(variables, code.targets{k}) | ~strcmp(code.bare{code.values(k)}, 'fileparts');
+    unknown = {char(2)};
+    for each = 1:numel(variables)
+        texts = [value(1:end * has_it(each)), unknown(1:end * ~has_it(each))];
+        if isfield(known, variables{each})
+            texts = [texts, known.(variables{each})]; %#ok<AGROW>
+        end
+        if ~isscalar(texts)
+            texts = reshape(unique(texts), 1, []);
+        end
+        known.(variables{each}) = texts;
+    end
+    [variables, rows] = deal(variables(has_it & ~isempty(passed)), cell(0, 2));
+    if ~isempty(passed)
+        seen = variables(isempty(scope.name) | ismember(variables, scope.globals));
+        fields = code.names(left(code.is_field(left) | code.is_literal(left)));
+        rows = rows_of([strcat({'n_'}, seen), strcat({'f_'}, fields)], passed);
+        if scope.is_given  % what one caller gives must not come back to all
+            passed = {char(4)};
+        elseif scope.has_parameters
+            passed = passed(roost.internal.is_far(passed));
+        end
+        rows = [rows; rows_of(repmat({['n_' scope.name]}, 1, any(ismember(variables, scope.outputs))), passed)];
+    end
+end
+
+function rows = arguments_of(code, at, calls, is_followed)
+    % A method may have its object before them, and feval and its like pass theirs on.
+    rows = cell(0, 2);
+    others = code.names(at(code.is_literal(at) | strcmp(code.words(max(at - 1, 1)), '@')));
+    for call = calls'
+        [head, items, places] = call{:};
+        for k = 1:numel(items)
+            letter = char('A' + min(places(k), 26) - 1);
+            letter(code.is_field(head)) = 'z';
+            keys = {[letter '_' code.names{head}]};
+            if k > 1 && isscalar(items{k - 1})
+                keys{2} = ['f_' items{k - 1}{1}];
             end
-            continue
-        end
-        [value, joined, given] = evaluated(words(at), literals(at), known);
-        [names, roots] = deal([names, joined], [roots, given]);
-        if isvarname(targets{k})
-            if isfield(known, targets{k})
-                value = unique([known.(targets{k}), value]);
+            if any(strcmp(code.bare{head}, {'feval', 'cellfun', 'arrayfun'}))
+                keys = [keys, strcat({'z_'}, others)]; %#ok<AGROW>
             end
-            known.(targets{k}) = reshape(value, 1, []);
-            roots = [roots, known.(targets{k})]; %#ok<AGROW>
+            rows = [rows; rows_of(keys, items{k}(is_followed(items{k})))]; %#ok<AGROW>
         end
     end
-    [names, roots] = deal(reshape(unique(names), 1, []), reshape(unique(roots), 1, []));
 end
 
-function [words, literals, statements, targets] = statements_of(text)
-    % Only those that may bear on a path, since reading all would take long. A statement is the places of its words,
-    % without the variable that it sets, which is its target.
-    [code, texts, first, last] = roost.internal.lex(text);
-    code(code == '$') = ' ';
-    [code(first), code(last)] = deal('$', ' ');
-    code = regexprep(code, '\<(fullfile|fileparts|mfilename|sprintf|strcat|getenv|num2str|pwd|filesep) +\(', '$1(');
-    words = regexp([code ';'], '[A-Za-z]\w*(\.\w+)*[({]?|\d[\w.]*|\.\w+|[=~!<>]=|[^ \t\r'']', 'match');
-    is_name = ~cellfun('isempty', regexp(words, '^[A-Za-z]', 'once'));
-    words(is_name) = regexprep(strrep(words(is_name), '.', '_'), '^(\w{60})\w+', '$1');  % so each can name a field
-    literals = cell(size(words));
-    literals(strcmp(words, '$')) = texts;
-    finals = cellfun(@(word) word(end), words);
-    depth = cumsum(ismember(finals, '([{') - ismember(finals, ')]}'));
-    is_end = depth <= 0 & ismember(finals, [',;' newline()]);
-    ends = [find(is_end(1:end - 1)), numel(words)];
-    starts = [1, ends(1:end - 1) + 1];
-    number = cumsum([1, is_end(1:end - 1)]);
-    bare = regexprep(words, '[({]$', '');
-    is_path = ismember(bare, {'fullfile', 'filesep', 'pwd', 'mfilename', 'getenv', 'function'});
-    masked = cellfun(@(each) char(min(double(each), 126)), texts, 'UniformOutput', false);
-    is_path(strcmp(words, '$')) = ~cellfun('isempty', regexp(masked, '/|^\.\.|^~$|\.[A-Za-z]\w{0,4}$', 'once'));
-    targets = repmat({''}, size(ends));
-    signs = find(strcmp(words, '=') & depth == 0);
-    for at = signs(~strcmp(words(starts(number(signs))), 'function'))
-        from = starts(number(at));
-        from = from + any(strcmp(words{from}, {'for', 'parfor', 'else', 'try', '['}));
-        [targets{number(at)}, starts(number(at))] = deal(bare{from}, at + 1);
-    end
-    is_read = ismember(1:numel(ends), number(is_path));
-    paths = targets(is_read & ~cellfun('isempty', targets));
-    is_read(number(ismember(bare, paths) & depth > 0)) = true;
-    is_read = is_read | ismember(targets, setdiff(bare(is_read(number)), {''}));
-    is_read = is_read & starts < ends & ends - starts < 500;
-    statements = arrayfun(@colon, starts(is_read), ends(is_read) - 1, 'UniformOutput', false);
-    targets = targets(is_read);
+function rows = rows_of(keys, texts)
+    keys = keys(cellfun(@isvarname, keys));
+    [key, text] = ndgrid(1:numel(keys), 1:numel(texts));
+    rows = [reshape(keys(key), [], 1), reshape(texts(text), [], 1)];
 end
 
-function [value, joined, given] = evaluated(words, literals, known)
-    % Each open bracket has the word that opened it, the values inside so far, and whether an operator is pending.
-    [joined, given] = deal(cell(1, 0));
-    [heads, items, is_operand] = deal({''}, {{}}, false);
-    for k = 1:numel(words)
-        word = words{k};
-        if any(word(end) == '([{')
-            [heads{end + 1}, items{end + 1}, is_operand(end + 1)] = deal(word, {}, false); %#ok<AGROW>
-            continue
-        elseif any(word(end) == ')]}') && ~isscalar(heads)
-            [value, is_join] = result_of(heads{end}, items{end}, known);
-            joined = [joined, value(1:end * is_join)]; %#ok<AGROW>
-            if ~is_join && isempty(regexp([heads{:}], 'cmp|ismember|isequal|setdiff|regexp|contains|With', 'once'))
-                given = [given, items{end}{:}]; %#ok<AGROW>
-            end
-            [heads, items, is_operand] = deal(heads(1:end - 1), items(1:end - 1), is_operand(1:end - 1));
-        elseif word(1) == '$'
-            value = literals(k);
-        elseif isstrprop(word(1), 'alphanum')
-            value = result_of(word, {}, known);
-        else
-            if word(1) == '.' && ~isscalar(word) && ~isempty(items{end})  % a field of what came before
-                items{end}{end} = {char(2)};
-            end
-            is_operand(end) = any(word(1) == '+-*/:^');
-            continue
+function [opened, listed, entered] = with_files_of(code, calls, opened, listed, entered)
+    for call = calls'
+        [name, items] = deal(code.bare{call{1}}, call{2});
+        if ~isempty(regexp(name, '^(dir|ls|glob|readdir|copyfile|movefile)$|Datastore$', 'once'))
+            items = [items, {{'.'}}]; %#ok<AGROW>
+            listed = [listed, items{1}]; %#ok<AGROW>
+        elseif ~isempty(items) && ~any(strcmp([items{:}], 'var')) && ...
+            ~isempty(regexp(name, 'read|load|open|import|zip|info$|^(isfile|isfolder|isdir|exist|addpath|cd)$', 'once'))
+            opened = [opened, items{1}]; %#ok<AGROW>
+            is_back = ~isempty(entered) && isequal(items{1}, {'..'});  % from where an earlier cd has led
+            entered = [entered, items{1}(1:end * (strcmp(name, 'cd') && ~is_back))]; %#ok<AGROW>
         end
-        if is_operand(end) && ~isempty(items{end})  % as + joins strings
-            items{end}{end} = product({items{end}{end}, value}, '');
-            joined = [joined, items{end}{end}(1:end * ~strcmp(words{min(k + 1, numel(words))}, '+'))]; %#ok<AGROW>
-        else
-            items{end}{end + 1} = value;
-        end
-        is_operand(end) = false;
-    end
-    value = [cell(1, 0), items{1}{:}];
-end
-
-function [value, is_join] = result_of(head, items, known)
-    name = head(1:end - (numel(head) > 1 && any(head(end) == '({')));
-    is_join = any(strcmp(name, {'[', 'strcat', 'horzcat', 'append', 'fullfile', 'sprintf'})) && ~isempty(items);
-    every = [cell(1, 0), items{:}];
-    value = {char(2)};
-    if isfield(known, name)
-        [value, is_join] = deal(known.(name), false);
-    elseif is_join && strcmp(name, 'sprintf')
-        value = filled(items{1}{1}, items(2:end));
-    elseif is_join
-        value = product(items, repmat('/', 1, strcmp(name, 'fullfile')));
-    elseif any(strcmp(name, {'{', '(', 'char', 'string', 'which'})) && ~isempty(every)
-        value = every;
-    elseif strcmp(name, 'fileparts') && ~isempty(every)
-        value = cellfun(@folder_of, every, 'UniformOutput', false);
-    elseif strcmp(name, 'getenv') && any(ismember(every, {'HOME', 'USERPROFILE'}))
-        value = {'~'};
-    elseif any(strcmp(name, {'pwd', 'filesep', 'mfilename'}))
-        meanings = struct('pwd', '.', 'filesep', '/', 'mfilename', [char(1) '/' char(2)]);
-        value = {meanings.(name)};
-    end
-end
-
-function value = filled(format, items)
-    [first, last] = regexp(char(min(double(format), 126)), '%[-+ #0-9.]*[a-zA-Z]');
-    [first, last] = deal([first, numel(format) + 1], [0, last]);
-    pieces = repmat({{char(2)}}, 1, 2 * numel(first) - 1);
-    pieces(1:2:end) = arrayfun(@(from, to) {format(from + 1:to - 1)}, last, first, 'UniformOutput', false);
-    count = min(numel(items), numel(first) - 1);
-    pieces(2:2:2 * count) = items(1:count);
-    value = product(pieces, '');
-end
-
-function value = product(items, between)
-    value = items{1};
-    for item = items(2:end)
-        next = item{1};
-        if numel(value) * numel(next) > 64 || isempty(next)
-            next = {char(2)};
-        end
-        [left, right] = ndgrid(1:numel(value), 1:numel(next));
-        value = arrayfun(@(a, b) [value{a} between next{b}], left(:)', right(:)', 'UniformOutput', false);
-    end
-end
-
-function folder = folder_of(path)
-    slash = find(path == '/', 1, 'last');
-    if isempty(path) || any(path(end) == ['.~' char(1)])
-        folder = [path '/..'];
-    elseif isempty(slash)
-        folder = char(2);
-    else
-        folder = path(1:slash - 1);
     end
 end
