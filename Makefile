@@ -9,7 +9,7 @@ ON := $(BIN)/python -m tests.release
 
 .PHONY: demo dist reference test lint sanity soak bench
 .PHONY: test-unit test-core test-more test-htcondor-25 test-slurm test-install test-hosts test-vm
-.PHONY: test-slurm-24 test-slurm-26 test-mpi test-guest test-package test-awx test-soak
+.PHONY: test-slurm-24 test-slurm-26 test-long test-mpi test-guest test-package test-awx test-soak
 
 demo: $(BIN)/roost
 	$(BIN)/ansible-playbook site.yml $(ARGS)
@@ -35,25 +35,30 @@ sanity: $(DEV)
 	PATH="$$PWD/$(BIN):$$PATH" tools/sanity.sh
 
 test-unit test-hosts test-install test-awx: test-%: $(DEV)
-	$(BIN)/pytest tests/$* $(ARGS)
+	$(BIN)/pytest tests/$* -m 'not long' $(ARGS)
 
 test-core: $(DEV)
 	$(PARALLEL) tests/pool -m core $(ARGS)
 
 test-more: $(DEV)
-	$(PARALLEL) tests/pool tests/matlab tests/browser -m 'not core' $(ARGS)
+	$(PARALLEL) tests/pool tests/matlab tests/browser -m 'not core and not long' $(ARGS)
 
 test-htcondor-25: $(DEV)
-	$(PARALLEL) tests/pool -m 'scheduler and not core and not any_release' --debian-suite forky $(ARGS)
+	$(PARALLEL) tests/pool -m 'scheduler and not core and not any_release and not long' --debian-suite forky $(ARGS)
 
 test-slurm: $(DEV)
-	$(PARALLEL) tests/pool -m scheduler --scheduler slurm $(ARGS)
+	$(PARALLEL) tests/pool -m 'scheduler and not long' --scheduler slurm $(ARGS)
 
 test-slurm-24: $(DEV)
 	$(ON) trixie $(PARALLEL) tests/pool -m 'scheduler and not any_release' --scheduler slurm $(ARGS)
 
 test-slurm-26: $(DEV)
 	$(ON) forky $(PARALLEL) tests/pool -m scheduler --scheduler slurm $(ARGS)
+
+test-long: $(DEV)
+	$(PARALLEL) tests/pool tests/matlab -m long $(ARGS)
+	$(BIN)/pytest tests/pool -m 'long and scheduler' --scheduler slurm $(ARGS)
+	$(BIN)/pytest tests/hosts -m long $(ARGS)
 
 # test-slurm-24 has the same on Slurm.
 test-mpi: $(DEV)

@@ -12,6 +12,8 @@ from tests.hosts.site import Site, changes
 from tests.pool.test_upgrade import RELEASE
 from tests.support import open_folder, run, wait_for
 
+pytestmark = pytest.mark.long
+
 POOL = ("manager", "ap", "w1", "w2")
 NEWCOMER = "10.77.0.40"  # w3, which the inventory lacks
 SECOND = "10.77.0.31"  # from which w1 calls, and which no name resolves to

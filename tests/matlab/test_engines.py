@@ -32,7 +32,7 @@ def runtimes(software, matlab):
     }
 
 
-@pytest.mark.parametrize("engine", ["matlab_runtime", "matlab"])
+@pytest.mark.parametrize("engine", ["matlab_runtime", pytest.param("matlab", marks=pytest.mark.long)])
 def test_every_scenario_runs_unchanged(scenarios, matlab, runtimes, engine):
     """tests/pool runs them on Octave."""
     with ThreadPoolExecutor() as threads:

@@ -43,6 +43,7 @@ ENTRIES = {
     "text by an argument": ("f = fopen(x); y = sum(fread(f));", "outline.m"),
     "help": ("y = feval(x, 'outline');", "length_of_help"),
 }
+SLOW = ("feval", "name in an argument", "handles in a file")
 LIKELY = [
     *FILES,
     "main.m",
@@ -102,7 +103,7 @@ def source(bench):
     return folder
 
 
-@pytest.mark.parametrize("entry", ENTRIES)
+@pytest.mark.parametrize("entry", [pytest.param(each, marks=[pytest.mark.long] * (each in SLOW)) for each in ENTRIES])
 def test_a_result_that_stays_is_what_the_task_would_give(bench, source, entry):
     code, argument = ENTRIES[entry]
     if entry == "help":

@@ -78,6 +78,7 @@ def at_the_prompt(folder, *lines):
 
 @pytest.mark.core
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_a_task_fails_here_as_it_did_on_its_worker(study):
     assert "Run the project first" in debug(study, "fits", "dose=2").failed().output
     study.run_directly().failed()

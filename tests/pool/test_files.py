@@ -14,6 +14,7 @@ def add_subject(data, name):
 
 
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_subjects_come_and_go_and_a_disk_goes_missing(journalled):
     study, data = journalled, journalled.shared / "data"
     for name in ("007", "a b$(x)'é"):

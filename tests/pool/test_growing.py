@@ -16,6 +16,7 @@ def history_of(study):
 
 
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_evolve_finds_the_optimum_with_no_controller_whatever_the_packing(copy_of):
     quiet, packed = copy_of(SCENARIOS / "evolve"), copy_of(SCENARIOS / "evolve", "evolve-packed")
     packed.campaigns["score"]["pack"] = 5
@@ -38,6 +39,7 @@ def test_evolve_finds_the_optimum_with_no_controller_whatever_the_packing(copy_o
 
 
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_screen_refines_each_hit_and_a_new_subject_runs_alone_with_the_merge(copy_of):
     study = copy_of(SCENARIOS / "screen")
 

@@ -62,6 +62,7 @@ def test_with_no_connection_of_the_users_open_ansible_shares_its_own(node):
         assert node.logins == 1
 
 
+@pytest.mark.long
 def test_a_host_with_no_network_and_no_ensurepip_gets_its_packages_from_the_controller(node, tmp_path, monkeypatch):
     node.cut_off()
     node.program("sbatch", "")

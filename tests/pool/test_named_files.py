@@ -292,6 +292,7 @@ def test_a_result_of_an_edit_that_was_undone_is_made_again(journalled, data):
 
 
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_a_job_takes_the_fingerprint_of_a_toolbox_that_only_the_workers_have(journalled, data):
     study, toolbox = journalled, write(data / "tool box/gain.m", "function g = gain()\ng = 2;\nend\n")
     write(study.folder / "src/scale.m", "function y = scale(log)\ny = gain(); save([log '/last.txt'], 'y');\nend\n")

@@ -18,6 +18,7 @@ def own_demo(site, project_folder):
         yield Project(own, DEMO, project_folder)
 
 
+@pytest.mark.long
 def test_a_converged_site_runs_one_module_and_each_stage_is_still_repaired(own_demo):
     demo, site = own_demo, own_demo.site
     tools = site.home / ".roost"

@@ -178,7 +178,7 @@ def test_a_gang_that_cannot_fit_and_one_that_fails(study):
 @pytest.mark.only_on("htcondor")
 @pytest.mark.any_release
 @each_mpi
-@pytest.mark.parametrize("waits", ["launcher", "command"])
+@pytest.mark.parametrize("waits", [pytest.param("launcher", marks=pytest.mark.long), "command"])
 def test_a_gang_that_loses_a_part_is_tried_again(study, waits, mpi):
     """Before the launcher has started its daemon there, and after."""
     site, gate = study.site, study.site.folder / f"gate-{waits}-{mpi}"

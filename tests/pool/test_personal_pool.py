@@ -30,6 +30,7 @@ def test_three_named_workers_listen_on_loopback_and_not_as_root(site):
     assert addresses == {"0100007F"}
 
 
+@pytest.mark.long
 def test_teardown_leaves_no_process_even_if_the_master_has_died(site, tmp_path):
     with site.sibling() as other:
         assert not (other.home / ".roost/htcondor").exists(), "an installed HTCondor must be used"

@@ -93,6 +93,7 @@ def through_ssh(prompt):
 
 
 @pytest.mark.scheduler
+@pytest.mark.any_release
 def test_it_gives_what_cellfun_gives(prompt):
     prompt.run(AS_CELLFUN % 1)
     assert not list((prompt.top / "tmp").iterdir())

@@ -55,6 +55,7 @@ def test_subjects_finishes_with_no_controller(copy_of):
 
 @pytest.mark.scheduler
 @pytest.mark.core
+@pytest.mark.any_release
 def test_frames_equals_the_serial_result(copy_of):
     film = copy_of(SCENARIOS / "frames")
     assert "edges in returns.mat, 325,128 entries: class, reference" in film.run_directly().succeeded().output
@@ -65,6 +66,7 @@ def test_frames_equals_the_serial_result(copy_of):
 
 @pytest.mark.scheduler
 @pytest.mark.core
+@pytest.mark.any_release
 def test_monte_carlo_is_packed_and_each_task_has_a_stream_of_its_own(copy_of):
     darts = copy_of(SCENARIOS / "monte_carlo")
     assert "repeats in returns.mat, 1 entry: equals" in darts.run_directly().succeeded().output

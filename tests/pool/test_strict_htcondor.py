@@ -10,7 +10,6 @@ from tests.support import ROOT, Journalled, Project, clean_environment, run, wai
 
 pytestmark = pytest.mark.only_on("htcondor")
 
-TASKS = 500
 RULES = """
 SCHEDD.MAX_JOBS_PER_OWNER = 60
 START_LOCAL_UNIVERSE = false
@@ -38,7 +37,8 @@ def strict(site):
         yield own
 
 
-def test_a_scenario_and_many_unpacked_tasks_finish_with_only_the_inventory_changed(strict, project_folder):
+@pytest.mark.parametrize("tasks", [90, pytest.param(500, marks=pytest.mark.long)])
+def test_a_scenario_and_many_unpacked_tasks_finish_with_only_the_inventory_changed(strict, project_folder, tasks):
     settings = manual_settings(strict)
     settings["roost_runtimes"]["octave"]["image"] = str(images.octave_sif())
     assert run(*NO_RUNTIME, "/usr/bin/octave", "--version").status
@@ -55,7 +55,7 @@ def test_a_scenario_and_many_unpacked_tasks_finish_with_only_the_inventory_chang
     assert play_as_a_guest(subjects, settings, prefix=NO_RUNTIME).succeeded().changed == 0
 
     many = Journalled(strict, project_folder.with_name("many"))
-    many.only("true", sweep={"n": {"from": 1, "to": TASKS}}, pack=1)
+    many.only("true", sweep={"n": {"from": 1, "to": tasks}}, pack=1)
     play_as_a_guest(many, settings, "--tags", "build,run", prefix=NO_RUNTIME).succeeded()
-    assert (many.summary["verified"], many.summary["jobs"]) == (TASKS, TASKS)
-    assert many.new_starts() == sorted(f"first/n={n}" for n in range(1, TASKS + 1))
+    assert (many.summary["verified"], many.summary["jobs"]) == (tasks, tasks)
+    assert many.new_starts() == sorted(f"first/n={n}" for n in range(1, tasks + 1))

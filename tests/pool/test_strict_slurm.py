@@ -11,7 +11,6 @@ from tests.support import ROOT, Journalled, Project
 
 pytestmark = [pytest.mark.scheduler, pytest.mark.only_on("slurm"), pytest.mark.any_release]
 
-TASKS = 500
 SETTINGS = """\
 EnforcePartLimits=ALL
 PartitionName=short Nodes=worker1 MaxTime=30
@@ -50,7 +49,8 @@ def strict(site):
         yield own
 
 
-def test_a_scenario_and_many_unpacked_tasks_finish_with_only_the_inventory_changed(strict, project_folder):
+@pytest.mark.parametrize("tasks", [50, pytest.param(500, marks=pytest.mark.long)])
+def test_a_scenario_and_many_unpacked_tasks_finish_with_only_the_inventory_changed(strict, project_folder, tasks):
     settings = manual_settings(strict) | {"roost_build_matlab": "", "roost_default_runtime": "octave"}
     settings["roost_runtimes"] = {"octave": {"engine": "octave", "root": "/usr"}}
     subjects = Project(strict, ROOT / "scenarios/subjects", project_folder)
@@ -59,9 +59,9 @@ def test_a_scenario_and_many_unpacked_tasks_finish_with_only_the_inventory_chang
     assert [subjects.summary_of(name)["verified"] for name in subjects.campaigns] == [6, 6, 1]
 
     many = Journalled(strict, project_folder.with_name("many"))
-    many.only("true", sweep={"n": {"from": 1, "to": TASKS}}, pack=1)
+    many.only("true", sweep={"n": {"from": 1, "to": tasks}}, pack=1)
     play_as_a_guest(many, settings, "--tags", "build,run").succeeded()
-    assert (many.summary["verified"], many.summary["jobs"]) == (TASKS, TASKS)
-    assert many.new_starts() == sorted(f"first/n={n}" for n in range(1, TASKS + 1))
+    assert (many.summary["verified"], many.summary["jobs"]) == (tasks, tasks)
+    assert many.new_starts() == sorted(f"first/n={n}" for n in range(1, tasks + 1))
     listed = strict.slurm("squeue", "--noheader", "--states=all", "--name=roost-first", "--format=%a %P %q %l")
     assert set(listed.splitlines()) == {"physics long strict 1:00:00"}

@@ -11,6 +11,7 @@ from tests.support import Journalled, clean_environment, new_site, wait_for
 
 @pytest.mark.scheduler
 @pytest.mark.only_on("slurm")  # whose tests have both
+@pytest.mark.any_release
 def test_a_run_on_one_scheduler_leaves_the_others_project_running(site, tmp_path):
     with new_site(path=site.path_with_tools(), scheduler="slurm") as slurm:
         condor, tools = replace(slurm, scheduler="htcondor"), slurm.home / ".roost"
