@@ -34,7 +34,7 @@ function [value, joined, given, calls] = evaluated(code, at, known, extra)
             [head, value] = deal(k, code.names(k));
         elseif isstrprop(word(1), 'alphanum') || code.is_field(k)
             [head, value] = deal(k, [result_of(word, {}, known), extra{k}(~strcmp(extra{k}, char(4)))]);
-            if any(strcmp(word, {'dir', 'ls'})) && ~isfield(known, word)
+            if any(strcmp(word, {'dir', 'ls'})) && ~isfield(known, word) && ~any(strcmp(code.words(at), '@'))
                 calls(end + 1, :) = {k, {}, []}; %#ok<AGROW>
             end
         else
