@@ -123,3 +123,33 @@ def _results(batch, number):
                 parents = {each.name: layout.with_name(os.path.basename(each.linkname)).read_text() for each in links}
         result = result_of(code, shlex.split(arguments), int(given["ROOST_SEED"]), given["ROOST_LABEL"], parents)
         yield None if "typo" in code else result
+
+
+def pipeline(folder):
+    sweep = {"n": [1, 2, 3]}
+    study = Study(
+        folder,
+        fit={"sweep": dict(sweep), "params": {"rate": 1}, "args": ["{n}", "{rate}"], "pack": 1},
+        refine={"sweep": dict(sweep), "needs": [{"campaign": "fit", "match": ["n"]}], "pack": 1},
+        merge={"needs": [{"campaign": "refine"}]},
+    )
+    assert len(study.converge()) == 7
+    return study
+
+
+def replicates(folder, **settings):
+    study = Study(folder, fit={"sweep": {"n": [1, 2], "rep": [1, 2]}, "args": ["{n}"], **settings})
+    assert len(study.converge()) == 4
+    return study
+
+
+def by_point(study, name="fit"):
+    """The seed and the result of each task, by its n and rep."""
+    published, rows = study.published(), study.told["rows"][name]
+    return {
+        (row["params"]["n"], row["params"]["rep"]): (row["seed"], published[f"{name}/{row['label']}"]) for row in rows
+    }
+
+
+def notices(told, name):
+    return {notice["cause"]: notice["detail"] for notice in told["campaigns"][name]["notices"]}

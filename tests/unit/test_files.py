@@ -4,7 +4,6 @@ import errno
 import json
 import os
 import shutil
-import time
 
 import pytest
 
@@ -13,57 +12,10 @@ from plugins.module_utils.spec.file_patterns import parse_files
 from plugins.module_utils.store.manifest import FileManifest
 from plugins.module_utils.store.orders import ProjectSnapshot
 from plugins.module_utils.tasks.finding import find
-from plugins.module_utils.tasks.inputs import expand
 from plugins.module_utils.tasks.own_results import refuse_results_on_host
 from plugins.plugin_utils.local_project import load_project
+from tests.file_lab import Lab, make
 from tests.growing import values
-from tests.simulation import Simulation
-
-
-def make(folder, *names):
-    for name in names:
-        path = folder / name
-        (path if name.endswith("/") else path.parent).mkdir(parents=True, exist_ok=True)
-        if not name.endswith("/"):
-            path.write_bytes(os.fsencode(name))
-
-
-class Lab(Simulation):
-    """The campaign `c`, and data on the submit host."""
-
-    def __init__(self, folder):
-        super().__init__(folder)
-        self.data = folder / "data"
-        self.data.mkdir()
-
-    def define(self, *patterns, rows=None, **settings):
-        files = {name: f"{self.data}/{each}" for name, each in zip(("scan", "mask", "log"), patterns, strict=False)}
-        self.campaigns["c"] = {"files": files, **settings}
-        if rows:
-            (self.folder / "t.csv").write_text(rows)
-            self.campaigns["c"].setdefault("table", "t.csv")
-
-    def expansion(self, *patterns, **settings):
-        self.define(*patterns, **settings)
-        snapshot = self._snapshot()
-        return expand(snapshot.project.campaigns["c"], snapshot.manifest)
-
-    def labels(self, *patterns, **settings):
-        return [task.label for task in self.expansion(*patterns, **settings).tasks()]
-
-    def refusal(self, *patterns, **settings):
-        with pytest.raises(RoostError) as error:
-            self.labels(*patterns, **settings)
-        return str(error.value).replace(f"{self.data}/", "")
-
-    def converge(self):
-        """Return the tasks that ran."""
-        before, self.told = set(self.scheduler.tasks), self.run()
-        self.told = self.finish(began=time.time() - 60) or self.told
-        return sorted(task for job, tasks in self.scheduler.tasks.items() if job not in before for task in tasks)
-
-    def states(self):
-        return {row["label"]: row["state"] for row in self.told["rows"]["c"]}
 
 
 @pytest.fixture
@@ -203,84 +155,6 @@ def test_folders_that_link_to_each_other_and_too_many_matches_are_refused(lab, m
         for other in range(12):
             (lab.data / f"{one}/to{other}").symlink_to(f"../{other}")
     assert "link to each other" in find(parse_files({"scan": f"{lab.data}/**/T1"}, "")["scan"]).problem
-
-
-def test_a_table_is_joined_on_the_names_that_it_shares(lab):
-    make(lab.data, "01/ses-a", "01/ses-b", "02/ses-a", "04/ses-a")
-    settings = {"rows": "Subject,dose\n02,1.10\n01,2\n03,3\n", "args": ["{subject}", "d{dose}", "{session:>2}"]}
-    expansion = lab.expansion("{subject}/ses-{session}", **settings)
-    assert [(task.label, task.arguments) for task in expansion.tasks()] == [
-        ("subject=02,session=a", ["02", "d1.10", " a"]),
-        ("subject=01,session=a", ["01", "d2", " a"]),
-        ("subject=01,session=b", ["01", "d2", " b"]),
-        ("subject=03", []),
-    ]
-    assert expansion.unlisted == "No row of `table` names 1 match of `files`: subject=04"
-    assert len(lab.converge()) == 3
-    (failed,) = (row for row in lab.told["rows"]["c"] if row["state"] == "failed")
-    assert (failed["label"], failed["cause"]) == ("subject=03", "missing_input")
-    assert f"found no match of {lab.data}/03/ses-{{session}}" in json.dumps(lab.told["campaigns"]["c"])
-    assert lab.labels("{subject}/ses-{session}", label="{session}{subject}", **settings)[2:] == ["b01", "subject=03"]
-
-
-@pytest.mark.parametrize(
-    ("names", "settings", "found"),
-    [
-        ("01 02 10", {"rows": "s,x\n1,a\n10,b\n"}, "01 10"),
-        ("01 02", {"rows": "s,x\n1,a\n02,b\n"}, "01 02"),
-        ("01 1", {"rows": "s,x\n1,a\n"}, "1"),
-        ("01 2", {"rows": "s,x\n1,a\n01,b\n"}, "- 01"),
-        ("7 8", {"rows": "s,x\n007,a\n8,b\n"}, "- 8"),
-        ("01 2", {"rows": "s,x\n1,a\n2,b\n", "table": {"path": "t.csv", "types": {"s": "text"}}}, "- 2"),
-        ("1.1 1.10", {"rows": "s,x\n1.10,a\n1.1,b\n"}, "1.10 1.1"),
-        ("1 2 3 4 89+", {"rows": "s,x\n1,a\n2,a\n3,a\n4,a\n89+,b\n", "args": ["{s}"]}, "1 2 3 4 89+"),
-        ("e\u0301", {"rows": "s,x\n\xe9,a\n"}, "e\u0301"),
-        ("01 02", {"tasks": [{"s": 1}, {"s": "2"}]}, "01 -"),
-    ],
-)
-def test_which_file_a_cell_finds(lab, names, settings, found):
-    make(lab.data, *names.split())
-    points = lab.expansion("{s}", **settings).points.values()
-    assert [params["s"] if params["scan"] else "-" for params in points] == found.split()
-
-
-@pytest.mark.parametrize(
-    ("names", "settings", "words"),
-    [
-        ("sub-01", {"rows": "s,x\nsub-01,a\n"}, "The first row has s=sub-01, and sub-01 has s=01"),
-        ("sub-01 sub-001", {"rows": "s,x\n1,a\n"}, "found s=001 and s=01"),
-        ("sub-01 sub-02", {"rows": "participant_id,age\nsub-01,3\nsub-02,4\n"}, "capture {participant_id}"),
-        ("sub-01 sub-02", {"rows": "id,age\n1,30\n2,40\n"}, "id has the values of {s}"),
-        ("sub-01", {"rows": "s,scan\n01,3\n"}, "'scan' is set in both table and files"),
-        ("sub-01", {"sweep": {"s": [1]}}, "'s' is set in both files and sweep"),
-        ("sub-01", {"tasks": [{"s": "01"}, {"t": 1}]}, "expected s in every task"),
-        ("sub-01 sub-02", {"rows": "s,x\n01,1\n02,2\nTotal,3\n"}, "a row of totals"),
-    ],
-)
-def test_a_table_that_does_not_fit_the_matches_is_refused(lab, names, settings, words):
-    make(lab.data, *names.split())
-    assert words in lab.refusal("sub-{s}", **settings)
-
-
-def test_rows_that_share_no_name_are_crossed_and_labels_tell_rows_apart(lab):
-    make(lab.data, "1", "2")
-    assert lab.labels("{s}", rows="dose\n1\n2\n", args=["{dose}"])[:3] == ["dose=1,s=1", "dose=1,s=2", "dose=2,s=1"]
-    assert lab.labels("{s}", rows="s,dose\n1,5\n1,6\n") == ["s=1,dose=5", "s=1,dose=6"]
-    assert lab.labels("{s}", tasks=[{"round": 3}]) == ["round=3,s=1", "round=3,s=2"]
-
-
-def test_patterns_are_joined_and_a_match_without_its_partner_fails(lab):
-    make(lab.data, "a/run1", "a/run2", "b/run1", "masks/a", "masks/c", "atlas")
-    points = lab.expansion("{s}/run{n}", "masks/{s}", "atlas").points
-    assert {label: [bool(params[name]) for name in ("scan", "mask", "log")] for label, params in points.items()} == {
-        "s=a,n=1": [True, True, True],
-        "s=a,n=2": [True, True, True],
-        "s=b,n=1": [True, False, True],
-        "s=c": [False, True, True],
-    }
-    assert lab.converge() == ["c/s=a,n=1", "c/s=a,n=2"]
-    assert "Make both capture the same text" in lab.refusal("{s}/run1", "a/run{s}")
-    assert "pair each scan with its mask" in lab.refusal("a/*", "masks/*")
 
 
 def test_a_new_subject_runs_alone_with_the_merge_and_the_follower_keeps_its_matches(lab):
