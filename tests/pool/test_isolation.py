@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests import neighbours
+from tests.support import Journalled
 
 pytestmark = pytest.mark.scheduler
 
@@ -36,17 +37,19 @@ def test_every_output_is_the_same_alone_and_in_any_pack(copy_of, app, tasks):
         assert outcomes(study, name) == alone
 
 
-def test_jobs_on_one_worker_share_no_temporary_folder(journalled):
-    """Each reads its file only when all have written theirs."""
+def test_jobs_on_one_worker_share_no_temporary_folder(site, project_folder):
+    """Each reads its file only when all have written theirs. Other tests could hold the slots that this needs."""
     meet = 'touch "$SHARED/$1.here"; until [[ -e $SHARED/1.here && -e $SHARED/2.here ]]; do sleep 0.1; done'
-    journalled.only(
-        f'echo "$1" >"$TMPDIR/same"; {meet}; cat "$TMPDIR/same" >out; stat -c %a "$ROOST_SCRATCH" >>out',
-        args=["{n}"],
-        sweep={"n": [1, 2]},
-        label="{n}",
-        outputs=["out"],
-        pack=1,
-        resources={"only_on": ["worker1"], "memory": "100MB", "time": "2m"},
-    )
-    journalled.run().succeeded()
-    assert [(journalled.results / n / "out").read_text().split() for n in "12"] == [["1", "700"], ["2", "700"]]
+    with site.spare_pool() as own:
+        journalled = Journalled(own, project_folder)
+        journalled.only(
+            f'echo "$1" >"$TMPDIR/same"; {meet}; cat "$TMPDIR/same" >out; stat -c %a "$ROOST_SCRATCH" >>out',
+            args=["{n}"],
+            sweep={"n": [1, 2]},
+            label="{n}",
+            outputs=["out"],
+            pack=1,
+            resources={"only_on": ["worker1"], "memory": "100MB", "time": "2m"},
+        )
+        journalled.run().succeeded()
+        assert [(journalled.results / n / "out").read_text().split() for n in "12"] == [["1", "700"], ["2", "700"]]
