@@ -26,7 +26,7 @@ function [data, beside] = attach_data(seen, found, index, options)
         end
     end
     is_bare = [named{:, 1}] < 0;
-    bare = reshape(unique(named(is_bare, 3)), 1, []);
+    bare = roost.internal.distinct(named(is_bare, 3));
     named = named(~is_bare, :);
     named = named(1:end * (options.get('AutoAttachFiles', true) ~= 0), :);
     [ignored.paths, ignored.patterns] = roost.internal.ignored(options);
@@ -66,7 +66,7 @@ function paths = paths_for(task, texts)
     % One of a single step is more often a part of a name. load adds .mat, and a bracket is no part of a pattern.
     paths = texts(strncmp(texts, '/', 1));
     paths = deblank(paths(cellfun(@(path) all(path >= 32 & path ~= 127), paths)));
-    paths = reshape(unique([paths, roost.internal.without_formats(paths)]), 1, []);
+    paths = roost.internal.distinct([paths, roost.internal.without_formats(paths)]);
     fits = @roost.internal.fit;
     paths = paths(fits(paths, '^/+[\w\x7f][^/*]*/.*[^/*]'));
     paths = [paths, strcat(paths(fits(paths, '/[^/.]*[^/.*]$')), {'.mat'})];

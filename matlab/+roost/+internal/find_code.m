@@ -17,7 +17,7 @@ end
 function [unit, names] = read(given, index)
     text = given.text;
     [code, literals] = roost.internal.lex(text);
-    literals = unique(cellfun(@(each) roost.internal.utf8(uint8(each)), literals, 'UniformOutput', false));
+    literals = unique(roost.internal.from_bytes(literals));
     text(text > 126) = '_';
     commands = regexp(code, '(?<=\<load |\<run |\<save |\<cd )[ ]*[\w./~-]+', 'match');
     literals = [reshape(literals, 1, []), strtrim(commands)];

@@ -29,8 +29,8 @@ function [names, folders] = find_data(top, texts, may_be_parts)
             names = [names, matches_as_a_part(top, steps)]; %#ok<AGROW>
         end
     end
-    names = reshape(unique(names(~strncmp(names, 'roost-', 6))), 1, []);
-    folders = reshape(unique(folders), 1, []);
+    names = roost.internal.distinct(names(~strncmp(names, 'roost-', 6)));
+    folders = roost.internal.distinct(folders);
 end
 
 function texts = likely(top, texts, may_be_parts)

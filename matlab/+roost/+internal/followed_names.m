@@ -94,7 +94,7 @@ function found = as_texts(found, unit, number)
     found.roots = [found.roots, command('cd')];
     found.opened = [found.opened, command('cd'), command('load')];
     for field = {'names', 'roots', 'opened', 'listed', 'entered'}
-        texts = cellfun(@(each) roost.internal.utf8(uint8(each)), found.(field{1}), 'UniformOutput', false);
+        texts = roost.internal.from_bytes(found.(field{1}));
         found.(field{1}) = numbered(strrep(texts, filesep(), '/'), number);
     end
 end

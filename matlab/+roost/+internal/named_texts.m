@@ -110,7 +110,7 @@ function texts = after_heads(units, found)
                 [first, last] = regexp(unit{1}.code, calls);
                 lines = arrayfun(@(from, to) unit{1}.text(from:to), first, last, 'UniformOutput', false);
                 [~, given] = roost.internal.lex(sprintf('%s\n', '', lines{:}));
-                given = cellfun(@(each) roost.internal.utf8(uint8(each)), given, 'UniformOutput', false);
+                given = roost.internal.from_bytes(given);
                 texts = [texts, roost.internal.pairs(heads, given(roost.internal.fit(given, '^[^/~]')))]; %#ok<AGROW>
             end
         end
