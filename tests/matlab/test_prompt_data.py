@@ -193,6 +193,7 @@ def test_a_folder_is_followed_through_a_toolbox(client, way):
         ("@fit, 0, {1}", "dir('*.csv');", "c.csv"),
         ("@fit, 0, {1}", "scan('*.csv');\nfunction scan(pattern)\nls(pattern);", "c.csv"),
         ("@fit, 0, {1}", "cfg.from = 'data'; dir(cfg.from);", "data/d.txt"),
+        ("@fit, 0, {1}", "c.in = 'data'; go(c);\nfunction go(c)\na = c.in; b = a; dir(b);", "data/d.txt"),
         ("@fit, 0, {1}", "load old", "old.mat"),
         ("@fit, 0, {1}", "cd(fileparts(pwd)); load top.txt", "top.txt"),
         ("@fit, 0, {1}", "dir(getenv('HOME'));", ""),
@@ -212,6 +213,21 @@ def test_a_folder_that_goes_too_far_to_follow_is_tried_with_every_end(client):
     scan = f"function step3(top)\n{SCAN % 'top'}"
     toolbox_call(client, "roost.batch(@fit, 0)", fit="function fit()\nstep0('..');", step3=scan, **steps)
     assert client.files("files") == {"raw/a.csv", "other.csv", "lib/secret"}
+
+
+def test_a_word_that_goes_too_far_to_follow_counts(client):
+    steps = {f"step{n}": f"function step{n}(from)\nstep{n + 1}(from);\n" + "% long\n" * 40_000 for n in range(2)}
+    scan = "function step2(from)\ndir(from);"
+    toolbox_call(client, "roost.batch(@fit, 0)", fit="function fit()\nstep0('data');", step2=scan, **steps)
+    assert client.files("files") == {"data/d.txt"}
+
+
+def test_a_toolbox_gets_a_field_that_it_lists_through_a_variable_and_numbered_files(client):
+    write(client.folder / "7.mat", "")
+    scan = "function scan(cfg)\nfrom = cfg.source; dir(from); load([num2str(cfg.k) '.mat']);"
+    fit = "function fit()\nsettings.source = 'data'; scan(settings);"
+    toolbox_call(client, "roost.batch(@fit, 0)", fit=fit, scan=scan)
+    assert client.files("files") == {"data/d.txt", "7.mat"}
 
 
 def test_a_toolbox_finds_its_data_above_its_folder(client):

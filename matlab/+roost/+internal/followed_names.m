@@ -3,7 +3,8 @@ function [found, is_loose] = followed_names(units, is_first, followed, is_toolbo
     % which something is handed. A unit's folder is char(3), its number among the units, and char(1).
     % found.handed has only the texts that begin in the unit.
     % In tangled code a text would reach every file, which takes minutes. So after its first step, one that is seldom a
-    % path stops once 200kB more have been read. If a top still goes on after 2MB, all are read, and `is_loose` is set.
+    % path stops once 200kB more have been read. A word that is followed no further counts as listed. If a top still
+    % goes on after 2MB, all are read, and `is_loose` is set.
     found = repmat(roost.internal.joined_names(roost.internal.statements_of(''), struct(), {}), size(units));
     [codes, units] = deal(cell(size(units)), cellfun(@with_names, units, 'UniformOutput', false));
     followed = cellfun(@(text) char(roost.internal.utf8(text)), followed, 'UniformOutput', false);
@@ -25,6 +26,9 @@ function [found, is_loose] = followed_names(units, is_first, followed, is_toolbo
             found(k).handed = [first; more(bytes == 0 & (strncmp(more(:, 1), 'f_', 2) | is_kept(more)), :)];
             units{k}.called = regexprep(more(:, 1), '^..', '');
             rows = [rows; more]; %#ok<AGROW>
+            goes_on = is_kept(more);
+            lost = more((goes_on & bytes > 2e5) | (~goes_on & strncmp(more(:, 1), 'f_', 2)), 2)';
+            found(k).listed = [found(k).listed, lost(ismember(lost, followed))];
         end
         rows = rows(is_kept(rows), :);
         if bytes == 0
@@ -58,6 +62,10 @@ function is_kept = keeping(units)
     lines = @(calls) strjoin([{''}, regexp(code, ['(?<![\w.])(' calls ') *\([^\n;]*'], 'match')], newline());
     fields = @(calls) strcat({'f_'}, setdiff(regexp(lines(calls), '(?<=\.)[A-Za-z]\w*', 'match'), {'name'}));
     [in_paths, listed] = deal(fields('fullfile|dir|ls|glob|cd|load'), fields('dir|ls|glob|readdir'));
+    copies = regexp(code, '(\w+) *= *[\w.(){}]*\.(\w+) *[;\r\n]', 'tokens');
+    copies = vertcat(cell(0, 2), copies{:});
+    is_listed = ismember(copies(:, 1), regexp(lines('dir|ls|glob|readdir'), '\w+', 'match'));
+    listed = [listed, strcat({'f_'}, copies(is_listed & ~strcmp(copies(:, 2), 'name'), 2)')];  % by way of a variable
     defined = unique(roost.internal.gathered(units, 'defined'));
     defined = defined(cellfun(@(name) exist(name, 'builtin') == 0, defined));  % not a class's own size or get
     fit = @roost.internal.fit;

@@ -25,8 +25,7 @@ function toolbox = toolbox_texts(units, found)
     [toolbox.files, toolbox.suffixes] = deal(literals(is_file & ~is_generic), literals(is_file & ~fit(literals, '/')));
     extension_of = @(texts) regexp(roost.internal.as_ascii(texts), '\.\w+$', 'match', 'once');
     here = here(ismember(extension_of(here), setdiff(extension_of(literals(is_generic)), {'', '.m'})));
-    numbered = here(fit(here, '^[\d_-]+\.'));
-    toolbox.names = [toolbox.names, numbered(1:end * any(fit(literals(is_generic), '^%[\d.]*[di]')))];
+    toolbox.names = [toolbox.names, here(fit(here, '^[\d_-]+\.'))];  % which it may name by a number alone
     plain = roost.internal.as_ascii(here);
     toolbox.companions = @(texts) companions(texts, here, plain);
 end
